@@ -1,0 +1,188 @@
+package input
+
+import (
+	"bytes"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+)
+
+// An Object is a Kubernetes object as it was written, status and server metadata included.
+type Object struct {
+	*unstructured.Unstructured
+	File string
+	Line int
+}
+
+// Place returns where the object starts.
+func (o Object) Place() Place {
+	return Place{File: o.File, Line: o.Line}
+}
+
+// Objects reads the objects in files and folders, in order, with lists flattened.
+// A path that holds none is an error. In a folder (see [Files]), whatever does not
+// look like an object is skipped; in a file that was named, it is an error.
+func Objects(paths ...string) ([]Object, error) {
+	var all []Object
+	for _, path := range paths {
+		objects, err := pathObjects(path)
+		if err != nil {
+			return nil, err
+		}
+		if len(objects) == 0 {
+			return nil, Place{File: path}.Errorf("holds no Kubernetes objects in YAML or JSON")
+		}
+		all = append(all, objects...)
+	}
+	return all, nil
+}
+
+func pathObjects(path string) ([]Object, error) {
+	if folder, err := IsFolder(path); err != nil {
+		return nil, err
+	} else if folder {
+		return folderObjects(path)
+	}
+	documents, err := Documents(path)
+	if err != nil {
+		return nil, err
+	}
+	return ObjectsIn(path, documents...)
+}
+
+func folderObjects(folder string) ([]Object, error) {
+	files, err := Files(folder)
+	if err != nil {
+		return nil, err
+	}
+	var all []Object
+	for _, file := range files {
+		documents, err := objectDocuments(file)
+		if err != nil {
+			return nil, err
+		}
+		objects, err := ObjectsIn(file, documents...)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, objects...)
+	}
+	return all, nil
+}
+
+// objectDocuments returns those documents of a file that are meant as objects.
+// A broken file is an error only if it may hold some.
+func objectDocuments(file string) ([]*yaml.Node, error) {
+	text, err := ReadFile(file)
+	if text != nil && !bytes.Contains(text, []byte("apiVersion")) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	documents, err := Parse(Place{File: file, Line: 1}, text)
+	var kept []*yaml.Node
+	for _, document := range documents {
+		if meantAsObject(document) {
+			kept = append(kept, document)
+		}
+	}
+	return kept, err
+}
+
+func meantAsObject(n *yaml.Node) bool {
+	if n = Resolve(n); n.Kind == yaml.SequenceNode {
+		return len(n.Content) > 0 && meantAsObject(n.Content[0])
+	}
+	apiVersion := Text(n, "apiVersion")
+	if strings.HasPrefix(apiVersion, "kustomize.config.k8s.io/") || strings.HasPrefix(apiVersion, "reconsim/") {
+		return false
+	}
+	return (apiVersion != "" || Text(n, "kind") != "") && (Lookup(n, "metadata") != nil || listItems(n) != nil)
+}
+
+// ObjectsIn converts nodes of a file to objects. A node is an object, a List, or a sequence of those.
+func ObjectsIn(file string, nodes ...*yaml.Node) ([]Object, error) {
+	c := collector{file: file}
+	err := c.addAll(nodes, "", "")
+	return c.objects, err
+}
+
+type collector struct {
+	file    string
+	objects []Object
+}
+
+// addAll takes the apiVersion and kind of nodes that state none, as the items of an API server's list do not.
+func (c *collector) addAll(nodes []*yaml.Node, apiVersion, kind string) error {
+	for _, n := range nodes {
+		var err error
+		switch n, items := Resolve(n), listItems(n); {
+		case IsNull(n):
+		case n.Kind == yaml.SequenceNode:
+			err = c.addAll(n.Content, apiVersion, kind)
+		case items != nil:
+			err = c.addAll(items.Content, Text(n, "apiVersion"), strings.TrimSuffix(Text(n, "kind"), "List"))
+		default:
+			err = c.add(n, apiVersion, kind)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// listItems returns the items of a List, or nil for anything else.
+func listItems(n *yaml.Node) *yaml.Node {
+	items := Lookup(n, "items")
+	if items == nil || !strings.HasSuffix(Text(n, "kind"), "List") || Text(Lookup(n, "metadata"), "name") != "" {
+		return nil
+	}
+	if items.Kind != yaml.SequenceNode && !IsNull(items) {
+		return nil
+	}
+	return items
+}
+
+func (c *collector) add(n *yaml.Node, apiVersion, kind string) error {
+	place := At(c.file, n)
+	if n.Kind != yaml.MappingNode {
+		return place.Errorf("expected a Kubernetes object, with apiVersion and kind")
+	}
+	content, err := mapValue(c.file, n)
+	if err != nil {
+		return err
+	}
+	object := &unstructured.Unstructured{Object: content}
+	if object.GetKind() == "" && kind != "" {
+		object.SetAPIVersion(apiVersion)
+		object.SetKind(kind)
+	}
+	if err := checkIdentity(place, object); err != nil {
+		return err
+	}
+	c.objects = append(c.objects, Object{Unstructured: object, File: c.file, Line: n.Line})
+	return nil
+}
+
+// checkIdentity refuses what the accessors of an unstructured object would read as empty, without a word.
+func checkIdentity(place Place, object *unstructured.Unstructured) error {
+	if object.GetKind() == "" {
+		return place.Errorf("the object has no kind")
+	}
+	if version, err := schema.ParseGroupVersion(object.GetAPIVersion()); err != nil || version.Version == "" {
+		return place.Errorf("the %s needs an apiVersion, such as v1 or apps/v1", object.GetKind())
+	}
+	metadata, isMap := object.Object["metadata"].(map[string]any)
+	if !isMap && object.Object["metadata"] != nil {
+		return place.Errorf("the metadata of the %s must be a map", object.GetKind())
+	}
+	for _, key := range []string{"name", "namespace"} {
+		if _, isText := metadata[key].(string); !isText && metadata[key] != nil {
+			return place.Errorf("metadata.%s of the %s is read as %v, which is not text; quote it", key, object.GetKind(), metadata[key])
+		}
+	}
+	return nil
+}
