@@ -1,0 +1,87 @@
+package reports
+
+import (
+	"encoding/json"
+	"fmt"
+	"time"
+
+	"github.com/reconsim/reconsim/reports/internal/atomicfile"
+)
+
+// ReplayVersion is the version of replay files that this package writes, and
+// the newest that it reads.
+const ReplayVersion = 1
+
+// ReplayKind is the "kind" of every replay file.
+const ReplayKind = "Replay"
+
+// A Replay is a shrunk run: the steps that are left, and the departures from
+// the plain schedule that make them fail.
+type Replay struct {
+	// Kind and Version are set by Write.
+	Kind    string `json:"kind"`
+	Version int    `json:"version"`
+	// Check and Message are those of the finding.
+	Check   string `json:"check"`
+	Message string `json:"message"`
+	Seed    uint64 `json:"seed"`
+	Mode    string `json:"mode,omitempty"`
+	// Scenario is the file or the test that the steps came from.
+	Scenario  string   `json:"scenario,omitempty"`
+	Operators []string `json:"operators,omitempty"`
+	// Pace says when each step follows the one before.
+	Pace string `json:"pace,omitempty"`
+	// Latency and EventLatency are the virtual time that a request and an event take.
+	Latency      time.Duration `json:"latencyNanos,omitempty"`
+	EventLatency time.Duration `json:"eventLatencyNanos,omitempty"`
+	Steps        []ReplayStep  `json:"steps"`
+	Departures   []Departure   `json:"departures"`
+}
+
+// A ReplayStep is one step of the user.
+type ReplayStep struct {
+	// Index is the step's place among those of the campaign, from 0.
+	Index  int             `json:"index"`
+	Verb   string          `json:"verb"`
+	Name   string          `json:"name,omitempty"`
+	Object json.RawMessage `json:"object,omitempty"`
+	// Args are the verb's other arguments.
+	Args json.RawMessage `json:"args,omitempty"`
+}
+
+// A Departure is a fault or a delay, named by what it hits.
+type Departure struct {
+	Type string `json:"type"`
+	// At names a move, and Nth says which of the moves with that name is hit.
+	At  string `json:"at"`
+	Nth int    `json:"nth,omitempty"`
+	// Moves and For say how long the departure lasts.
+	Moves   int           `json:"moves,omitempty"`
+	For     time.Duration `json:"forNanos,omitempty"`
+	Variant string        `json:"variant,omitempty"`
+}
+
+// ReadReplay reads a replay file.
+func ReadReplay(path string) (*Replay, error) {
+	replay := new(Replay)
+	if err := replayFormat.read(path, replay); err != nil {
+		return nil, err
+	}
+	if replay.Check == "" || replay.Seed == 0 {
+		return nil, fmt.Errorf(`%s: a replay file needs "check" and "seed": restore it, or save the finding again`, path)
+	}
+	return replay, nil
+}
+
+// Write saves the replay atomically, and makes its folder if need be. Steps may
+// hold Secrets, so only the file's owner may read it.
+func (r *Replay) Write(path string) error {
+	stored := *r
+	stored.Kind, stored.Version = ReplayKind, ReplayVersion
+	stored.Steps, stored.Departures = orEmpty(r.Steps), orEmpty(r.Departures)
+	data, err := encode(stored)
+	if err != nil {
+		return fmt.Errorf("%s: %w", path, err)
+	}
+	return atomicfile.Write(path, data, 0o600)
+}

@@ -1,0 +1,237 @@
+package reports
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/term"
+
+	"github.com/reconsim/reconsim/reports/internal/plain"
+)
+
+// WriteText renders the report for a person at a terminal. Findings are told in
+// full, while warnings, and scenarios that passed among several, are folded. It
+// uses colour only if w is a terminal and NO_COLOR is not set.
+func (r *Report) WriteText(w io.Writer) error {
+	out := &text{colour: wantsColour(w)}
+	out.report(r)
+	_, err := io.WriteString(w, out.String())
+	return err
+}
+
+// String returns what WriteText writes, without colour.
+func (r *Report) String() string {
+	out := new(text)
+	out.report(r)
+	return out.String()
+}
+
+func wantsColour(w io.Writer) bool {
+	file, ok := w.(*os.File)
+	return ok && term.IsTerminal(int(file.Fd())) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
+}
+
+// A style is the parameter of an ANSI "select graphic rendition" sequence.
+type style string
+
+const (
+	normal  style = ""
+	bold    style = "1"
+	faint   style = "2"
+	red     style = "31"
+	green   style = "32"
+	yellow  style = "33"
+	cyan    style = "36"
+	alarm   style = "1;31"
+	good    style = "1;32"
+	caution style = "1;33"
+)
+
+var verdictStyles = map[Verdict]style{Passed: good, Failed: alarm, Inconclusive: caution}
+
+// text is a report on its way to a terminal.
+type text struct {
+	strings.Builder
+	colour bool
+}
+
+func (t *text) paint(s style, words string) string {
+	if !t.colour || s == normal || words == "" {
+		return words
+	}
+	return "\x1b[" + string(s) + "m" + words + "\x1b[0m"
+}
+
+func (t *text) line(parts ...string) {
+	t.WriteString(strings.TrimRight(strings.Join(parts, ""), " ") + "\n")
+}
+
+// hang writes words after head, and lines up their further lines with the first.
+func (t *text) hang(head string, width int, s style, words string) {
+	lines := plain.Lines(words)
+	if len(lines) == 0 {
+		t.line(head)
+	}
+	for _, line := range lines {
+		t.line(head, t.paint(s, line))
+		head = strings.Repeat(" ", width)
+	}
+}
+
+// paragraph writes words, if there are any, after a blank line.
+func (t *text) paragraph(s style, words string) {
+	if words != "" {
+		t.line()
+		t.hang("    ", 4, s, words)
+	}
+}
+
+func (t *text) report(r *Report) {
+	campaigns := r.campaigns()
+	for i, c := range campaigns {
+		open := len(campaigns) == 1 || c.Verdict != Passed
+		if i > 0 && (open || campaigns[i-1].Verdict != Passed) {
+			t.line()
+		}
+		t.headline(c)
+		if open {
+			t.opened(c)
+		} else {
+			t.folded(c)
+		}
+	}
+	if len(campaigns) > 1 {
+		t.line()
+		t.headline(r)
+		t.facts([]fact{{"digest", r.Digest}})
+	}
+}
+
+func (t *text) headline(r *Report) {
+	name := ""
+	if r.Name != "" {
+		name = t.paint(bold, plain.Line(r.Name)) + ": "
+	}
+	t.line(t.paint(verdictStyles[r.Verdict], strings.ToUpper(plain.Line(string(r.Verdict)))), "  ", name, r.summary())
+}
+
+func (t *text) opened(r *Report) {
+	for _, f := range slices.Concat(r.Findings, r.Unfinished) {
+		t.line()
+		t.finding(r, f)
+	}
+	if len(r.Findings)+len(r.Unfinished) > 0 && len(r.Warnings)+len(r.Notes)+len(r.facts()) > 0 {
+		t.line()
+	}
+	t.facts(slices.Concat(r.remarks(), r.facts()))
+}
+
+func (t *text) folded(r *Report) {
+	var expected []fact
+	for _, f := range r.Findings {
+		expected = append(expected, fact{"expected", f.Check + ": " + f.Message})
+	}
+	t.facts(slices.Concat(expected, r.remarks()))
+}
+
+// remarks are the warnings and notes, a line each.
+func (r *Report) remarks() []fact {
+	var remarks []fact
+	for _, w := range r.Warnings {
+		remarks = append(remarks, fact{"warning", fmt.Sprintf("%s: %s (seed %d)", w.Check, w.Message, w.Seed)})
+	}
+	for _, note := range r.Notes {
+		remarks = append(remarks, fact{"note", note})
+	}
+	return remarks
+}
+
+func (t *text) facts(facts []fact) {
+	for _, f := range facts {
+		s := faint
+		if f.Label == "warning" {
+			s = yellow
+		}
+		if f.Value != "" {
+			t.hang("  "+t.paint(s, pad(f.Label, 11))+"  ", 15, normal, f.Value)
+		}
+	}
+}
+
+func (t *text) finding(r *Report, f Finding) {
+	title, s := plain.Line(f.Check), alarm
+	if f.Expected {
+		title, s = title+" (expected)", good
+	} else if r.Verdict != Failed {
+		s = caution
+	}
+	t.hang("  "+t.paint(s, title)+": ", 4, bold, f.Message)
+	if occurrence := f.occurrence(r.Runs); occurrence != "" {
+		t.line("    ", t.paint(faint, occurrence))
+	}
+	t.story(f.Story)
+	t.diff(f.Diff)
+	t.paragraph(faint, f.Stack)
+	t.paragraph(yellow, f.caveat(r.Mode))
+	if cmp.Or(f.Repeat, f.ReplayFile) != "" {
+		t.line()
+	}
+	if f.Repeat != "" {
+		t.line("    repeat: ", t.paint(cyan, plain.Line(f.Repeat)))
+	}
+	if f.ReplayFile != "" {
+		t.line("    replay: ", t.paint(cyan, plain.Line(f.ReplayFile)))
+	}
+}
+
+// story writes a table of time, actor and text. A margin marks faults and stale
+// reads, so that they stand out without colour too.
+func (t *text) story(story []Line) {
+	if len(story) == 0 {
+		return
+	}
+	clockWidth, actorWidth := 0, 0
+	for _, l := range story {
+		clockWidth = max(clockWidth, len(clock(l.At)))
+		actorWidth = max(actorWidth, utf8.RuneCountInString(plain.Line(l.Actor)))
+	}
+	indent := len("    fault ") + clockWidth + 2 + actorWidth + 2
+	t.line()
+	for _, l := range story {
+		mark, s := l.mark()
+		head := "    " + t.paint(s, pad(mark, 5)) + " " + t.paint(faint, fmt.Sprintf("%*s", clockWidth, clock(l.At))) +
+			"  " + pad(plain.Line(l.Actor), actorWidth) + "  "
+		t.hang(head, indent, s, l.Text)
+		for _, log := range l.Logs {
+			t.hang(strings.Repeat(" ", indent)+t.paint(faint, "| "), indent+2, faint, log)
+		}
+	}
+}
+
+func (l Line) mark() (string, style) {
+	switch {
+	case l.Fault:
+		return "fault", red
+	case l.Stale:
+		return "stale", yellow
+	}
+	return "", normal
+}
+
+var diffStyles = map[string]style{"-": red, "+": green, "@": cyan}
+
+func (t *text) diff(diff string) {
+	for i, line := range plain.Lines(diff) {
+		if i == 0 {
+			t.line()
+		}
+		t.line("    ", t.paint(diffStyles[line[:min(1, len(line))]], line))
+	}
+}
+
+func pad(s string, width int) string { return fmt.Sprintf("%-*s", width, s) }

@@ -1,0 +1,151 @@
+package reports
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// The phrases in this file are shared by all formats, so that they agree.
+
+// number writes n with commas between thousands.
+func number(n int) string {
+	digits := strconv.Itoa(n)
+	for i := len(digits) - 3; i > 0 && digits[i-1] != '-'; i -= 3 {
+		digits = digits[:i] + "," + digits[i:]
+	}
+	return digits
+}
+
+func count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return number(n) + " " + noun
+}
+
+// clock writes a moment of a run to the millisecond.
+func clock(at time.Duration) string {
+	at = at.Round(time.Millisecond)
+	seconds := (at % time.Minute).Seconds()
+	switch {
+	case at < time.Minute:
+		return fmt.Sprintf("%.3fs", seconds)
+	case at < time.Hour:
+		return fmt.Sprintf("%dm%06.3fs", at/time.Minute, seconds)
+	}
+	return fmt.Sprintf("%dh%02dm%06.3fs", at/time.Hour, at%time.Hour/time.Minute, seconds)
+}
+
+// summary says what stands behind the verdict.
+func (r *Report) summary() string {
+	expected := 0
+	for _, f := range r.Findings {
+		if f.Expected {
+			expected++
+		}
+	}
+	var parts []string
+	if failures := len(r.Findings) - expected; failures > 0 || expected == 0 {
+		parts = append(parts, strings.Replace(" "+count(failures, "finding"), " 0 ", " no ", 1)[1:])
+	}
+	if expected > 0 {
+		parts = append(parts, count(expected, "expected finding"))
+	}
+	if len(r.Warnings) > 0 {
+		parts = append(parts, count(len(r.Warnings), "warning"))
+	}
+	summary := strings.Join(parts, ", ") + " in " + count(r.Runs, "run")
+	if len(r.Scenarios) > 1 {
+		return summary + " of " + count(len(r.Scenarios), "scenario")
+	}
+	summary += fmt.Sprintf(" from seed %d", r.Seed)
+	if shard := r.campaigns()[0].Shard; shard != nil {
+		summary += ", shard " + shard.String()
+	}
+	return summary
+}
+
+// occurrence says how often and where a finding showed, in a campaign of runs.
+func (f Finding) occurrence(runs int) string {
+	var where string
+	switch {
+	case f.missed():
+		return ""
+	case f.Count > 0 && f.Undisturbed:
+		where = fmt.Sprintf("In %s of %s, and with no faults at all; seed %d", number(f.Count), count(runs, "run"), f.Seed)
+	case f.Undisturbed:
+		where = fmt.Sprintf("In an undisturbed run, with no faults at all; seed %d", f.Seed)
+	case f.Count > 1:
+		where = fmt.Sprintf("In %s of %s, first with seed %d", number(f.Count), count(runs, "run"), f.Seed)
+	default:
+		where = fmt.Sprintf("In 1 of %s, with seed %d", count(runs, "run"), f.Seed)
+	}
+	switch {
+	case len(f.Story) == 0 || f.Undisturbed:
+		return where + "."
+	case f.Faults == 0:
+		return where + ". It needs no fault."
+	}
+	return where + ". Shrunk to " + count(f.Faults, "fault") + "."
+}
+
+// caveat warns of a finding whose replay went another way.
+func (f Finding) caveat(mode string) string {
+	if f.Repeatable || f.FirstDifference == "" {
+		return ""
+	}
+	advice := "The operator may depend on map order or on racing goroutines: `reconsim test` runs it in exact mode, which repeats those too."
+	if mode == "exact" {
+		advice = "The operator may depend on something outside the run: reset what it keeps between runs in BeforeRun."
+	}
+	return "Not exactly repeatable. The first move that differed: " + f.FirstDifference + "\n" + advice
+}
+
+// A fact is one labelled line about a campaign.
+type fact struct {
+	Label string `json:"label"`
+	Value string `json:"value"`
+}
+
+// facts says what was explored.
+func (r *Report) facts() []fact {
+	e := r.Explored
+	var facts []fact
+	add := func(label, value string) {
+		if value != "" {
+			facts = append(facts, fact{label, value})
+		}
+	}
+	if e.Moves > 0 {
+		add("explored", fmt.Sprintf("%s, %s, %s", e.Schedules.describe("distinct schedule"), e.EndStates.describe("end state"), count(e.Moves, "move")))
+	}
+	if e.Converge.total() > 0 {
+		add("converged", fmt.Sprintf("median %s, worst %s of virtual time", e.Converge.Median(), e.Converge.Worst()))
+	}
+	add("faults", e.fired())
+	add("never fired", strings.Join(e.neverFired(), ", "))
+	for _, c := range e.Controllers {
+		add("controller", fmt.Sprintf("%s: %s, %s", c.Name, count(c.Reconciles, "reconcile"), count(c.Writes, "write")))
+	}
+	add("digest", r.Digest)
+	return facts
+}
+
+func (e *Explored) fired() string {
+	var fired []string
+	for _, f := range e.Faults {
+		if f.Fired > 0 {
+			fired = append(fired, f.Name+" "+number(f.Fired))
+		}
+	}
+	return strings.Join(fired, ", ")
+}
+
+func (d Distinct) describe(noun string) string {
+	if d.exact() {
+		return count(d.Count(), noun)
+	}
+	return "about " + count(d.Count(), noun)
+}
