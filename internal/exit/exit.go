@@ -1,0 +1,79 @@
+// Package exit runs a command and gives it the exit codes that every reconsim command shares.
+package exit
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+	"unicode"
+
+	"github.com/spf13/cobra"
+
+	"github.com/reconsim/reconsim/reports"
+)
+
+// A Code is an exit code. As an error it ends a command without a message.
+type Code int
+
+// The exit codes.
+const (
+	Passed       Code = 0
+	Failed       Code = 1
+	BadInput     Code = 2
+	Inconclusive Code = 3
+)
+
+func (c Code) Error() string {
+	return fmt.Sprintf("exit code %d", int(c))
+}
+
+// For returns the error with which a command reports a verdict: nil if it passed.
+func For(verdict reports.Verdict) error {
+	switch verdict {
+	case reports.Passed:
+		return nil
+	case reports.Failed:
+		return Failed
+	}
+	return Inconclusive
+}
+
+// Execute runs a command and returns the code to exit with. Any error but a [Code] is printed
+// and means [BadInput]. The first interrupt cancels the command's context; the second kills the process.
+func Execute(root *cobra.Command) int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	context.AfterFunc(ctx, stop)
+
+	root.SilenceErrors, root.SilenceUsage = true, true
+	root.SetFlagErrorFunc(Usage)
+	err := root.ExecuteContext(ctx)
+	var code Code
+	if err != nil && !errors.As(err, &code) {
+		root.PrintErrf("%s: %s\n", root.Name(), printable(err.Error()))
+		code = BadInput
+	}
+	return int(code)
+}
+
+// Usage adds to an error in the arguments where to find the right ones.
+func Usage(command *cobra.Command, err error) error {
+	return fmt.Errorf("%w\nRun '%s --help' for usage", err, command.CommandPath())
+}
+
+// printable keeps the text of a user's file from driving the terminal.
+func printable(text string) string {
+	var out strings.Builder
+	for _, r := range strings.TrimRight(text, "\n") {
+		if unicode.IsControl(r) && r != '\n' && r != '\t' {
+			fmt.Fprintf(&out, `\x%02x`, r)
+		} else {
+			out.WriteRune(r)
+		}
+	}
+	return out.String()
+}
