@@ -1,0 +1,135 @@
+package jobs
+
+import (
+	"bytes"
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"time"
+)
+
+// exitDelay bounds the wait for a worker that was told to end, and for the
+// pipes that its own children hold open.
+const exitDelay = 5 * time.Second
+
+// A worker is the parent's handle on one process.
+type worker struct {
+	cmd      *exec.Cmd
+	token    []byte
+	requests io.WriteCloser
+	// messages is closed once the process has exited and all its output is read.
+	messages chan message
+	stderr   *lastWords
+	console  *console
+}
+
+// startWorker returns once the process has reached Run. It is killed when ctx ends.
+func startWorker(ctx context.Context, args []string, console *console) (*worker, error) {
+	w := &worker{token: []byte(rand.Text()), messages: make(chan message), stderr: &lastWords{console: console}, console: console}
+	if err := w.spawn(ctx, args); err != nil {
+		return nil, fmt.Errorf("starting a worker process: %w", err)
+	}
+	if _, ready := <-w.messages; !ready {
+		return nil, fmt.Errorf("a worker process ended before its first run (%s): a worker is this program started again, "+
+			"so it must reach scenarios.Main again with the same arguments and no standard input\n%s", w.cmd.ProcessState, w.stderr.text())
+	}
+	return w, nil
+}
+
+func (w *worker) spawn(ctx context.Context, args []string) error {
+	program, err := os.Executable()
+	if err != nil {
+		return err
+	}
+	if args == nil {
+		args = os.Args[1:]
+	}
+	stdout, stderr := &lineWriter{each: w.receive}, &lineWriter{each: w.stderr.add}
+	w.cmd = exec.CommandContext(ctx, program, args...)
+	// A run hands control from one goroutine to the next, and more processors only slow that.
+	w.cmd.Env = append(os.Environ(), tokenVariable+"="+string(w.token), "GOMAXPROCS=1")
+	w.cmd.Stdout, w.cmd.Stderr, w.cmd.WaitDelay = stdout, stderr, exitDelay
+	if w.requests, err = w.cmd.StdinPipe(); err != nil {
+		return err
+	}
+	if err := w.cmd.Start(); err != nil {
+		return err
+	}
+	go func() {
+		_ = w.cmd.Wait() // ProcessState says how it ended
+		stdout.flush()
+		stderr.flush()
+		close(w.messages)
+	}()
+	return nil
+}
+
+// receive takes one line of the worker's standard output.
+func (w *worker) receive(line []byte) {
+	printed, encoded, found := bytes.Cut(line, w.token)
+	if !found || len(printed) > 0 {
+		w.console.print(string(printed))
+	}
+	var m message
+	// A message is cut off only by the worker's death, which run notices.
+	if found && json.Unmarshal(encoded, &m) == nil {
+		w.messages <- m
+	}
+}
+
+// run returns the batch's result, or else how the worker died.
+func (w *worker) run(batch span, name string) (*result, *death) {
+	_ = json.NewEncoder(w.requests).Encode(request{Batch: batch, Name: name}) // fails only if it is dead
+	var seed uint64
+	started := 0
+	for m := range w.messages {
+		if m.Result != nil {
+			w.stderr.release()
+			w.console.advance(batch.Runs - started)
+			return m.Result, nil
+		}
+		if m.Seed > seed && m.Seed >= batch.Seed && m.Seed < batch.end() {
+			seed, started = m.Seed, started+1
+			w.console.advance(1)
+		}
+	}
+	w.console.advance(min(0, 1-started)) // the runs before the fatal one are made again
+	return nil, &death{seed: seed, status: w.cmd.ProcessState.String(), reason: w.stderr.reason(), output: w.stderr.text()}
+}
+
+// stop returns once the process has exited.
+func (w *worker) stop() {
+	_ = w.requests.Close() // already closed if it is dead
+	kill := time.AfterFunc(exitDelay, func() { _ = w.cmd.Process.Kill() })
+	defer kill.Stop()
+	for range w.messages {
+		continue
+	}
+}
+
+// A lineWriter calls each for every line, without its newline.
+type lineWriter struct {
+	each    func(line []byte)
+	pending []byte
+}
+
+func (l *lineWriter) Write(data []byte) (int, error) {
+	for piece := range bytes.Lines(data) {
+		text, complete := bytes.CutSuffix(piece, []byte("\n"))
+		if l.pending = append(l.pending, text...); complete {
+			l.each(l.pending)
+			l.pending = nil
+		}
+	}
+	return len(data), nil
+}
+
+func (l *lineWriter) flush() {
+	if len(l.pending) > 0 {
+		l.each(l.pending)
+	}
+}
