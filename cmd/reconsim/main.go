@@ -28,7 +28,7 @@ Exit codes: 0 passed, 1 a finding, 2 bad input or usage, 3 inconclusive.`,
 		Version: version(),
 	}
 	root.AddCommand(
-	// One line for each subcommand.
+		newTestCommand(),
 	)
 	return root
 }

@@ -1,0 +1,32 @@
+package exact
+
+import (
+	"fmt"
+	"path/filepath"
+	"strings"
+)
+
+// Exports returns POSIX shell commands after which every go command builds in exact mode.
+func (o Overlay) Exports(t Toolchain) string {
+	flag := o.Flag()
+	if strings.ContainsAny(flag, " \t") {
+		flag = `"` + flag + `"`
+	}
+	flags := t.Flags
+	if !strings.Contains(flags, flag) {
+		flags = strings.TrimSpace(flags + " " + flag)
+	}
+	script := fmt.Sprintf("export GOFLAGS=%s\n", shellQuote(flags))
+	for _, setting := range o.Env {
+		name, value, _ := strings.Cut(setting, "=")
+		script += fmt.Sprintf("export %s=%s\n", name, shellQuote(value))
+	}
+	if filepath.IsAbs(o.Go) {
+		script += fmt.Sprintf("export PATH=%s:\"$PATH\"\n", shellQuote(filepath.Dir(o.Go)))
+	}
+	return script
+}
+
+func shellQuote(text string) string {
+	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
+}
