@@ -88,7 +88,7 @@ func yamlError(start Place, text []byte, err error) error {
 	}
 	switch {
 	case strings.Contains(problem, "exceeded max depth"):
-		return place.Wrap(errTooDeep)
+		return place.Wrap(ErrTooDeep)
 	case tabIndent.Match(text) && strings.Contains(problem, "character"):
 		problem += "; indent with spaces, not tabs"
 	case bytes.Contains(text, []byte("{{")):

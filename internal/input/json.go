@@ -59,7 +59,7 @@ func (p *jsonParser) value(level int) (*yaml.Node, error) {
 		return nil, err
 	}
 	if level > MaxDepth {
-		return nil, errTooDeep
+		return nil, ErrTooDeep
 	}
 	n := &yaml.Node{Kind: yaml.ScalarNode, Line: p.place.Line, Column: p.place.Column}
 	switch token := token.(type) {

@@ -24,10 +24,10 @@ var ErrLimit = errors.New("over the limit")
 // ErrTooLarge reports text that is longer than [MaxSize].
 var ErrTooLarge = fmt.Errorf("%w of %d MiB; split it", ErrLimit, MaxSize>>20)
 
-var (
-	errTooDeep = fmt.Errorf("nesting is %w of %d levels", ErrLimit, MaxDepth)
-	errAliases = fmt.Errorf("aliases expand %w of %d MiB; use fewer of them", ErrLimit, MaxAliasSize>>20)
-)
+// ErrTooDeep reports nesting that is deeper than [MaxDepth].
+var ErrTooDeep = fmt.Errorf("nesting is %w of %d levels", ErrLimit, MaxDepth)
+
+var errAliases = fmt.Errorf("aliases expand %w of %d MiB; use fewer of them", ErrLimit, MaxAliasSize>>20)
 
 // extent is the size of a node once its aliases are expanded.
 type extent struct{ size, depth int }
@@ -44,7 +44,7 @@ func (g *gauge) measure(n *yaml.Node, level int) (extent, error) {
 		return g.measureAlias(n, level)
 	}
 	if level > MaxDepth {
-		return extent{}, At(g.file, n).Wrap(errTooDeep)
+		return extent{}, At(g.file, n).Wrap(ErrTooDeep)
 	}
 	total := extent{size: len(n.Value) + valueOverhead}
 	for _, child := range n.Content {
@@ -69,7 +69,7 @@ func (g *gauge) measureAlias(n *yaml.Node, level int) (extent, error) {
 	case g.aliased > MaxAliasSize:
 		return e, At(g.file, n).Wrap(errAliases)
 	case level+e.depth > MaxDepth:
-		return e, At(g.file, n).Wrap(errTooDeep)
+		return e, At(g.file, n).Wrap(ErrTooDeep)
 	}
 	return e, nil
 }

@@ -1,0 +1,137 @@
+package recording
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	utiljson "k8s.io/apimachinery/pkg/util/json"
+	"k8s.io/apimachinery/pkg/watch"
+
+	"github.com/reconsim/reconsim/internal/input"
+)
+
+// A sighting is one state of one object, from a watch event or a list.
+type sighting struct {
+	event  watch.EventType // "" for an object that came with no event
+	object *unstructured.Unstructured
+}
+
+// A listener takes the records of a recording, each by its type.
+type listener interface {
+	sighted(input.Place, sighting) error
+	audited(input.Place, *auditEvent) error
+}
+
+var errNotARecord = errors.New("expected a watch event, a Kubernetes object, a list or an audit event")
+
+// play hands every record of a stream to a listener.
+func play(file string, r io.Reader, l listener) error {
+	return eachRecord(file, r, func(place input.Place, record []byte) error {
+		if err := input.CheckUTF8(place, record); err != nil {
+			return err
+		}
+		if err := dispatch(place, record, l); err != nil {
+			return place.Wrap(err)
+		}
+		return nil
+	})
+}
+
+func dispatch(place input.Place, record []byte, l listener) error {
+	if events, ok := auditEvents(record); ok {
+		for i := range events {
+			if err := l.audited(place, &events[i]); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+	var content any
+	if err := utiljson.Unmarshal(record, &content); err != nil {
+		return fmt.Errorf("not valid JSON: %w", err)
+	}
+	sightings, err := sightingsIn(content)
+	if err != nil {
+		return malformed{err}
+	}
+	for _, s := range sightings {
+		if err := l.sighted(place, s); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// auditEvents decodes one audit event, or the list of them that a webhook backend receives.
+func auditEvents(record []byte) ([]auditEvent, bool) {
+	if !bytes.Contains(record, []byte(`"stage"`)) && !bytes.Contains(record, []byte(`"objectRef"`)) {
+		return nil, false
+	}
+	var decoded struct {
+		auditEvent
+		Items []auditEvent `json:"items"`
+	}
+	if json.Unmarshal(record, &decoded) != nil {
+		return nil, false
+	}
+	if len(decoded.Items) > 0 {
+		return decoded.Items, decoded.Items[0].Verb != ""
+	}
+	return []auditEvent{decoded.auditEvent}, decoded.Verb != ""
+}
+
+func sightingsIn(content any) ([]sighting, error) {
+	fields, _ := content.(map[string]any)
+	record := &unstructured.Unstructured{Object: fields}
+	if object, ok := fields["object"].(map[string]any); ok && (record.GetKind() == "" || record.GetKind() == "WatchEvent") {
+		event, _ := fields["type"].(string)
+		return eventSightings(watch.EventType(event), &unstructured.Unstructured{Object: object})
+	}
+	if _, hasItems := fields["items"]; hasItems && strings.HasSuffix(record.GetKind(), "List") && record.GetName() == "" {
+		return listSightings(record)
+	}
+	return []sighting{{object: record}}, checkObject(record)
+}
+
+func eventSightings(event watch.EventType, object *unstructured.Unstructured) ([]sighting, error) {
+	switch event {
+	case watch.Added, watch.Modified, watch.Deleted:
+		return []sighting{{event, object}}, checkObject(object)
+	case watch.Bookmark, watch.Error:
+		return []sighting{{event, object}}, nil
+	}
+	return nil, fmt.Errorf("a watch event's type is ADDED, MODIFIED, DELETED, BOOKMARK or ERROR, not %q", event)
+}
+
+func listSightings(list *unstructured.Unstructured) ([]sighting, error) {
+	items, _ := list.Object["items"].([]any)
+	var all []sighting
+	for i, item := range items {
+		if fields, ok := item.(map[string]any); ok && fields["kind"] == nil && list.GetKind() != "List" {
+			fields["apiVersion"], fields["kind"] = list.GetAPIVersion(), strings.TrimSuffix(list.GetKind(), "List")
+		}
+		sightings, err := sightingsIn(item)
+		if err != nil {
+			return nil, fmt.Errorf("item %d: %w", i+1, err)
+		}
+		all = append(all, sightings...)
+	}
+	return all, nil
+}
+
+func checkObject(object *unstructured.Unstructured) error {
+	switch kind := object.GetKind(); {
+	case kind == "Table" || kind == "PartialObjectMetadata":
+		return fmt.Errorf("a %s does not hold whole objects; record with -o json or -o yaml", kind)
+	case kind == "" || object.GroupVersionKind().Version == "":
+		return errNotARecord
+	case object.GetName() == "":
+		return fmt.Errorf("the %s has no metadata.name", kind)
+	}
+	return nil
+}
