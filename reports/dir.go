@@ -2,7 +2,6 @@ package reports
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -22,6 +21,9 @@ type rendering struct {
 // renderings are written in this order. report.json comes last, so that whoever
 // waits for it finds the others complete.
 var renderings = []rendering{
+	{"junit.xml", renderJUnit},
+	{"report.md", renderMarkdown},
+	{"report.html", renderHTML},
 	{jsonFile, renderJSON},
 }
 
@@ -32,7 +34,7 @@ func (r *Report) WriteDir(dir string) error {
 	if err := r.writeReplays(dir); err != nil {
 		return err
 	}
-	stored := r.relativeTo(dir)
+	stored := r.portable()
 	for _, rendering := range renderings {
 		path := filepath.Join(dir, rendering.file)
 		data, err := rendering.render(stored)
@@ -80,9 +82,9 @@ func replayName(scenario string, f *Finding, taken map[string]bool) string {
 	return name + ".replay.json"
 }
 
-// relativeTo returns a copy whose replay files are named from dir, so that the
-// folder can be moved.
-func (r *Report) relativeTo(dir string) *Report {
+// portable returns a copy whose replay files are named from the report's folder,
+// so that the folder can be moved.
+func (r *Report) portable() *Report {
 	stored := *r
 	stored.Version = Version
 	stored.Findings = orEmpty(slices.Clone(r.Findings))
@@ -94,22 +96,9 @@ func (r *Report) relativeTo(dir string) *Report {
 	}
 	stored.Scenarios = nil
 	for _, s := range r.Scenarios {
-		stored.Scenarios = append(stored.Scenarios, s.relativeTo(dir))
+		stored.Scenarios = append(stored.Scenarios, s.portable())
 	}
 	return &stored
 }
 
 func renderJSON(r *Report) ([]byte, error) { return encode(r) }
-
-// Read reads a report.json, given the file or its folder, and the replay files
-// that are still beside it.
-func Read(path string) (*Report, error) {
-	if info, err := os.Stat(path); err == nil && info.IsDir() {
-		path = filepath.Join(path, jsonFile)
-	}
-	r := new(Report)
-	if err := reportFormat.read(path, r); err != nil {
-		return nil, err
-	}
-	return r, nil
-}

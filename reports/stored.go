@@ -5,7 +5,9 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"os"
+	"io"
+
+	"github.com/reconsim/reconsim/internal/input"
 )
 
 // A format is a kind of versioned JSON file.
@@ -23,7 +25,7 @@ var (
 
 // read checks the version first: a newer file may differ in any other way.
 func (f format) read(path string, into any) error {
-	data, err := os.ReadFile(path)
+	data, err := readText(path)
 	if err != nil {
 		return err
 	}
@@ -41,6 +43,26 @@ func (f format) read(path string, into any) error {
 		return fmt.Errorf(`%s: "version" must be a whole number from 1 to %d`, path, f.version)
 	}
 	return f.explain(path, data, json.Unmarshal(data, into))
+}
+
+// maxStored is far above the manifests' limit: a report holds every move of every finding.
+const maxStored = 512 << 20
+
+func readText(path string) ([]byte, error) {
+	file, err := input.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close() //nolint:errcheck // only read
+	data, err := io.ReadAll(io.LimitReader(file, maxStored+1))
+	switch {
+	case err != nil:
+		return nil, fmt.Errorf("%s: %w", path, err)
+	case len(data) > maxStored:
+		return nil, fmt.Errorf("%s: the file is over the limit of %d MiB", path, maxStored>>20)
+	}
+	data = input.Normalize(data)
+	return data, input.CheckUTF8(input.Place{File: path, Line: 1, Column: 1}, data)
 }
 
 // explain gives a decoding error its place in the file.

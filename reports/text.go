@@ -174,7 +174,7 @@ func (t *text) finding(r *Report, f Finding) {
 	if occurrence := f.occurrence(r.Runs); occurrence != "" {
 		t.line("    ", t.paint(faint, occurrence))
 	}
-	t.story(f.Story)
+	t.story(f.Story, "    ")
 	t.diff(f.Diff)
 	t.paragraph(faint, f.Stack)
 	t.paragraph(yellow, f.caveat(r.Mode))
@@ -189,9 +189,9 @@ func (t *text) finding(r *Report, f Finding) {
 	}
 }
 
-// story writes a table of time, actor and text. A margin marks faults and stale
-// reads, so that they stand out without colour too.
-func (t *text) story(story []Line) {
+// story writes a table of time, actor and text. A first column marks faults and
+// stale reads, so that they stand out without colour too.
+func (t *text) story(story []Line, margin string) {
 	if len(story) == 0 {
 		return
 	}
@@ -200,11 +200,11 @@ func (t *text) story(story []Line) {
 		clockWidth = max(clockWidth, len(clock(l.At)))
 		actorWidth = max(actorWidth, utf8.RuneCountInString(plain.Line(l.Actor)))
 	}
-	indent := len("    fault ") + clockWidth + 2 + actorWidth + 2
+	indent := len(margin+"fault ") + clockWidth + 2 + actorWidth + 2
 	t.line()
 	for _, l := range story {
 		mark, s := l.mark()
-		head := "    " + t.paint(s, pad(mark, 5)) + " " + t.paint(faint, fmt.Sprintf("%*s", clockWidth, clock(l.At))) +
+		head := margin + t.paint(s, pad(mark, 5)) + " " + t.paint(faint, fmt.Sprintf("%*s", clockWidth, clock(l.At))) +
 			"  " + pad(plain.Line(l.Actor), actorWidth) + "  "
 		t.hang(head, indent, s, l.Text)
 		for _, log := range l.Logs {

@@ -47,8 +47,11 @@ func (r *Report) summary() string {
 		}
 	}
 	var parts []string
-	if failures := len(r.Findings) - expected; failures > 0 || expected == 0 {
-		parts = append(parts, strings.Replace(" "+count(failures, "finding"), " 0 ", " no ", 1)[1:])
+	if len(r.Findings) == 0 {
+		parts = append(parts, "no findings")
+	}
+	if failures := len(r.Findings) - expected; failures > 0 {
+		parts = append(parts, count(failures, "finding"))
 	}
 	if expected > 0 {
 		parts = append(parts, count(expected, "expected finding"))
@@ -105,8 +108,7 @@ func (f Finding) caveat(mode string) string {
 
 // A fact is one labelled line about a campaign.
 type fact struct {
-	Label string `json:"label"`
-	Value string `json:"value"`
+	Label, Value string
 }
 
 // facts says what was explored.
@@ -148,4 +150,14 @@ func (d Distinct) describe(noun string) string {
 		return count(d.Count(), noun)
 	}
 	return "about " + count(d.Count(), noun)
+}
+
+// capital starts one of our own phrases with a capital letter.
+func capital(phrase string) string { return strings.ToUpper(phrase[:1]) + phrase[1:] }
+
+func (d Distinct) figure() string {
+	if d.exact() {
+		return number(d.Count())
+	}
+	return "≈ " + number(d.Count())
 }
