@@ -29,6 +29,7 @@ Exit codes: 0 passed, 1 a finding, 2 bad input or usage, 3 inconclusive.`,
 	}
 	root.AddCommand(
 		newTestCommand(),
+		newMergeCommand(),
 	)
 	return root
 }

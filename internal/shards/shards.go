@@ -1,0 +1,75 @@
+// Package shards finds the reports of a campaign's shards on disk, and merges them.
+package shards
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/reconsim/reconsim/reports"
+)
+
+const reportFile = "report.json"
+
+// Merge joins the reports at paths, and writes the result into out unless that
+// is "". A path is a report, its folder, or a folder of such folders.
+func Merge(paths []string, out string) (*reports.Report, error) {
+	var parts []*reports.Report
+	var sources strings.Builder
+	for _, path := range paths {
+		for _, file := range find(path, out) {
+			part, err := reports.Read(file)
+			if err != nil {
+				return nil, err
+			}
+			parts = append(parts, part)
+			fmt.Fprintf(&sources, "\n  %s: %s", file, describe(part))
+		}
+	}
+	merged, err := reports.Merge(parts...)
+	if err != nil {
+		return nil, fmt.Errorf("%w%s", err, &sources)
+	}
+	if out == "" {
+		return merged, nil
+	}
+	return merged, merged.WriteDir(out)
+}
+
+// find leaves out the result of an earlier merge into out. Where it finds
+// nothing it returns path, so that reading that says what is wrong.
+func find(path, out string) []string {
+	entries, _ := os.ReadDir(path)
+	var files []string
+	for _, entry := range entries {
+		folder := filepath.Join(path, entry.Name())
+		if exists(filepath.Join(folder, reportFile)) && !same(folder, out) {
+			files = append(files, filepath.Join(folder, reportFile))
+		}
+	}
+	if len(files) == 0 || exists(filepath.Join(path, reportFile)) && !same(path, out) {
+		return []string{path}
+	}
+	return files
+}
+
+func describe(r *reports.Report) string {
+	for _, part := range append([]*reports.Report{r}, r.Scenarios...) {
+		if part.Shard != nil {
+			return "shard " + part.Shard.String()
+		}
+	}
+	return "not a shard"
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}
+
+func same(a, b string) bool {
+	first, firstErr := os.Stat(a)
+	second, secondErr := os.Stat(b)
+	return firstErr == nil && secondErr == nil && os.SameFile(first, second)
+}
