@@ -195,3 +195,12 @@ func call2[A, B any](hook func(A, B), a A, b B) {
 		hook(a, b)
 	}
 }
+
+// viewOf erases the types of a pair of conversions.
+func viewOf[V, S Object](storage *Kind, toStorage func(V) S, fromStorage func(S) V) *View {
+	return &View{
+		Storage:     storage,
+		ToStorage:   func(obj Object) Object { return toStorage(obj.(V)) },
+		FromStorage: func(obj Object) Object { return fromStorage(obj.(S)) },
+	}
+}

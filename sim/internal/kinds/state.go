@@ -1,6 +1,12 @@
 package kinds
 
-import "k8s.io/apimachinery/pkg/runtime/schema"
+import (
+	"fmt"
+	"hash/fnv"
+	"sync"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+)
 
 // Store is how admission reads the cluster. State calls it from Admit and Approve only.
 type Store interface {
@@ -14,25 +20,35 @@ type Store interface {
 type State struct {
 	store Store
 	seed  uint64
+
+	mu   sync.Mutex
+	held map[holding]bool
 }
 
 // NewState returns the state of an empty cluster. The seed decides the addresses and ports that it hands out.
 func NewState(seed uint64, store Store) *State {
-	return &State{store: store, seed: seed}
+	return &State{store: store, seed: seed, held: map[holding]bool{}}
 }
 
-// Admit runs the mutating admission plugins on a create (old is nil) or on an update of the object
-// itself. The error is a StatusError. The namespace lifecycle and webhooks are the caller's.
-func (s *State) Admit(obj, old Object) error { return nil }
+func (s *State) get(kind *Kind, namespace, name string) (Object, bool) {
+	return s.store.Get(kind.GVR().GroupResource(), namespace, name)
+}
 
-// Approve runs the validating admission plugins, after validation, in the same cases as Admit.
-func (s *State) Approve(obj, old Object) error { return nil }
+// newest returns the most recently created object of a cluster-scoped kind that is chosen, or nil.
+func (s *State) newest(kind *Kind, chosen func(Object) bool) Object {
+	var newest Object
+	for _, obj := range s.store.List(kind.GVR().GroupResource(), "") {
+		if chosen(obj) && (newest == nil || obj.GetCreationTimestamp().After(newest.GetCreationTimestamp().Time)) {
+			newest = obj
+		}
+	}
+	return newest
+}
 
-// Allocate gives a Service the cluster IPs and node ports that it lacks, and claims those that it
-// names, on a create (old is nil) or on an update of the object itself. The error is a StatusError.
-// If the object is then not stored, as in a dry run, the caller calls Release(obj, old).
-func (s *State) Allocate(obj, old Object) error { return nil }
-
-// Release frees what gone holds and kept does not. After an update these are the old and the new
-// object, and after a removal kept is nil.
-func (s *State) Release(gone, kept Object) {}
+// hash stands in for randomness. It depends on the seed and the object's identity alone, so that
+// an unrelated write changes nothing that is drawn from it.
+func (s *State) hash(obj Object) uint64 {
+	h := fnv.New64a()
+	_, _ = fmt.Fprintln(h, s.seed, obj.GetNamespace(), obj.GetGenerateName(), obj.GetName(), obj.GetUID())
+	return h.Sum64() >> 16
+}

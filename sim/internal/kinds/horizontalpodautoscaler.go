@@ -1,0 +1,70 @@
+package kinds
+
+import (
+	"strconv"
+
+	autoscalingv2 "k8s.io/api/autoscaling/v2"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/utils/ptr"
+)
+
+type autoscaler = autoscalingv2.HorizontalPodAutoscaler
+
+var horizontalPodAutoscaler = define(definition[*autoscaler]{
+	version: autoscalingv2.SchemeGroupVersion, resource: "horizontalpodautoscalers", shortNames: []string{"hpa"}, categories: inAll,
+	defaults: defaultAutoscaler,
+	validate: validateAutoscaler,
+	status:   &subresource[*autoscaler]{},
+	columns: nameAndAge(
+		text("Reference", func(h *autoscaler) string { return h.Spec.ScaleTargetRef.Kind + "/" + h.Spec.ScaleTargetRef.Name }),
+		text("MinPods", func(h *autoscaler) string { return strconv.Itoa(int(*h.Spec.MinReplicas)) }),
+		number("MaxPods", func(h *autoscaler) int32 { return h.Spec.MaxReplicas }),
+		number("Replicas", func(h *autoscaler) int32 { return h.Status.CurrentReplicas }),
+	),
+})
+
+func defaultAutoscaler(h *autoscaler) {
+	fillPointer(&h.Spec.MinReplicas, 1)
+	if len(h.Spec.Metrics) == 0 {
+		h.Spec.Metrics = []autoscalingv2.MetricSpec{cpuMetric(80)}
+	}
+	if behavior := h.Spec.Behavior; behavior != nil {
+		defaultScaling(&behavior.ScaleUp, scalingPolicy(autoscalingv2.PodsScalingPolicy, 4), scalingPolicy(autoscalingv2.PercentScalingPolicy, 100))
+		fillPointer(&behavior.ScaleUp.StabilizationWindowSeconds, 0)
+		defaultScaling(&behavior.ScaleDown, scalingPolicy(autoscalingv2.PercentScalingPolicy, 100))
+	}
+}
+
+func cpuMetric(percent int32) autoscalingv2.MetricSpec {
+	return autoscalingv2.MetricSpec{Type: autoscalingv2.ResourceMetricSourceType, Resource: &autoscalingv2.ResourceMetricSource{
+		Name:   corev1.ResourceCPU,
+		Target: autoscalingv2.MetricTarget{Type: autoscalingv2.UtilizationMetricType, AverageUtilization: ptr.To(percent)},
+	}}
+}
+
+func scalingPolicy(policyType autoscalingv2.HPAScalingPolicyType, value int32) autoscalingv2.HPAScalingPolicy {
+	return autoscalingv2.HPAScalingPolicy{Type: policyType, Value: value, PeriodSeconds: 15}
+}
+
+func defaultScaling(rules **autoscalingv2.HPAScalingRules, policies ...autoscalingv2.HPAScalingPolicy) {
+	fillPointer(rules, autoscalingv2.HPAScalingRules{})
+	fillPointer(&(*rules).SelectPolicy, autoscalingv2.MaxChangePolicySelect)
+	if (*rules).Policies == nil {
+		(*rules).Policies = policies
+	}
+}
+
+func validateAutoscaler(h *autoscaler, c *check) {
+	least, most := *h.Spec.MinReplicas, h.Spec.MaxReplicas
+	if least < 1 {
+		c.invalid(specPath.Child("minReplicas"), least, "must be greater than or equal to 1")
+	}
+	if most < 1 {
+		c.invalid(specPath.Child("maxReplicas"), most, "must be greater than 0")
+	}
+	if most < least {
+		c.invalid(specPath.Child("maxReplicas"), most, "must be greater than or equal to `minReplicas`")
+	}
+	c.requiredText(specPath.Child("scaleTargetRef", "kind"), h.Spec.ScaleTargetRef.Kind)
+	c.requiredText(specPath.Child("scaleTargetRef", "name"), h.Spec.ScaleTargetRef.Name)
+}

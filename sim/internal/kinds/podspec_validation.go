@@ -1,0 +1,125 @@
+package kinds
+
+import (
+	"math"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/validation"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+)
+
+func (c *check) podSpec(path *field.Path, spec *corev1.PodSpec) {
+	volumes := c.volumes(path.Child("volumes"), spec.Volumes)
+	c.containers(path, spec, volumes)
+	oneOf(c, path.Child("restartPolicy"), spec.RestartPolicy,
+		corev1.RestartPolicyAlways, corev1.RestartPolicyOnFailure, corev1.RestartPolicyNever)
+	c.podDNS(path, spec)
+	c.podScheduling(path, spec)
+	c.optionalText(path.Child("serviceAccountName"), spec.ServiceAccountName, validation.IsDNS1123Subdomain)
+	if seconds := spec.ActiveDeadlineSeconds; seconds != nil && (*seconds < 1 || *seconds > math.MaxInt32) {
+		c.invalid(path.Child("activeDeadlineSeconds"), *seconds, validation.InclusiveRangeError(1, math.MaxInt32))
+	}
+}
+
+func (c *check) podDNS(path *field.Path, spec *corev1.PodSpec) {
+	oneOf(c, path.Child("dnsPolicy"), spec.DNSPolicy,
+		corev1.DNSClusterFirstWithHostNet, corev1.DNSClusterFirst, corev1.DNSDefault, corev1.DNSNone)
+	if spec.DNSPolicy == corev1.DNSNone && spec.DNSConfig == nil {
+		c.required(path.Child("dnsConfig"), "must provide `dnsConfig` when `dnsPolicy` is None")
+	}
+	c.optionalText(path.Child("hostname"), spec.Hostname, validation.IsDNS1123Label)
+	c.optionalText(path.Child("subdomain"), spec.Subdomain, validation.IsDNS1123Label)
+}
+
+func (c *check) podScheduling(path *field.Path, spec *corev1.PodSpec) {
+	c.labels(path.Child("nodeSelector"), spec.NodeSelector)
+	c.optionalText(path.Child("nodeName"), spec.NodeName, validation.IsDNS1123Subdomain)
+	c.optionalText(path.Child("priorityClassName"), spec.PriorityClassName, validation.IsDNS1123Subdomain)
+	for i, toleration := range spec.Tolerations {
+		c.toleration(path.Child("tolerations").Index(i), toleration)
+	}
+	for i, constraint := range spec.TopologySpreadConstraints {
+		c.spreadConstraint(path.Child("topologySpreadConstraints").Index(i), constraint)
+	}
+	if spec.Affinity != nil {
+		c.affinity(path.Child("affinity"), spec.Affinity)
+	}
+}
+
+var taintEffects = []corev1.TaintEffect{corev1.TaintEffectNoSchedule, corev1.TaintEffectPreferNoSchedule, corev1.TaintEffectNoExecute}
+
+func (c *check) toleration(path *field.Path, t corev1.Toleration) {
+	c.optionalText(path.Child("key"), t.Key, validation.IsQualifiedName)
+	if t.Key == "" && t.Operator != corev1.TolerationOpExists {
+		c.invalid(path.Child("operator"), t.Operator, "operator must be Exists when `key` is empty, which means \"match all values and all keys\"")
+	}
+	if t.Operator == corev1.TolerationOpExists && t.Value != "" {
+		c.invalid(path.Child("operator"), t, "value must be empty when `operator` is 'Exists'")
+	}
+	if t.Operator != "" {
+		oneOf(c, path.Child("operator"), t.Operator, corev1.TolerationOpEqual, corev1.TolerationOpExists)
+	}
+	if t.TolerationSeconds != nil && t.Effect != corev1.TaintEffectNoExecute {
+		c.invalid(path.Child("effect"), t.Effect, "effect must be 'NoExecute' when `tolerationSeconds` is set")
+	}
+	if t.Effect != "" {
+		oneOf(c, path.Child("effect"), t.Effect, taintEffects...)
+	}
+}
+
+func (c *check) spreadConstraint(path *field.Path, constraint corev1.TopologySpreadConstraint) {
+	if constraint.MaxSkew <= 0 {
+		c.invalid(path.Child("maxSkew"), constraint.MaxSkew, "must be greater than zero")
+	}
+	c.topologyKey(path, constraint.TopologyKey)
+	oneOf(c, path.Child("whenUnsatisfiable"), constraint.WhenUnsatisfiable, corev1.DoNotSchedule, corev1.ScheduleAnyway)
+}
+
+func (c *check) topologyKey(parent *field.Path, key string) {
+	if key == "" {
+		c.required(parent.Child("topologyKey"), "can not be empty")
+	}
+}
+
+const (
+	requiredTerms  = "requiredDuringSchedulingIgnoredDuringExecution"
+	preferredTerms = "preferredDuringSchedulingIgnoredDuringExecution"
+)
+
+func (c *check) affinity(path *field.Path, affinity *corev1.Affinity) {
+	if a := affinity.NodeAffinity; a != nil {
+		c.nodeAffinity(path.Child("nodeAffinity"), a)
+	}
+	if a := affinity.PodAffinity; a != nil {
+		c.podAffinity(path.Child("podAffinity"), a)
+	}
+	if a := affinity.PodAntiAffinity; a != nil {
+		c.podAffinity(path.Child("podAntiAffinity"), (*corev1.PodAffinity)(a))
+	}
+}
+
+func (c *check) nodeAffinity(path *field.Path, a *corev1.NodeAffinity) {
+	if selector := a.RequiredDuringSchedulingIgnoredDuringExecution; selector != nil && len(selector.NodeSelectorTerms) == 0 {
+		c.required(path.Child(requiredTerms, "nodeSelectorTerms"), "must have at least one node selector term")
+	}
+	for i, term := range a.PreferredDuringSchedulingIgnoredDuringExecution {
+		c.weight(path.Child(preferredTerms).Index(i), term.Weight)
+	}
+}
+
+func (c *check) podAffinity(path *field.Path, a *corev1.PodAffinity) {
+	for i, term := range a.RequiredDuringSchedulingIgnoredDuringExecution {
+		c.topologyKey(path.Child(requiredTerms).Index(i), term.TopologyKey)
+	}
+	for i, term := range a.PreferredDuringSchedulingIgnoredDuringExecution {
+		at := path.Child(preferredTerms).Index(i)
+		c.weight(at, term.Weight)
+		c.topologyKey(at.Child("podAffinityTerm"), term.PodAffinityTerm.TopologyKey)
+	}
+}
+
+func (c *check) weight(parent *field.Path, weight int32) {
+	if weight < 1 || weight > 100 {
+		c.invalid(parent.Child("weight"), weight, "must be in the range 1-100")
+	}
+}

@@ -1,0 +1,81 @@
+package kinds
+
+import (
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/validation"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+)
+
+// volumes returns the names that containers may mount.
+func (c *check) volumes(path *field.Path, volumes []corev1.Volume) nameSet {
+	names := nameSet{}
+	for i := range volumes {
+		volume, at := &volumes[i], path.Index(i)
+		c.volumeSource(at, &volume.VolumeSource)
+		c.requiredText(at.Child("name"), volume.Name, validation.IsDNS1123Label)
+		names.claim(c, at.Child("name"), volume.Name)
+	}
+	return names
+}
+
+func (c *check) volumeSource(path *field.Path, v *corev1.VolumeSource) {
+	switch {
+	case membersSet(v) > 1:
+		c.forbidden(path, "may not specify more than 1 volume type")
+	case v.HostPath != nil:
+		c.requiredText(path.Child("hostPath", "path"), v.HostPath.Path, noBacksteps)
+	case v.PersistentVolumeClaim != nil:
+		c.requiredText(path.Child("persistentVolumeClaim", "claimName"), v.PersistentVolumeClaim.ClaimName)
+	case v.Secret != nil:
+		c.requiredText(path.Child("secret", "secretName"), v.Secret.SecretName)
+		c.projectedKeys(path.Child("secret"), v.Secret.DefaultMode, v.Secret.Items)
+	case v.ConfigMap != nil:
+		c.requiredText(path.Child("configMap", "name"), v.ConfigMap.Name)
+		c.projectedKeys(path.Child("configMap"), v.ConfigMap.DefaultMode, v.ConfigMap.Items)
+	}
+}
+
+func (c *check) projectedKeys(path *field.Path, mode *int32, items []corev1.KeyToPath) {
+	if mode != nil && (*mode < 0 || *mode > 0o777) {
+		c.invalid(path.Child("defaultMode"), *mode, "must be a number between 0 and 0777 (octal), both inclusive")
+	}
+	for i, item := range items {
+		at := path.Child("items").Index(i)
+		c.requiredText(at.Child("key"), item.Key)
+		c.requiredText(at.Child("path"), item.Path, relativePath, noBacksteps)
+	}
+}
+
+func (c *check) mounts(path *field.Path, mounts []corev1.VolumeMount, volumes nameSet) {
+	taken := map[string]bool{}
+	for i, mount := range mounts {
+		at := path.Index(i)
+		c.requiredText(at.Child("name"), mount.Name)
+		if !volumes[mount.Name] {
+			c.add(field.NotFound(at.Child("name"), mount.Name))
+		}
+		c.requiredText(at.Child("mountPath"), mount.MountPath)
+		if taken[mount.MountPath] {
+			c.invalid(at.Child("mountPath"), mount.MountPath, "must be unique")
+		}
+		taken[mount.MountPath] = true
+		c.optionalText(path.Child("subPath"), mount.SubPath, relativePath, noBacksteps)
+	}
+}
+
+func relativePath(path string) []string {
+	if strings.HasPrefix(path, "/") {
+		return []string{"must be a relative path"}
+	}
+	return nil
+}
+
+func noBacksteps(path string) []string {
+	if slices.Contains(strings.Split(path, "/"), "..") {
+		return []string{"must not contain '..'"}
+	}
+	return nil
+}
