@@ -99,7 +99,7 @@ func (f Finding) caveat(mode string) string {
 	if f.Repeatable || f.FirstDifference == "" {
 		return ""
 	}
-	advice := "The operator may depend on map order or on racing goroutines: `reconsim test` runs it in exact mode, which repeats those too."
+	advice := "The operator may depend on map order or on racing goroutines: \"reconsim test\" runs it in exact mode, which repeats those too."
 	if mode == "exact" {
 		advice = "The operator may depend on something outside the run: reset what it keeps between runs in BeforeRun."
 	}

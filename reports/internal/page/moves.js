@@ -5,6 +5,12 @@ function markOf(move) {
   return move.mark ? [html("span", { class: "mark" }, move.mark), " "] : [];
 }
 
+function widest(texts) {
+  const pen = html("canvas").getContext("2d");
+  pen.font = `13px ${getComputedStyle(document.body).fontFamily}`;
+  return Math.ceil(Math.max(...[...texts].map((text) => pen.measureText(text).width))) + 1;
+}
+
 // MoveList holds only the rows in view, so its cost does not grow with the run.
 class MoveList {
   constructor(moves, { onSelect, onKey }) {
@@ -17,9 +23,8 @@ class MoveList {
       scroll: () => this.paint(),
       keydown: (event) => this.press(event, onKey),
     }, this.rows);
-    const longest = (field) => moves.reduce((most, move) => Math.max(most, move[field].length), 0);
-    this.node.style.setProperty("--clock", `${longest("clock") * 7.5}px`);
-    this.node.style.setProperty("--lane", `${longest("lane") * 7}px`);
+    this.node.style.setProperty("--clock", `${moves.at(-1).clock.length * 7.5}px`);
+    this.node.style.setProperty("--lane", `${widest(new Set(moves.map((move) => move.lane)))}px`);
     onRepaint(this.node, () => this.reveal());
   }
 
