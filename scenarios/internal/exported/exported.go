@@ -5,6 +5,7 @@ import (
 	"maps"
 	"strings"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 )
 
@@ -47,22 +48,24 @@ func Clean(object *unstructured.Unstructured) {
 		annotations = nil
 	}
 	object.SetAnnotations(annotations)
-	for _, owner := range Owners(object) {
-		delete(owner, "uid")
-	}
+	KeepOwners(object, func(metav1.OwnerReference) bool { return true })
 }
 
-// Owners returns an object's owner references themselves, not copies.
-func Owners(object *unstructured.Unstructured) []map[string]any {
-	field, _, _ := unstructured.NestedFieldNoCopy(object.Object, "metadata", "ownerReferences")
-	list, _ := field.([]any)
-	var owners []map[string]any
-	for _, item := range list {
-		if owner, ok := item.(map[string]any); ok {
-			owners = append(owners, owner)
+// KeepOwners leaves an object the owner references that keep accepts, without their UIDs.
+func KeepOwners(object *unstructured.Unstructured, keep func(metav1.OwnerReference) bool) {
+	var kept []metav1.OwnerReference
+	for _, owner := range object.GetOwnerReferences() {
+		if keep(owner) {
+			kept = append(kept, owner)
 		}
 	}
-	return owners
+	object.SetOwnerReferences(kept)
+	field, _, _ := unstructured.NestedFieldNoCopy(object.Object, "metadata", "ownerReferences")
+	owners, _ := field.([]any)
+	for _, owner := range owners {
+		fields, _ := owner.(map[string]any)
+		delete(fields, "uid")
+	}
 }
 
 func isBookkeeping(annotation string) bool {

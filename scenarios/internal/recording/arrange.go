@@ -6,7 +6,6 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/reconsim/reconsim/scenarios/internal/exported"
 )
@@ -71,7 +70,9 @@ func (a *arranger) take(i int) {
 func (a *arranger) add(change Change) {
 	key := KeyOf(change.Object)
 	change.After, a.pause = a.pause, 0
-	change.IfExists = change.IfExists && !a.existing[key]
+	if change.IfExists = change.IfExists && !a.existing[key]; change.IfExists {
+		a.skipped.add(unmade, key.Kind+" "+key.Name)
+	}
 	if change.Verb == Apply || change.Verb == Delete {
 		a.existing[key] = change.Verb == Apply
 	}
@@ -91,21 +92,13 @@ func (a *arranger) provideNamespace(needs Change) {
 
 // provideOwners drops the references to owners that never come, or the garbage collector would delete the object.
 func (a *arranger) provideOwners(object *unstructured.Unstructured) {
-	owners := slices.DeleteFunc(object.GetOwnerReferences(), func(owner metav1.OwnerReference) bool {
-		kind := schema.FromAPIVersionAndKind(owner.APIVersion, owner.Kind).GroupKind()
-		if a.provide(Key{kind, object.GetNamespace(), owner.Name}) || a.provide(Key{kind, "", owner.Name}) {
-			return false
+	exported.KeepOwners(object, func(owner metav1.OwnerReference) bool {
+		present := slices.ContainsFunc(OwnerKeys(object, owner), a.provide)
+		if !present {
+			a.skipped.add(noOwner, owner.Kind+" "+owner.Name)
 		}
-		a.skipped.add(noOwner, owner.Kind+" "+owner.Name)
-		return true
+		return present
 	})
-	if len(owners) == 0 {
-		owners = nil
-	}
-	object.SetOwnerReferences(owners)
-	for _, owner := range exported.Owners(object) {
-		delete(owner, "uid")
-	}
 }
 
 // provide reports whether an object exists, after moving its first creation forward if need be.

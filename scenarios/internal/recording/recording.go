@@ -46,6 +46,12 @@ func KeyOf(object *unstructured.Unstructured) Key {
 	return Key{object.GroupVersionKind().GroupKind(), object.GetNamespace(), object.GetName()}
 }
 
+// OwnerKeys returns the keys that an owner of an object may have: in its namespace, or in none.
+func OwnerKeys(object *unstructured.Unstructured, owner metav1.OwnerReference) []Key {
+	kind := schema.FromAPIVersionAndKind(owner.APIVersion, owner.Kind).GroupKind()
+	return []Key{{kind, object.GetNamespace(), owner.Name}, {kind, "", owner.Name}}
+}
+
 // A Verb says what a change does.
 type Verb string
 

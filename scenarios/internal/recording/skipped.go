@@ -25,6 +25,7 @@ var (
 	noState    = reason{"patches without a response that cannot be followed, which need the audit level RequestResponse", true}
 	noCRD      = reason{"of kinds that have no CRD under spec.crds", true}
 	noTarget   = reason{"changes to objects that the cluster made, whose names differ in a replay", true}
+	unmade     = reason{"changes, unless their object exists by then, since the recording does not create it", true}
 	noOwner    = reason{"owner references to objects that the replay does not make", true}
 	watchError = reason{"ERROR events, after which the watch may have missed changes", true}
 )

@@ -1,0 +1,168 @@
+package expression
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path"
+	"strings"
+	"sync"
+
+	"github.com/google/cel-go/cel"
+	"github.com/google/cel-go/common/ast"
+	"github.com/google/cel-go/common/operators"
+	"github.com/google/cel-go/common/types"
+	"github.com/google/cel-go/common/types/ref"
+	"github.com/google/cel-go/ext"
+	"k8s.io/apiserver/pkg/cel/library"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/reconsim/reconsim/scenarios/internal/catalog"
+)
+
+// MaxCost bounds one evaluation, in CEL's units of about one operation.
+const MaxCost = 1_000_000
+
+var baseEnvironment = sync.OnceValues(func() (*cel.Env, error) {
+	return cel.NewEnv(append(clusterFunctions(),
+		cel.OptionalTypes(), cel.CrossTypeNumericComparisons(true), cel.DefaultUTCTimeZone(true),
+		ext.Strings(), ext.Sets(), ext.Bindings(), ext.TwoVarComprehensions(),
+		library.Lists(), library.Regex(), library.Quantity(),
+	)...)
+})
+
+// An Expression is a compiled condition. Its exported fields may be set before its first use.
+type Expression struct {
+	// Message is said when the expression is false, in place of its text.
+	Message string
+	// NeedsObject makes it a failure that the selector picks nothing.
+	NeedsObject bool
+
+	text    string
+	each    *Selector
+	catalog *catalog.Catalog
+	tree    *cel.Ast
+	// traced is slower than plain, and only run to explain a failure.
+	plain, traced cel.Program
+}
+
+// Compile checks an expression's syntax, its types and the kinds that it names.
+// With a selector, it is evaluated for each object that this picks.
+func Compile(text string, each *Selector, kinds *catalog.Catalog) (*Expression, error) {
+	env, err := baseEnvironment()
+	if err == nil && each != nil {
+		env, err = env.Extend(cel.Variable("self", cel.DynType))
+	}
+	if err != nil {
+		return nil, err
+	}
+	e := &Expression{text: strings.Join(strings.Fields(text), " "), each: each, catalog: kinds}
+	if e.tree, err = check(env, text, kinds); err != nil {
+		return nil, err
+	}
+	if e.plain, err = env.Program(e.tree, cel.CostLimit(MaxCost)); err != nil {
+		return nil, err
+	}
+	e.traced, err = env.Program(e.tree, cel.CostLimit(MaxCost), cel.EvalOptions(cel.OptTrackState))
+	return e, err
+}
+
+func check(env *cel.Env, text string, kinds *catalog.Catalog) (*cel.Ast, error) {
+	tree, issues := env.Compile(text)
+	if err := issues.Err(); err != nil {
+		return nil, fmt.Errorf("not valid CEL%s:\n%s", hint(err), strings.ReplaceAll(err.Error(), "ERROR: <input>:", ""))
+	}
+	if result := tree.OutputType(); !result.IsExactType(cel.BoolType) && !result.IsExactType(cel.DynType) {
+		return nil, fmt.Errorf("the expression must be true or false, but its type is %s", result)
+	}
+	for _, call := range ast.MatchDescendants(ast.NavigateAST(tree.NativeRep()), readsCluster) {
+		if kind, literal := call.AsCall().Args()[0].AsLiteral().(types.String); literal {
+			if _, err := kinds.Named(string(kind)); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return tree, nil
+}
+
+func readsCluster(e ast.NavigableExpr) bool {
+	return ast.FunctionMatcher("list")(e) || ast.FunctionMatcher("get")(e)
+}
+
+func hint(err error) string {
+	switch {
+	case strings.Contains(err.Error(), "undeclared reference to 'self'"):
+		return ` (self needs "each" beside "cel")`
+	case strings.Contains(err.Error(), "no such key"):
+		return " (guard a field that may be absent with has(a.b), or write a.?b.orValue(0))"
+	}
+	return ""
+}
+
+// Check says why the expression does not hold. One that cannot be evaluated does not hold.
+func (e *Expression) Check(ctx context.Context, reader client.Reader) error {
+	c := &cluster{ctx: ctx, reader: reader, catalog: e.catalog, listed: map[[2]string]ref.Val{}}
+	if e.each == nil {
+		return e.evaluate(map[string]any{"cluster": c})
+	}
+	objects, err := c.find(*e.each)
+	if err != nil {
+		return err
+	}
+	if len(objects) == 0 && e.NeedsObject {
+		return fmt.Errorf("no %s matches, so there is nothing of which %s could hold", e.each.Kind.Kind, e.text)
+	}
+	for _, object := range objects {
+		if err := e.evaluate(map[string]any{"cluster": c, "self": object.Object}); err != nil {
+			return fmt.Errorf("%s %s: %w", e.each.Kind.Kind, path.Join(object.GetNamespace(), object.GetName()), err)
+		}
+	}
+	return nil
+}
+
+func (e *Expression) evaluate(variables map[string]any) error {
+	result, _, err := e.plain.Eval(variables)
+	switch {
+	case err != nil:
+		return fmt.Errorf("%s cannot be evaluated: %w%s", e.text, err, hint(err))
+	case result == types.True:
+		return nil
+	case result != types.False:
+		return fmt.Errorf("%s is a %s, not true or false", e.text, result.Type().TypeName())
+	case e.Message != "":
+		return errors.New(e.Message + e.sides(variables))
+	}
+	return errors.New(e.text + " is false" + e.sides(variables))
+}
+
+var comparisons = map[string]string{
+	operators.Equals: "==", operators.NotEquals: "!=",
+	operators.Less: "<", operators.LessEquals: "<=", operators.Greater: ">", operators.GreaterEquals: ">=",
+}
+
+// sides shows the numbers of a comparison that failed. Text is not shown, as it may come from a Secret.
+func (e *Expression) sides(variables map[string]any) string {
+	call := e.tree.NativeRep().Expr().AsCall()
+	symbol, isComparison := comparisons[call.FunctionName()]
+	if !isComparison {
+		return ""
+	}
+	_, details, err := e.traced.Eval(variables)
+	if err != nil {
+		return ""
+	}
+	left, _ := details.State().Value(call.Args()[0].ID())
+	right, _ := details.State().Value(call.Args()[1].ID())
+	if !isNumber(left) || !isNumber(right) {
+		return ""
+	}
+	return fmt.Sprintf(" (wanted %v %s %v)", left.Value(), symbol, right.Value())
+}
+
+func isNumber(value ref.Val) bool {
+	switch value.(type) {
+	case types.Int, types.Uint, types.Double:
+		return true
+	}
+	return false
+}
