@@ -24,7 +24,13 @@ func Read(path string) (*Report, error) {
 			return nil, fmt.Errorf("%s: the report is damaged: %w", path, err)
 		}
 	}
-	return r, r.readReplays(filepath.Dir(path))
+	if sum := Collect(r.campaigns()...).Runs; sum != r.Runs {
+		return nil, fmt.Errorf("%s: the report is damaged: it has %d runs, and its scenarios have %d", path, r.Runs, sum)
+	}
+	if err := r.readReplays(filepath.Dir(path)); err != nil {
+		return nil, err
+	}
+	return r, nil
 }
 
 func (r *Report) validate() error {

@@ -132,3 +132,8 @@ func TestNoColourOffATerminal(t *testing.T) {
 	g.Expect(sample().WriteText(&out)).To(Succeed())
 	g.Expect(out.String()).To(Equal(sample().String()))
 }
+
+func TestTheManualShowsTheRealText(t *testing.T) {
+	example := regexp.MustCompile("(?s)```text\n(.*?)```").FindStringSubmatch(content(t, "../docs/reports.md"))
+	NewWithT(t).Expect(failed().String()).To(HavePrefix(example[1]))
+}

@@ -16,11 +16,13 @@ type format struct {
 	version int
 	// mark is a top-level key that tells the format from others.
 	mark string
+	// strict refuses unknown keys, where ignoring one would change the meaning.
+	strict bool
 }
 
 var (
 	reportFormat = format{name: "report", version: Version, mark: "verdict"}
-	replayFormat = format{name: "replay file", version: ReplayVersion, mark: "departures"}
+	replayFormat = format{name: "replay file", version: ReplayVersion, mark: "departures", strict: true}
 )
 
 // read checks the version first: a newer file may differ in any other way.
@@ -42,7 +44,11 @@ func (f format) read(path string, into any) error {
 	case err != nil || version < 1:
 		return fmt.Errorf(`%s: "version" must be a whole number from 1 to %d`, path, f.version)
 	}
-	return f.explain(path, data, json.Unmarshal(data, into))
+	decoder := json.NewDecoder(bytes.NewReader(data))
+	if f.strict {
+		decoder.DisallowUnknownFields()
+	}
+	return f.explain(path, data, decoder.Decode(into))
 }
 
 // maxStored is far above the manifests' limit: a report holds every move of every finding.
@@ -79,7 +85,7 @@ func (f format) explain(path string, data []byte, err error) error {
 	case errors.As(err, &mistyped):
 		return fmt.Errorf("%s:%s: %q must be of type %s, not a JSON %s", path, place(data, mistyped.Offset), mistyped.Field, mistyped.Type, mistyped.Value)
 	}
-	return fmt.Errorf("%s: the %s is damaged: %w", path, f.name, err)
+	return fmt.Errorf("%s: %w: the %s is damaged, or from a newer reconsim", path, err, f.name)
 }
 
 // place returns the line and column of the last byte that was read.

@@ -109,12 +109,13 @@ func TestBadReports(t *testing.T) {
 		`[]`:                                   "not a reconsim report: it holds a JSON array",
 		content(t, v1, v1Replay):               "not a reconsim report",
 
-		`{"version": 1, "verdict": "passed", "runs": "7"}`:                       `file.json:1:47: "runs" must be of type int, not a JSON string`,
-		`{"version": 1, "verdict": "fine"}`:                                      `the verdict "fine" is none of`,
-		`{"version": 1, "verdict": "failed"}`:                                    "it failed, but has no findings",
-		`{"version": 1, "verdict": "passed", "digest": "xy"}`:                    `the digest "xy"`,
-		`{"version": 1, "verdict": "passed", "scenarios": [null]}`:               "a scenario is null",
-		`{"version": 1, "verdict": "passed", "shard": {"index": 4, "count": 3}}`: "there is no shard 4/3",
+		`{"version": 1, "verdict": "passed", "runs": "7"}`:                                     `file.json:1:47: "runs" must be of type int, not a JSON string`,
+		`{"version": 1, "verdict": "passed", "scenarios": [{"verdict": "passed", "runs": 3}]}`: "its scenarios have 3",
+		`{"version": 1, "verdict": "fine"}`:                                                    `the verdict "fine" is none of`,
+		`{"version": 1, "verdict": "failed"}`:                                                  "it failed, but has no findings",
+		`{"version": 1, "verdict": "passed", "digest": "xy"}`:                                  `the digest "xy"`,
+		`{"version": 1, "verdict": "passed", "scenarios": [null]}`:                             "a scenario is null",
+		`{"version": 1, "verdict": "passed", "shard": {"index": 4, "count": 3}}`:               "there is no shard 4/3",
 	} {
 		_, err := reports.Read(save(t, text))
 		NewWithT(t).Expect(err).To(MatchError(And(ContainSubstring("file.json"), ContainSubstring(want))), text)
@@ -123,6 +124,7 @@ func TestBadReports(t *testing.T) {
 
 func TestBadReplays(t *testing.T) {
 	for text, want := range map[string]string{
+		`{"version": 1, "departures": [{"nht": 2}]}`: `unknown field "nht"`,
 		`{"version": 7}`:                   "the replay file has version 7",
 		`{"version": 1, "departures": []}`: `needs "check" and "seed"`,
 		content(t, v1, "report.json"):      "not a reconsim replay file",
