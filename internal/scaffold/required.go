@@ -1,0 +1,117 @@
+package scaffold
+
+import (
+	"encoding/json"
+	"maps"
+	"math"
+	"regexp"
+	"slices"
+	"strings"
+
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+)
+
+type jsonSchema = apiextensionsv1.JSONSchemaProps
+
+// fillRequired adds to an object the required fields that it lacks and that
+// have no default, and returns the paths of the values that it had to make up.
+func fillRequired(object map[string]any, s *jsonSchema, path string) (guessed []string) {
+	for _, name := range slices.Sorted(maps.Keys(s.Properties)) {
+		field, fieldPath := s.Properties[name], strings.TrimPrefix(path+"."+name, ".")
+		if fieldPath == "status" || fieldPath == "metadata" {
+			continue
+		}
+		// An optional spec is made too: defaults apply only inside it, and controllers count on them.
+		if object[name] == nil && field.Default == nil && (slices.Contains(s.Required, name) || fieldPath == "spec") {
+			if object[name] = simplestValue(&field); field.Type != "object" {
+				guessed = append(guessed, fieldPath)
+			}
+		}
+		guessed = append(guessed, fillBelow(object[name], &field, fieldPath)...)
+	}
+	return guessed
+}
+
+func fillBelow(value any, s *jsonSchema, path string) (guessed []string) {
+	if object, ok := value.(map[string]any); ok {
+		return fillRequired(object, s, path)
+	}
+	if items, ok := value.([]any); ok && s.Items != nil && s.Items.Schema != nil {
+		for _, item := range items {
+			guessed = append(guessed, fillBelow(item, s.Items.Schema, path+"[]")...)
+		}
+	}
+	return slices.Compact(guessed)
+}
+
+// simplestValue is a value that the schema is likely to accept. CEL rules are not read.
+func simplestValue(s *jsonSchema) (value any) {
+	if s.Example != nil && json.Unmarshal(s.Example.Raw, &value) == nil || len(s.Enum) > 0 && json.Unmarshal(s.Enum[0].Raw, &value) == nil {
+		return value
+	}
+	switch {
+	case s.XIntOrString || s.Type == "integer" || s.Type == "number":
+		return simplestNumber(s)
+	case s.Type == "string":
+		return simplestString(s)
+	case s.Type == "boolean":
+		return false
+	case s.Type == "array" && s.Items != nil && s.Items.Schema != nil:
+		return simplestList(s)
+	}
+	return map[string]any{}
+}
+
+func simplestList(s *jsonSchema) []any {
+	length := int64(1)
+	if s.MinItems != nil {
+		length = min(max(length, *s.MinItems), 100)
+	}
+	items := make([]any, length)
+	for i := range items {
+		items[i] = simplestValue(s.Items.Schema)
+	}
+	return items
+}
+
+func simplestNumber(s *jsonSchema) int64 {
+	n := 1.0
+	if s.Minimum != nil && n <= *s.Minimum {
+		if n = math.Ceil(*s.Minimum); s.ExclusiveMinimum {
+			n++
+		}
+	}
+	if s.Maximum != nil && n >= *s.Maximum {
+		if n = math.Floor(*s.Maximum); s.ExclusiveMaximum {
+			n--
+		}
+	}
+	return int64(n)
+}
+
+var stringsByFormat = map[string]string{
+	"byte": "ZXhhbXBsZQ==", "cidr": "192.0.2.0/24", "date": "2030-01-01", "date-time": "2030-01-01T00:00:00Z", "duration": "1m",
+	"email": "user@example.com", "ipv4": "192.0.2.1", "ipv6": "2001:db8::1", "uri": "https://example.com",
+	"uuid": "00000000-0000-4000-8000-000000000000",
+}
+
+// commonStrings are tried against a schema's pattern, in order.
+var commonStrings = []string{"example", "example.com", "https://example.com", "example:1.0", "1", "1m", "1Gi", "1.0.0", "v1.0.0", "/example", "Example", "* * * * *"}
+
+func simplestString(s *jsonSchema) string {
+	text, known := stringsByFormat[s.Format]
+	if known {
+		return text
+	}
+	text = commonStrings[0]
+	if pattern, err := regexp.Compile(s.Pattern); err == nil {
+		text = commonStrings[max(slices.IndexFunc(commonStrings, pattern.MatchString), 0)]
+	}
+	if s.MinLength != nil {
+		text += strings.Repeat("x", min(max(int(*s.MinLength)-len(text), 0), 1000))
+	}
+	if s.MaxLength != nil {
+		text = text[:min(len(text), max(int(*s.MaxLength), 0))]
+	}
+	return text
+}
