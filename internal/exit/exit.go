@@ -31,6 +31,9 @@ func (c Code) Error() string {
 	return fmt.Sprintf("exit code %d", int(c))
 }
 
+// ExitCode lets programs that cannot import this package read the code.
+func (c Code) ExitCode() int { return int(c) }
+
 // For returns the error with which a command reports a verdict: nil if it passed.
 func For(verdict reports.Verdict) error {
 	switch verdict {

@@ -46,6 +46,8 @@ func (p Place) after(text []byte) Place {
 		p.Line += bytes.Count(text, []byte{'\n'})
 		p.Column, text = 1, text[last+1:]
 	}
-	p.Column += utf8.RuneCount(text)
+	if p.Column > 0 {
+		p.Column += utf8.RuneCount(text)
+	}
 	return p
 }
