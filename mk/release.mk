@@ -1,0 +1,32 @@
+DIST ?= dist
+PLATFORMS ?= linux-amd64 linux-arm64 darwin-amd64 darwin-arm64 windows-amd64
+
+# The other controller-runtime versions are built from the examples' build lists, and share their build cache.
+example-on-v0.24 := jobset
+example-on-v0.25 := kuberay
+VERSION_TESTS ?= sim scenarios sim/internal/apiserver
+on-version = $(GO) -C examples/$(example-on-$*) $(1) -mod=mod -modfile="$(abspath $(BIN))/$*.mod"
+
+.PHONY: test-versions test-install archive dist
+
+test-versions: test-on-v0.24 test-on-v0.25 ## Build and test on controller-runtime v0.24 and v0.25; go.mod has v0.23
+
+test-on-%:
+	@mkdir -p $(BIN)
+	cp examples/$(example-on-$*)/go.mod $(BIN)/$*.mod
+	cat examples/$(example-on-$*)/go.sum go.sum > $(BIN)/$*.sum
+	$(call on-version,build) $$($(GO) list -f '{{if .GoFiles}}{{.ImportPath}}{{end}}' ./...)
+	$(call on-version,test) -vet=off $(addprefix github.com/reconsim/reconsim/,$(VERSION_TESTS))
+	$(call on-version,list) -m sigs.k8s.io/controller-runtime | grep -F ' $*.'
+
+test-install: ## Install the last commit outside the checkout, from a git URL and from a module archive
+	$(GO) test -tags release -count 1 -timeout 20m ./internal/release
+
+archive: ## Write the last commit as a module archive, in a folder that GOPROXY can name
+	$(GO) run ./internal/release/archive $(DIST)/proxy
+
+dist: archive $(addprefix dist-,$(PLATFORMS)) ## Build the command for Linux, macOS and Windows; each is a cold build
+
+dist-%:
+	CGO_ENABLED=0 GOOS=$(word 1,$(subst -, ,$*)) GOARCH=$(word 2,$(subst -, ,$*)) \
+		$(GO) build -buildvcs=auto -trimpath -ldflags='-s -w' -o $(DIST)/$*/ ./cmd/reconsim
