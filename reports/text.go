@@ -15,8 +15,8 @@ import (
 )
 
 // WriteText renders the report for a person at a terminal. Findings are told in
-// full, while warnings, and scenarios that passed among several, are folded. It
-// uses colour only if w is a terminal and NO_COLOR is not set.
+// full, while warnings, and among several scenarios those with no finding, are
+// folded. It uses colour only if w is a terminal and NO_COLOR is not set.
 func (r *Report) WriteText(w io.Writer) error {
 	out := &text{colour: wantsColour(w)}
 	out.report(r)
@@ -94,15 +94,15 @@ func (t *text) paragraph(s style, words string) {
 func (t *text) report(r *Report) {
 	campaigns := r.campaigns()
 	for i, c := range campaigns {
-		open := len(campaigns) == 1 || c.Verdict != Passed
-		if i > 0 && (open || campaigns[i-1].Verdict != Passed) {
+		open := len(campaigns) == 1 || c.eventful()
+		if i > 0 && (open || campaigns[i-1].eventful()) {
 			t.line()
 		}
 		t.headline(c)
 		if open {
 			t.opened(c)
 		} else {
-			t.folded(c)
+			t.facts(c.remarks())
 		}
 	}
 	if len(campaigns) > 1 {
@@ -131,13 +131,8 @@ func (t *text) opened(r *Report) {
 	t.facts(slices.Concat(r.remarks(), r.facts()))
 }
 
-func (t *text) folded(r *Report) {
-	var expected []fact
-	for _, f := range r.Findings {
-		expected = append(expected, fact{"expected", f.Check + ": " + f.Message})
-	}
-	t.facts(slices.Concat(expected, r.remarks()))
-}
+// eventful reports whether a campaign has more to tell than that it passed.
+func (r *Report) eventful() bool { return r.Verdict != Passed || len(r.Findings) > 0 }
 
 // remarks are the warnings and notes, a line each.
 func (r *Report) remarks() []fact {

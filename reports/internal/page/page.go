@@ -54,7 +54,7 @@ type Finding struct {
 }
 
 // Open reports whether the card starts unfolded.
-func (f Finding) Open() bool { return f.Role == Failure || f.Role == Unfinished }
+func (f Finding) Open() bool { return f.Role != Warning }
 
 // A Run is the data that the script draws.
 type Run struct {
