@@ -1,0 +1,7 @@
+// Package codec turns request bodies into objects, and objects into response bodies.
+//
+// It speaks JSON, YAML and Kubernetes' protobuf, for whole objects, for their metadata alone, and
+// for lists and watch frames of either. A [Document] remembers each encoding of one immutable
+// object, so a version is encoded once however many lists and watches carry it. CBOR, which the
+// real server does not offer by default, is refused.
+package codec

@@ -1,0 +1,100 @@
+package codec
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"sync"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+)
+
+// A message is a generated protobuf type.
+type message interface {
+	Marshal() ([]byte, error)
+	Unmarshal([]byte) error
+}
+
+// A Document is an immutable object, which knows its kind, and the encodings made of it so far.
+// It is safe for concurrent use. The bytes that it returns must not be changed.
+type Document struct {
+	Object Object
+
+	mu             sync.Mutex
+	json, protobuf []byte
+	metadata       *Document
+}
+
+// JSON returns the object as JSON.
+func (d *Document) JSON() []byte {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if d.json == nil {
+		d.json = marshalObject(d.Object)
+	}
+	return d.json
+}
+
+// message returns a typed object as protobuf, with no envelope.
+func (d *Document) message() []byte {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if d.protobuf == nil {
+		d.protobuf = marshalMessage(d.Object.(message))
+	}
+	return d.protobuf
+}
+
+// Metadata returns the object as a PartialObjectMetadata.
+func (d *Document) Metadata() *Document {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if d.metadata == nil {
+		partial := meta.AsPartialObjectMetadata(d.Object)
+		partial.SetGroupVersionKind(metav1.SchemeGroupVersion.WithKind(string(AsMetadata)))
+		d.metadata = &Document{Object: partial}
+	}
+	return d.metadata
+}
+
+// Equal says whether storing obj in place of the document would change no byte.
+func (d *Document) Equal(obj Object) bool {
+	if u, ok := obj.(*unstructured.Unstructured); ok {
+		return equalMaps(u.Object, d.Object.(*unstructured.Unstructured).Object)
+	}
+	return bytes.Equal(d.message(), marshalMessage(obj.(message)))
+}
+
+func marshalObject(obj Object) []byte {
+	if u, ok := obj.(*unstructured.Unstructured); ok {
+		return MarshalJSON(u.Object)
+	}
+	return MarshalJSON(obj)
+}
+
+// MarshalJSON encodes a value that was decoded or built by the server, and so cannot fail to encode.
+func MarshalJSON(value any) []byte {
+	data, err := json.Marshal(value)
+	if err != nil {
+		panic(fmt.Sprintf("encoding %#v as JSON: %v", value, err))
+	}
+	return data
+}
+
+func marshalMessage(m message) []byte {
+	data, err := m.Marshal()
+	if err != nil {
+		panic(fmt.Sprintf("encoding %#v as protobuf: %v", m, err))
+	}
+	return data
+}
+
+// StoredSize returns the number of bytes that the real server would write for obj.
+func StoredSize(obj Object) int {
+	if m, ok := obj.(message); ok {
+		return len(marshalMessage(m))
+	}
+	return len(marshalObject(obj))
+}

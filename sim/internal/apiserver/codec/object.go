@@ -1,0 +1,80 @@
+package codec
+
+import (
+	"maps"
+	"reflect"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/reconsim/reconsim/sim/internal/kinds"
+)
+
+// Object is a typed struct for a built-in kind, and *unstructured.Unstructured for a custom one.
+type Object = kinds.Object
+
+// DeepCopy returns a copy that shares nothing with obj.
+func DeepCopy(obj Object) Object {
+	return obj.DeepCopyObject().(Object)
+}
+
+// ShallowCopy returns a copy whose top-level and metadata fields can be set without changing obj.
+func ShallowCopy(obj Object) Object {
+	if u, ok := obj.(*unstructured.Unstructured); ok {
+		content := maps.Clone(u.Object)
+		if metadata, ok := content["metadata"].(map[string]any); ok {
+			content["metadata"] = maps.Clone(metadata)
+		}
+		return &unstructured.Unstructured{Object: content}
+	}
+	source := reflect.ValueOf(obj).Elem()
+	copied := reflect.New(source.Type())
+	copied.Elem().Set(source)
+	return copied.Interface().(Object)
+}
+
+// Assign overwrites obj with a shallow copy of source, which has the same Go type.
+func Assign(obj, source Object) {
+	reflect.ValueOf(obj).Elem().Set(reflect.ValueOf(source).Elem())
+}
+
+// EqualJSON says whether two decoded JSON values have the same encoding.
+func EqualJSON(a, b any) bool {
+	switch a := a.(type) {
+	case map[string]any:
+		b, ok := b.(map[string]any)
+		return ok && equalMaps(a, b)
+	case []any:
+		b, ok := b.([]any)
+		return ok && equalLists(a, b)
+	case int64:
+		if b, ok := b.(float64); ok {
+			return float64(a) == b
+		}
+	case float64:
+		if b, ok := b.(int64); ok {
+			return a == float64(b)
+		}
+	}
+	return a == b
+}
+
+func equalMaps(a, b map[string]any) bool {
+	return SameMap(a, b) || maps.EqualFunc(a, b, EqualJSON)
+}
+
+func equalLists(a, b []any) bool {
+	if len(a) != len(b) {
+		return false
+	}
+	for i := range a {
+		if !EqualJSON(a[i], b[i]) {
+			return false
+		}
+	}
+	return true
+}
+
+// SameMap says whether a and b are one map, which spares a comparison of their contents.
+func SameMap[V any](a, b map[string]V) bool {
+	return reflect.ValueOf(a).UnsafePointer() == reflect.ValueOf(b).UnsafePointer()
+}

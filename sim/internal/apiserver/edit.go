@@ -1,0 +1,143 @@
+package apiserver
+
+import (
+	"fmt"
+	"slices"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/types"
+	utilyaml "k8s.io/apimachinery/pkg/util/yaml"
+	"k8s.io/utils/ptr"
+
+	"github.com/reconsim/reconsim/sim/internal/apiserver/codec"
+	"github.com/reconsim/reconsim/sim/internal/apiserver/ownership"
+	"github.com/reconsim/reconsim/sim/internal/apiserver/patch"
+	"github.com/reconsim/reconsim/sim/internal/kinds"
+)
+
+// An edit is what an update or a patch wants done to an object.
+type edit struct {
+	// revise returns the object as the writer wants it, admitted and with its managedFields.
+	// It is given nil if there is no object, and is called again if another write overtakes this one.
+	revise func(live *codec.Document) (kinds.Object, error)
+	// uid, if set, is the one that the object must have.
+	uid types.UID
+	// creates says whether a missing object is created.
+	creates bool
+}
+
+// An editor makes the edits of one call on objects of one type.
+type editor struct {
+	*call
+	typ     *codec.Type
+	manager *ownership.Manager
+	convert ownership.Converter
+}
+
+func (c *call) parseEdit(typ *codec.Type, manager *ownership.Manager, convert ownership.Converter) (edit, error) {
+	e := editor{c, typ, manager, convert}
+	if c.verb == "update" {
+		obj, err := c.decode(typ)
+		if err != nil {
+			return edit{}, err
+		}
+		return e.replacement(obj), c.checkName(obj)
+	}
+	switch accepted := patch.Types(typ); {
+	case !slices.Contains(accepted, string(c.patchType())):
+		return edit{}, codec.UnsupportedMedia(accepted)
+	case c.patchType() == types.ApplyYAMLPatchType:
+		return edit{revise: e.apply, creates: c.subresource == ""}, nil
+	}
+	return edit{revise: e.patch}, nil
+}
+
+func (e editor) replacement(sent kinds.Object) edit {
+	e.dropDuplicateOwners(sent)
+	conditional, tried := sent.GetResourceVersion() != "", false
+	revise := func(live *codec.Document) (kinds.Object, error) {
+		obj := sent
+		if !conditional {
+			obj = codec.DeepCopy(sent)
+		} else if tried {
+			return nil, e.conflict()
+		}
+		tried = true
+		e.manager.Update(objectOf(live), obj, e.by.Manager, e.convert)
+		return e.admit(obj, objectOf(live))
+	}
+	return edit{revise: revise, uid: sent.GetUID(), creates: e.kind.AllowCreateOnUpdate && e.subresource == ""}
+}
+
+func (e editor) patch(live *codec.Document) (kinds.Object, error) {
+	obj, strict, err := patch.Apply(e.typ, live, e.patchType(), e.request.Body)
+	if err != nil {
+		return nil, err
+	}
+	if e.enforce(strict) {
+		return nil, patch.Invalid(e.request.Body, runtime.NewStrictDecodingError(strict))
+	}
+	e.manager.Update(live.Object, obj, e.by.Manager, e.convert)
+	return e.admitPatched(obj, live.Object)
+}
+
+func (e editor) apply(live *codec.Document) (kinds.Object, error) {
+	configuration, err := e.configuration()
+	if err != nil {
+		return nil, err
+	}
+	obj, err := e.manager.Apply(objectOf(live), configuration, e.by.Manager, ptr.Deref(e.force(), false), e.convert)
+	if err != nil {
+		return nil, err
+	}
+	if uid := obj.GetUID(); live == nil && uid != "" {
+		return nil, apierrors.NewConflict(e.resource(), e.name, fmt.Errorf("uid mismatch: the provided object specified uid %s, and no existing object was found", uid))
+	}
+	return e.admitPatched(obj, objectOf(live))
+}
+
+// configuration decodes the body of an apply, which is YAML, and nearly always JSON as well.
+func (e editor) configuration() (map[string]any, error) {
+	body := e.request.Body
+	if content, duplicates, err := codec.UnmarshalContent(body); err == nil && len(duplicates) == 0 {
+		return content, nil
+	}
+	content := map[string]any{}
+	if err := utilyaml.Unmarshal(body, &content); err != nil {
+		return nil, apierrors.NewBadRequest(fmt.Sprintf("error decoding YAML: %v", err))
+	}
+	if err := utilyaml.UnmarshalStrict(body, &map[string]any{}); err != nil && e.enforce([]error{err}) {
+		return nil, apierrors.NewBadRequest(fmt.Sprintf("error strict decoding YAML: %v", err))
+	}
+	return content, nil
+}
+
+func (c *call) admitPatched(obj, old kinds.Object) (kinds.Object, error) {
+	if err := c.place(obj); err != nil {
+		return nil, err
+	}
+	if err := c.checkName(obj); err != nil {
+		return nil, err
+	}
+	c.dropDuplicateOwners(obj)
+	return c.admit(obj, old)
+}
+
+func (c *call) checkName(obj kinds.Object) error {
+	switch name := obj.GetName(); name {
+	case c.name:
+		return nil
+	case "":
+		return apierrors.NewBadRequest(fmt.Sprintf("the name of the object (%s based on URL) was undeterminable: name must be provided", c.name))
+	default:
+		return apierrors.NewBadRequest(fmt.Sprintf("the name of the object (%s) does not match the name on the URL (%s)", name, c.name))
+	}
+}
+
+func objectOf(d *codec.Document) kinds.Object {
+	if d == nil {
+		return nil
+	}
+	return d.Object
+}

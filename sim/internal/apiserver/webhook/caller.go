@@ -1,0 +1,69 @@
+package webhook
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"net/url"
+	"time"
+
+	"k8s.io/utils/ptr"
+
+	"github.com/reconsim/reconsim/sim/internal/apiserver/codec"
+)
+
+// A Caller delivers a request to the webhook at its URL, whose certificate the bundle vouches for.
+// A webhook behind a Service has the URL https://NAME.NAMESPACE.svc:PORT/PATH.
+type Caller func(request *http.Request, caBundle []byte) (*http.Response, error)
+
+// InProcess returns a Caller that goes by the path alone. A nil handler refuses the connection.
+func InProcess(handlerFor func(path string) http.Handler) Caller {
+	return func(request *http.Request, _ []byte) (*http.Response, error) {
+		var handler http.Handler
+		if handlerFor != nil {
+			handler = handlerFor(request.URL.Path)
+		}
+		if handler == nil {
+			return nil, errors.New("connect: connection refused")
+		}
+		recorder := httptest.NewRecorder()
+		handler.ServeHTTP(recorder, request)
+		return recorder.Result(), request.Context().Err()
+	}
+}
+
+// An address is where a webhook listens.
+type address struct {
+	url      string
+	caBundle []byte
+}
+
+func serviceURL(namespace, name string, port *int32, path *string) string {
+	const httpsPort = 443
+	host := fmt.Sprintf("%s.%s.svc:%d", name, namespace, ptr.Deref(port, httpsPort))
+	return (&url.URL{Scheme: "https", Host: host, Path: ptr.Deref(path, "/")}).String()
+}
+
+// post sends a review, and decodes the one that comes back.
+func (call Caller) post(to address, timeout time.Duration, review, answer any) error {
+	ctx, cancel := context.WithTimeout(context.Background(), timeout)
+	defer cancel()
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, to.url, bytes.NewReader(codec.MarshalJSON(review)))
+	if err != nil {
+		return err
+	}
+	request.Header.Set("Content-Type", "application/json")
+	response, err := call(request, to.caBundle)
+	if err != nil {
+		return fmt.Errorf("Post %q: %w", to.url, err) //nolint:staticcheck // the words of net/http
+	}
+	defer response.Body.Close()
+	if response.StatusCode < http.StatusOK || response.StatusCode > http.StatusPartialContent {
+		return fmt.Errorf("%s answered with status %d", to.url, response.StatusCode)
+	}
+	return json.NewDecoder(response.Body).Decode(answer)
+}
