@@ -1,0 +1,75 @@
+package builtin
+
+import (
+	"cmp"
+	"fmt"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/reconsim/reconsim/sim/internal/apiserver"
+	"github.com/reconsim/reconsim/sim/internal/kinds"
+)
+
+// resources are those that the controllers name.
+type resources struct {
+	budget, claim, daemonSet, deployment, endpoints, endpointSlice, job, namespace, node, pod *apiserver.Resource
+	replicaSet, revision, service, serviceAccount, statefulSet, storageClass, volume          *apiserver.Resource
+}
+
+func findResources(server *apiserver.Server) resources {
+	find := func(group, kind string) *apiserver.Resource {
+		resource, ok := server.ResourceFor(schema.GroupKind{Group: group, Kind: kind})
+		if !ok {
+			panic(fmt.Sprintf("builtin: the server does not serve %s in group %q", kind, group))
+		}
+		return resource
+	}
+	return resources{
+		budget:         find("policy", "PodDisruptionBudget"),
+		claim:          find("", "PersistentVolumeClaim"),
+		daemonSet:      find("apps", "DaemonSet"),
+		deployment:     find("apps", "Deployment"),
+		endpoints:      find("", "Endpoints"),
+		endpointSlice:  find("discovery.k8s.io", "EndpointSlice"),
+		job:            find("batch", "Job"),
+		namespace:      find("", "Namespace"),
+		node:           find("", "Node"),
+		pod:            find("", "Pod"),
+		replicaSet:     find("apps", "ReplicaSet"),
+		revision:       find("apps", "ControllerRevision"),
+		service:        find("", "Service"),
+		serviceAccount: find("", "ServiceAccount"),
+		statefulSet:    find("apps", "StatefulSet"),
+		storageClass:   find("storage.k8s.io", "StorageClass"),
+		volume:         find("", "PersistentVolume"),
+	}
+}
+
+// A key names an object, which need not exist.
+type key struct {
+	resource        *apiserver.Resource
+	namespace, name string
+}
+
+func keyOf(resource *apiserver.Resource, obj kinds.Object) key {
+	return key{resource, obj.GetNamespace(), obj.GetName()}
+}
+
+func changedKey(change *apiserver.Change) key { return keyOf(change.Resource, change.New) }
+
+func (k key) String() string {
+	if k.namespace == "" {
+		return k.resource.GVK.Kind + " " + k.name
+	}
+	return k.resource.GVK.Kind + " " + k.namespace + "/" + k.name
+}
+
+func (k key) compare(other key) int {
+	if k.resource != other.resource {
+		a, b := k.resource.GVK, other.resource.GVK
+		if order := cmp.Or(cmp.Compare(a.Group, b.Group), cmp.Compare(a.Kind, b.Kind)); order != 0 {
+			return order
+		}
+	}
+	return cmp.Or(cmp.Compare(k.namespace, other.namespace), cmp.Compare(k.name, other.name))
+}

@@ -1,0 +1,107 @@
+package builtin
+
+import (
+	"slices"
+	"sync"
+	"time"
+
+	"k8s.io/apimachinery/pkg/watch"
+
+	"github.com/reconsim/reconsim/sim/internal/apiserver"
+)
+
+// A Set is the built-in controllers of one cluster. Observe may be called from any goroutine, also
+// during a Sync. All other methods, those of its actors too, need one caller at a time.
+type Set struct {
+	server *apiserver.Server
+	config Config
+	kinds  resources
+	cache  *cache
+	timers timers
+	actors []*Actor
+
+	mu       sync.Mutex
+	observed []apiserver.Change // not yet in the cache
+}
+
+// New makes the objects that a new cluster has, such as its nodes, and takes in all that the server
+// holds. From then on the caller must forward every change to Observe. The config must be valid.
+func New(server *apiserver.Server, config Config) *Set {
+	s := &Set{server: server, config: config, kinds: findResources(server), cache: newCache()}
+	for _, entry := range registry {
+		if !slices.Contains(config.Disabled, entry.name) {
+			a := newActor(s, entry.name, entry.manager)
+			a.controller = entry.build(a)
+			s.actors = append(s.actors, a)
+		}
+	}
+	for _, a := range s.actors {
+		if f, ok := a.controller.(founder); ok {
+			f.found()
+		}
+	}
+	s.takeInStore()
+	return s
+}
+
+// takeInStore fills the cache before any controller looks at it, so that no owner seems to be missing.
+func (s *Set) takeInStore() {
+	var stored []apiserver.Change
+	for _, resource := range s.server.Resources() {
+		for _, obj := range s.server.List(resource, "") {
+			stored = append(stored, apiserver.Change{Type: watch.Added, Resource: resource, New: obj})
+		}
+	}
+	for i := range stored {
+		s.cache.apply(&stored[i])
+	}
+	for i := range stored {
+		s.announce(&stored[i])
+	}
+}
+
+// Observe notes a stored change. It writes nothing.
+func (s *Set) Observe(change apiserver.Change) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.observed = append(s.observed, change)
+}
+
+// Actors returns the controllers that run, in a fixed order.
+func (s *Set) Actors() []*Actor { return s.actors }
+
+// NextWake returns the time at which the next key falls due, if any waits.
+func (s *Set) NextWake() (time.Time, bool) {
+	s.absorbChanges()
+	return s.timers.next()
+}
+
+// Busy says whether a pending timer will lead to a lasting change, such as a Pod becoming ready.
+// Timers further off than half an hour do not count, nor do retries that have failed for a minute.
+func (s *Set) Busy() bool {
+	s.absorbChanges()
+	return s.timers.awaited > 0
+}
+
+// catchUp queues the keys that changes and the clock have made due.
+func (s *Set) catchUp() {
+	s.absorbChanges()
+	s.timers.fire()
+}
+
+func (s *Set) absorbChanges() {
+	s.mu.Lock()
+	changes := s.observed
+	s.observed = nil
+	s.mu.Unlock()
+	for i := range changes {
+		s.cache.apply(&changes[i])
+		s.announce(&changes[i])
+	}
+}
+
+func (s *Set) announce(change *apiserver.Change) {
+	for _, a := range s.actors {
+		a.controller.observe(change)
+	}
+}
