@@ -191,6 +191,9 @@ func (w *Watch) Done() bool {
 	return w.stopped.Load() || w.closing && !more
 }
 
+// Resource returns what is being watched.
+func (w *Watch) Resource() *Resource { return w.selection.family.resource }
+
 // Stop ends the watch.
 func (w *Watch) Stop() { w.stopped.Store(true) }
 

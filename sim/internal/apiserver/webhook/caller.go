@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"net/url"
+	"strings"
 	"time"
 
 	"k8s.io/utils/ptr"
@@ -56,6 +57,8 @@ func (call Caller) post(to address, timeout time.Duration, review, answer any) e
 	if err != nil {
 		return err
 	}
+	// envtest writes URLs with two slashes before the path, and the real server's client drops one.
+	request.URL.Path = "/" + strings.TrimLeft(request.URL.Path, "/")
 	request.Header.Set("Content-Type", "application/json")
 	response, err := call(request, to.caBundle)
 	if err != nil {

@@ -1,0 +1,10 @@
+// Package server runs the simulated cluster in real time, on a loopback port.
+//
+// It is the cluster that package sim tests against, with its built-in controllers and with no
+// faults: for kubectl, for controllers in other languages, and for suites written for envtest.
+// [Start] starts one, and [Environment] stands in for envtest.Environment.
+//
+// The server speaks TLS only, and answers those who bring its random token. All of them are
+// administrators: RBAC objects are stored and not enforced. It keeps everything in memory, runs
+// no containers, and calls webhooks on loopback addresses only.
+package server
