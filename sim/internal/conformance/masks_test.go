@@ -1,0 +1,214 @@
+//go:build conformance
+
+package conformance
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// This file is the whole list of what the two servers' answers may differ in.
+
+// aliases give each value that a server picks for itself a name that counts first appearances.
+// That hides the value but not its identity: a UID that changes, or a resource version that moves
+// on one side only, is still a difference.
+type aliases struct {
+	names, values map[string]string
+	counts        map[string]int
+}
+
+func newAliases() aliases {
+	return aliases{map[string]string{}, map[string]string{}, map[string]int{}}
+}
+
+func (a aliases) name(class, value string) string {
+	if a.names[class+value] == "" {
+		a.counts[class]++
+		name := fmt.Sprintf("%s-%d", class, a.counts[class])
+		a.names[class+value], a.values[name] = name, value
+	}
+	return a.names[class+value]
+}
+
+var aliasPattern = regexp.MustCompile(`\b(uid|version|token|random)-\d+\b`)
+
+func (a aliases) resolve(text string) string {
+	return aliasPattern.ReplaceAllStringFunc(text, func(name string) string { return cmp.Or(a.values[name], name) })
+}
+
+// pickedTexts match, in their last group, what each server draws at random.
+var pickedTexts = []struct {
+	class   string
+	pattern *regexp.Regexp
+}{
+	{"uid", regexp.MustCompile(`()([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})`)},
+	{"random", regexp.MustCompile(`(zz-generated-|kube-api-access-)([a-z0-9]{5})\b`)}, // name suffixes
+	{"address", regexp.MustCompile(`()(10\.96\.[1-9]\d*\.\d+)`)},                      // cluster IPs; 10.96.0.x are named by the tests
+	{"version", regexp.MustCompile(`(ResourceVersion in [a-z ]+ \(|ResourceVersion in [a-z ]+: )(\d+)`)},
+}
+
+var (
+	// The servers' clocks are read at different moments. The subjects' own times are from 2020.
+	serverTime = regexp.MustCompile(`20(2[1-9]|[3-9]\d)-\d\d-\d\dT[\d:.]+Z`)
+	// A storage key is laid out as each server likes.
+	storageKey = regexp.MustCompile(`Key: \S+, ResourceVersion: \d+`)
+	// The tests name node ports below 30086 only, and the servers pick the rest.
+	pickedPort = regexp.MustCompile(`\b(3008[6-9]|3009\d|30[1-9]\d\d|3[12]\d\d\d)\b`)
+)
+
+func (a aliases) maskText(text string) string {
+	for _, picked := range pickedTexts {
+		text = picked.pattern.ReplaceAllStringFunc(text, func(match string) string {
+			groups := picked.pattern.FindStringSubmatch(match)
+			return groups[1] + a.name(picked.class, groups[2])
+		})
+	}
+	return storageKey.ReplaceAllString(serverTime.ReplaceAllString(text, "TIME"), "KEY")
+}
+
+// mask returns the value of a field with every mask applied. Keys are visited in order, so
+// that both sides count first appearances alike.
+func (a aliases) mask(key string, value any) any {
+	switch value := value.(type) {
+	case object:
+		return a.maskObject(value)
+	case []any:
+		return a.maskList(key, value)
+	case string:
+		if class := map[string]string{"resourceVersion": "version", "continue": "token"}[key]; class != "" && value != "" {
+			return a.name(class, value)
+		}
+		return a.maskText(value)
+	case float64:
+		if text := fmt.Sprint(value); strings.HasSuffix(strings.ToLower(key), "nodeport") && pickedPort.MatchString(text) {
+			return a.name("port", text)
+		}
+	}
+	return value
+}
+
+func (a aliases) maskObject(o object) object {
+	// A list's version is the whole store's, and the real server has writers of its own.
+	if _, list := o["items"]; list || o["rows"] != nil || o["kind"] == "Status" {
+		delete(at[object](o, "metadata"), "resourceVersion")
+	}
+	masked := object{}
+	for _, key := range slices.Sorted(maps.Keys(o)) {
+		masked[a.maskText(key)] = a.mask(key, o[key])
+	}
+	return masked
+}
+
+func (a aliases) maskList(key string, list []any) []any {
+	masked := make([]any, len(list))
+	for i, item := range list {
+		masked[i] = a.mask(key, item)
+	}
+	// Entries are ordered by their time in whole seconds, which tick at different moments.
+	if key == "managedFields" {
+		slices.SortFunc(masked, func(x, y any) int { return cmp.Compare(string(encode(x)), string(encode(y))) })
+	}
+	return masked
+}
+
+// excuse removes the differences in two masked answers that come from the simulator modelling less.
+func excuse(real, simulated object, s *subject) {
+	switch real["kind"] {
+	case "Status":
+		excuseStatus(real, simulated, s)
+	case "Table":
+		excuseTable(real, simulated)
+	}
+}
+
+func excuseStatus(real, simulated object, s *subject) {
+	switch {
+	// The real server finds more faults in an invalid built-in object, and prints values as its
+	// internal types. Each field that the simulator blames must be one that the real server blames.
+	case real["reason"] == "Invalid" && s.builtIn() && blamesNoOther(real, simulated):
+		dropCauses(real, simulated)
+	// Both list an object's faults and conflicts in the order of a Go map.
+	case len(causes(real)) > 1 && slices.Equal(causes(real), causes(simulated)):
+		dropCauses(real, simulated)
+	// These quote a decoder or a patch library, whose version differs with the build.
+	case real["reason"] == "BadRequest" || real["code"] == 500.0:
+		delete(real, "message")
+		delete(simulated, "message")
+	}
+}
+
+func dropCauses(statuses ...object) {
+	for _, status := range statuses {
+		delete(status, "message")
+		delete(at[object](status, "details"), "causes")
+	}
+}
+
+func causes(status object) []string {
+	var all []string
+	for _, cause := range at[[]any](status, "details", "causes") {
+		all = append(all, at[string](cause, "field")+" "+at[string](cause, "reason")+" "+at[string](cause, "message"))
+	}
+	slices.Sort(all)
+	return slices.Compact(all)
+}
+
+func blamesNoOther(real, simulated object) bool {
+	for _, cause := range at[[]any](simulated, "details", "causes") {
+		within := func(blamed string) bool { return strings.HasPrefix(blamed, at[string](cause, "field")) }
+		if !slices.ContainsFunc(causes(real), within) {
+			return false
+		}
+	}
+	return true
+}
+
+// timedColumns hold the time since something happened.
+var timedColumns = []string{"Age", "Duration", "Last Seen", "Last Schedule"}
+
+// excuseTable keeps the columns that the simulator prints, by name: it has fewer, and no help texts.
+func excuseTable(real, simulated object) {
+	var names []string
+	for _, column := range at[[]any](simulated, "columnDefinitions") {
+		names = append(names, at[string](column, "name"))
+	}
+	keepColumns(real, names)
+	keepColumns(simulated, names)
+}
+
+func keepColumns(table object, names []string) {
+	columns := at[[]any](table, "columnDefinitions")
+	for _, row := range at[[]any](table, "rows") {
+		cells := object{}
+		for i, cell := range at[[]any](row, "cells") {
+			if name := at[string](columns[i], "name"); slices.Contains(names, name) && !slices.Contains(timedColumns, name) {
+				cells[name] = pickedPort.ReplaceAllString(fmt.Sprint(cell), "PORT")
+			}
+		}
+		row.(object)["cells"] = cells
+		delete(row.(object), "conditions") // only says that a Pod has completed
+	}
+	var kept []any
+	for _, column := range columns {
+		if name := at[string](column, "name"); slices.Contains(names, name) {
+			kept = append(kept, fmt.Sprint(name, " ", at[float64](column, "priority")))
+		}
+	}
+	table["columnDefinitions"] = kept
+}
+
+// fieldWarnings keeps the warnings of field validation. The simulator gives none of the real
+// server's advice, such as on deprecated fields.
+func fieldWarnings(r reply) []string {
+	var kept []string
+	for _, warning := range r.header.Values("Warning") {
+		if strings.Contains(warning, "unknown field") || strings.Contains(warning, "duplicate field") {
+			kept = append(kept, warning)
+		}
+	}
+	return kept
+}

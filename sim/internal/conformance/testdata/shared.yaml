@@ -1,0 +1,156 @@
+# Edits for every subject.
+metadata:
+  - {}
+  - metadata: {labels: {tier: web}}
+  - metadata: {labels: {tier: web}}
+  - metadata: {labels: {tier: db}}
+  - metadata: {labels: {tier: null}}
+  - metadata: {labels: {tier: "not a label"}}
+  - metadata: {labels: {tier: 7}}
+  - metadata: {annotations: {note: first}}
+  - metadata: {annotations: {note: second, example.com/other: ""}}
+  - metadata: {annotations: null}
+  - metadata: {annotations: {}}
+  - metadata: {annotations: {"bad key": x}}
+  - metadata: {finalizers: [example.com/hold]}
+  - metadata: {finalizers: [example.com/hold, example.com/other]}
+  - metadata: {finalizers: null}
+  - metadata: {finalizers: null}
+  - metadata: {finalizers: []}
+  - metadata: {finalizers: [orphan, foregroundDeletion]}
+  - metadata: {ownerReferences: [{apiVersion: v1, kind: ConfigMap, name: x, uid: x, controller: true, blockOwnerDeletion: true}]}
+  - metadata: {ownerReferences: [{apiVersion: v1, kind: ConfigMap, name: w, uid: w}, {apiVersion: v1, kind: ConfigMap, name: w, uid: w}]}
+  - metadata: {ownerReferences: [{apiVersion: v1, kind: Secret, name: x, uid: x, controller: true}, {apiVersion: v1, kind: Secret, name: z, uid: z, controller: true}]}
+  - metadata: {ownerReferences: [{apiVersion: v1, kind: ConfigMap, name: x, uid: ""}]}
+  - metadata: {ownerReferences: null}
+  - metadata: {name: "Bad/Name"}
+  - metadata: {namespace: elsewhere}
+  - metadata: {uid: someone-else}
+  - metadata: {generation: 7}
+  - metadata: {creationTimestamp: "2020-01-01T00:00:00Z"}
+  - metadata: {deletionTimestamp: "2020-01-01T00:00:00Z"}
+  - metadata: {deletionGracePeriodSeconds: 5}
+  - metadata: {managedFields: [{}]}
+  - metadata: {unknown: true}
+  - unknown: true
+
+# Edits for the scale subresource.
+scale:
+  - spec: {replicas: 3}
+  - spec: {replicas: 3}
+  - spec: {replicas: 0}
+  - spec: {replicas: -1}
+  - spec: {replicas: 2}
+    status: {replicas: 9}
+
+# Edits for a Pod spec, in a Pod or in a template.
+podSpec:
+  - {containers: []}
+  - {containers: [{name: app, image: "app:1"}, {name: side, image: side}]}
+  - {containers: [{name: app, image: "app:1"}, {name: app, image: side}]}
+  - {initContainers: [{name: init, image: "init:latest"}]}
+  - {initContainers: [{name: app, image: init}]}
+  - {initContainers: [{name: init, image: init, readinessProbe: {exec: {command: ["true"]}}}]}
+  - {initContainers: [{name: init, image: init, restartPolicy: Always, readinessProbe: {exec: {command: ["true"]}}}]}
+  - {ephemeralContainers: [{name: debug, image: debug}]}
+  - {restartPolicy: Always}
+  - {restartPolicy: OnFailure}
+  - {restartPolicy: Sometimes}
+  - {dnsPolicy: None}
+  - {dnsPolicy: None, dnsConfig: {nameservers: [192.0.2.1]}}
+  - {dnsPolicy: Nearest}
+  - {hostname: web, subdomain: shop}
+  - {hostname: Not.A.Label}
+  - {hostNetwork: true, containers: [{name: app, image: "app:1", ports: [{containerPort: 80}]}]}
+  - {nodeName: node-1}
+  - {nodeSelector: {disk: ssd}}
+  - {nodeSelector: {disk: "not a label"}}
+  - {serviceAccountName: default}
+  - {serviceAccount: default}
+  - {automountServiceAccountToken: false}
+  - {priorityClassName: system-node-critical}
+  - {priorityClassName: missing}
+  - {priority: 5}
+  - {activeDeadlineSeconds: 600}
+  - {activeDeadlineSeconds: 60}
+  - {activeDeadlineSeconds: 0}
+  - {terminationGracePeriodSeconds: 300}
+  - {terminationGracePeriodSeconds: 0}
+  - {terminationGracePeriodSeconds: -5}
+  - {schedulingGates: [{name: example.com/gate}]}
+  - {schedulingGates: null}
+  - {readinessGates: [{conditionType: example.com/ok}]}
+  - {imagePullSecrets: [{name: registry}]}
+  - {securityContext: {runAsUser: 1000, fsGroup: 2000}}
+  - {tolerations: [{operator: Exists}]}
+  - {tolerations: [{key: dedicated, value: db, effect: NoSchedule}]}
+  - {tolerations: [{key: dedicated, operator: Exists, value: db}]}
+  - {tolerations: [{key: dedicated, effect: NoSchedule, tolerationSeconds: 5}]}
+  - {tolerations: [{value: db}]}
+  - {topologySpreadConstraints: [{maxSkew: 1, topologyKey: zone, whenUnsatisfiable: DoNotSchedule}]}
+  - {topologySpreadConstraints: [{maxSkew: 0, topologyKey: "", whenUnsatisfiable: Panic}]}
+  - {affinity: {nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: {nodeSelectorTerms: []}}}}
+  - {affinity: {nodeAffinity: {preferredDuringSchedulingIgnoredDuringExecution: [{weight: 1, preference: {matchExpressions: [{key: zone, operator: Exists}]}}]}}}
+  - {affinity: {podAntiAffinity: {requiredDuringSchedulingIgnoredDuringExecution: [{topologyKey: zone, labelSelector: {matchLabels: {app: web}}}]}}}
+  - {affinity: {podAntiAffinity: {preferredDuringSchedulingIgnoredDuringExecution: [{weight: 0, podAffinityTerm: {topologyKey: ""}}]}}}
+  - {volumes: [{name: scratch}], containers: [{name: app, image: "app:1", volumeMounts: [{name: scratch, mountPath: /tmp}]}]}
+  - {volumes: [{name: v}], containers: [{name: app, image: "app:1", volumeMounts: [{name: v, mountPath: /a}, {name: v, mountPath: /a}]}]}
+  - {volumes: [{name: v}], containers: [{name: app, image: "app:1", volumeMounts: [{name: v, mountPath: /a, subPath: ../up}]}]}
+  - volumes:
+      - {name: host, hostPath: {path: /var}}
+      - {name: secret, secret: {secretName: s, items: [{key: k, path: p}]}}
+      - {name: config, configMap: {name: c}}
+      - {name: claim, persistentVolumeClaim: {claimName: c}}
+      - {name: downward, downwardAPI: {items: [{path: name, fieldRef: {fieldPath: metadata.name}}]}}
+      - {name: projected, projected: {sources: [{serviceAccountToken: {path: token}}, {downwardAPI: {items: [{path: name, fieldRef: {fieldPath: metadata.name}}]}}]}}
+      - {name: ephemeral, ephemeral: {volumeClaimTemplate: {spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}}}}
+  - {volumes: [{name: twice}, {name: twice}]}
+  - {volumes: [{name: dotted.name}]}
+  - {volumes: [{name: both, emptyDir: {}, configMap: {name: c}}]}
+  - {volumes: [{name: secret, secret: {}}]}
+  - {volumes: [{name: config, configMap: {name: c, defaultMode: 644}}]}
+  - {volumes: [{name: config, configMap: {name: c, items: [{key: k, path: /absolute}]}}]}
+
+# Edits for the one container of a Pod spec.
+container:
+  - {image: "app:2"}
+  - {image: app}
+  - {image: "example.com:5000/team/app"}
+  - {image: "app:latest", imagePullPolicy: Never}
+  - {image: "app@sha256:0000000000000000000000000000000000000000000000000000000000000000"}
+  - {image: Upper}
+  - {image: " app:1"}
+  - {image: ""}
+  - {name: Bad_Name}
+  - {imagePullPolicy: Sometimes}
+  - {command: [run], args: [--fast]}
+  - {ports: [{name: http, containerPort: 80}, {containerPort: 53, protocol: UDP}]}
+  - {ports: [{name: a-name-that-is-too-long, containerPort: 80}]}
+  - {ports: [{name: http, containerPort: 80}, {name: http, containerPort: 81}]}
+  - {ports: [{containerPort: 70000}]}
+  - {ports: [{containerPort: 80, protocol: HTTP}]}
+  - {env: [{name: A, value: "1"}, {name: POD, valueFrom: {fieldRef: {fieldPath: metadata.name}}}]}
+  - {env: [{name: A, value: "1"}, {name: A, value: "2"}]}
+  - {env: [{name: CPU, valueFrom: {resourceFieldRef: {resource: limits.cpu}}}]}
+  - {env: [{name: "A=B"}]}
+  - {env: [{name: A, valueFrom: {}}]}
+  - {env: [{name: A, value: x, valueFrom: {secretKeyRef: {name: s, key: k}}}]}
+  - {env: [{name: A, valueFrom: {configMapKeyRef: {name: "", key: ""}}}]}
+  - {envFrom: [{configMapRef: {name: c}}]}
+  - {envFrom: [{secretRef: {name: ""}}]}
+  - {resources: {limits: {cpu: "1", memory: 1Gi}}}
+  - {resources: {requests: {cpu: "0.5", memory: 1024Mi}}}
+  - {resources: {requests: {cpu: "0.0001"}}}
+  - {resources: {requests: {cpu: "2"}, limits: {cpu: "1"}}}
+  - {resources: {requests: {storage: 1Gi}}}
+  - {resources: {limits: {memory: "-1"}}}
+  - {resources: {limits: {cpu: lots}}}
+  - {volumeMounts: [{name: missing, mountPath: /data}]}
+  - {livenessProbe: {httpGet: {port: 80}}, readinessProbe: {tcpSocket: {port: http}}, startupProbe: {grpc: {port: 9000}}}
+  - {livenessProbe: {httpGet: {port: 80}, successThreshold: 2}}
+  - {livenessProbe: {httpGet: {port: 0}}}
+  - {readinessProbe: {periodSeconds: 5}}
+  - {readinessProbe: {httpGet: {port: 80}, exec: {command: ["true"]}}}
+  - {lifecycle: {preStop: {httpGet: {port: 80}}}}
+  - {securityContext: {privileged: true, allowPrivilegeEscalation: false}}
+  - {terminationMessagePolicy: FallbackToLogsOnError}

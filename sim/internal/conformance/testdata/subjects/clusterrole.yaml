@@ -1,0 +1,12 @@
+resource: clusterroles
+clusterScoped: true
+base:
+  apiVersion: rbac.authorization.k8s.io/v1
+  kind: ClusterRole
+  rules: [{apiGroups: [""], resources: [pods], verbs: [get]}]
+edits:
+  - rules: [{apiGroups: [apps], resources: ["*"], verbs: ["*"]}]
+  - rules: [{apiGroups: [""], resources: [pods]}]
+  - rules: [{resources: [pods], verbs: [get]}]
+  - rules: [{nonResourceURLs: [/metrics], verbs: [get]}]
+  - rules: null
