@@ -103,6 +103,14 @@ func (a aliases) maskObject(o object) object {
 	return masked
 }
 
+// maskEvent also hides a bookmark's version, which is the whole store's too.
+func (a aliases) maskEvent(event object) object {
+	if event["type"] == "BOOKMARK" {
+		delete(at[object](event, "object", "metadata"), "resourceVersion")
+	}
+	return a.maskObject(event)
+}
+
 func (a aliases) maskList(key string, list []any) []any {
 	masked := make([]any, len(list))
 	for i, item := range list {

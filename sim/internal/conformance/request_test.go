@@ -58,7 +58,7 @@ func (r request) String() string {
 		text += fmt.Sprintf(" editing answer %d", r.onto.index)
 	}
 	if r.body != nil {
-		text += fmt.Sprintf(" %s %s", r.contentType, encode(r.body))
+		text += fmt.Sprintf(" %s %.2000s", r.contentType, encode(r.body))
 	}
 	return text
 }

@@ -3,6 +3,7 @@
 package conformance
 
 import (
+	"maps"
 	"net/http"
 	"net/url"
 )
@@ -15,17 +16,23 @@ type watchPair struct {
 
 // watch opens a watch on both sides, from each one's current version.
 func (p *pair) watch(query url.Values) watchPair {
-	return watchPair{query, p.watchOn(p.real, query), p.watchOn(p.simulated, query)}
+	return p.open(p.fromNow(p.real, query), p.fromNow(p.simulated, query))
 }
 
-func (p *pair) watchOn(s *side, query url.Values) stream {
-	list, err := s.serve(must(request{method: http.MethodGet, path: p.collection(), query: query}.on(s)))
-	if err != nil {
-		p.t.Fatalf("listing: %v", err)
-	}
-	from := url.Values{"watch": {"true"}, "resourceVersion": {at[string](must(decode(list.body)), "metadata", "resourceVersion")}}
-	from.Set("labelSelector", query.Get("labelSelector"))
-	opened, err := s.watch(must(request{method: http.MethodGet, path: p.collection(), query: from}.on(s)))
+func (p *pair) fromNow(s *side, query url.Values) request {
+	r := request{method: http.MethodGet, path: p.collection(), query: maps.Clone(query)}
+	list := must(decode(must(s.serve(must(r.on(s)))).body))
+	r.query.Set("watch", "true")
+	r.query.Set("resourceVersion", at[string](list, "metadata", "resourceVersion"))
+	return r
+}
+
+func (p *pair) open(real, simulated request) watchPair {
+	return watchPair{real.query, p.openOn(p.real, real), p.openOn(p.simulated, simulated)}
+}
+
+func (p *pair) openOn(s *side, r request) stream {
+	opened, err := s.watch(must(r.on(s)))
 	if err != nil {
 		p.t.Fatalf("watching: %v", err)
 	}
@@ -36,15 +43,19 @@ func (p *pair) watchOn(s *side, query url.Values) stream {
 // compareEvents reads all that the watches have seen. A last create marks where that ends.
 func (p *pair) compareEvents(watches ...watchPair) {
 	last := p.name("last")
-	p.compare(post(p.collection(), p.manifest(last, nested(object{"tier": "web"}, "metadata", "labels"))))
+	p.expect(http.StatusCreated, post(p.collection(), p.manifest(last, nested(object{"tier": "web"}, "metadata", "labels"))))
 	for _, w := range watches {
 		p.history = append(p.history, "events of the watch "+w.query.Encode())
 		for name := ""; name != last; {
-			real, simulated := p.nextEvent(p.real, w.real), p.nextEvent(p.simulated, w.simulated)
-			p.same(real, simulated)
-			name = at[string](real, "object", "metadata", "name")
+			name = at[string](p.compareEvent(w), "object", "metadata", "name")
 		}
 	}
+}
+
+func (p *pair) compareEvent(w watchPair) object {
+	real, simulated := p.nextEvent(p.real, w.real), p.nextEvent(p.simulated, w.simulated)
+	p.same(real, simulated)
+	return real
 }
 
 func (p *pair) nextEvent(s *side, from stream) object {
@@ -52,5 +63,5 @@ func (p *pair) nextEvent(s *side, from stream) object {
 	if err != nil {
 		p.differ("a watch ended early: " + err.Error())
 	}
-	return s.aliases.maskObject(must(decode(frame)))
+	return s.aliases.maskEvent(must(decode(frame)))
 }

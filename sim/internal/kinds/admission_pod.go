@@ -79,8 +79,11 @@ const (
 )
 
 // assignServiceAccount takes the default account as given, even before its controller has made
-// it, so that Pods can be created when that controller is switched off.
+// it. The real server waits a few seconds for it, which comes to the same.
 func (s *State) assignServiceAccount(p *corev1.Pod) error {
+	if s.NoServiceAccounts {
+		return nil
+	}
 	name := cmp.Or(p.Spec.ServiceAccountName, defaultAccount)
 	p.Spec.ServiceAccountName, p.Spec.DeprecatedServiceAccount = name, name
 	account := &corev1.ServiceAccount{}

@@ -18,6 +18,9 @@ type Store interface {
 // State is one cluster's share of this package: its admission plugins and its allocators.
 // It is safe for concurrent use, and its methods ignore objects of custom kinds.
 type State struct {
+	// NoServiceAccounts turns the ServiceAccount plugin off, as envtest does. Set it before first use.
+	NoServiceAccounts bool
+
 	store Store
 	seed  uint64
 
