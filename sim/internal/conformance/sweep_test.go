@@ -14,7 +14,7 @@ import (
 // TestEveryEdit leaves nothing in testdata to chance: each edit is tried in a create and in a patch.
 func TestEveryEdit(t *testing.T) {
 	eachSubject(t, func(t *testing.T, s *subject) {
-		edits := s.Edits
+		edits := append(s.Edits, parse(`metadata: {finalizers: [unqualified]}`), parse(`metadata: {name: "Odd:name"}`), parse(`metadata: {name: 1.dotted}`))
 		// The rules for a Pod spec are the same in every template.
 		if slices.Contains([]string{"pods", "deployments"}, s.Resource) {
 			edits = slices.Concat(edits, s.podEdits)

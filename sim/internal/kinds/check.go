@@ -78,6 +78,15 @@ func (c *check) selector(path *field.Path, selector *metav1.LabelSelector) {
 	c.addSorted(metavalidation.ValidateLabelSelector(selector, metavalidation.LabelSelectorValidationOptions{}, path))
 }
 
+func (c *check) finalizers(names []string) {
+	for i, name := range names {
+		standard := name == "kubernetes" || name == metav1.FinalizerOrphanDependents || name == metav1.FinalizerDeleteDependents
+		if !standard && !strings.Contains(name, "/") {
+			c.invalid(metaPath.Child("finalizers").Index(i), name, "name is neither a standard finalizer name nor is it fully qualified")
+		}
+	}
+}
+
 // addSorted adds errors that were found by ranging over a map, whose order must not reach a message.
 func (c *check) addSorted(errs field.ErrorList) {
 	slices.SortStableFunc(errs, func(a, b *field.Error) int { return strings.Compare(a.Error(), b.Error()) })

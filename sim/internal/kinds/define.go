@@ -26,6 +26,7 @@ type definition[T Object] struct {
 
 	createOnUpdate bool
 	needsVersion   bool // an update must carry a resourceVersion
+	anyFinalizers  bool // a finalizer needs no domain
 
 	defaults      func(obj T)
 	prepareCreate func(obj T)
@@ -98,9 +99,16 @@ func (d *definition[T]) create(obj T) {
 	call(d.prepareCreate, obj)
 }
 
+func (d *definition[T]) checkAlways(obj T, c *check) {
+	if !d.anyFinalizers {
+		c.finalizers(obj.GetFinalizers())
+	}
+	call2(d.validate, obj, c)
+}
+
 func (d *definition[T]) checkCreate(obj T) field.ErrorList {
 	var c check
-	call2(d.validate, obj, &c)
+	d.checkAlways(obj, &c)
 	call2(d.validateCreate, obj, &c)
 	return c.errs
 }
@@ -116,7 +124,7 @@ func (d *definition[T]) update(obj, old T) {
 }
 
 func (d *definition[T]) checkUpdate(obj, old T, c *check) {
-	call2(d.validate, obj, c)
+	d.checkAlways(obj, c)
 	if d.validateUpdate != nil {
 		d.validateUpdate(obj, old, c)
 	}

@@ -17,6 +17,7 @@ metadata:
   - metadata: {finalizers: null}
   - metadata: {finalizers: null}
   - metadata: {finalizers: []}
+  - metadata: {finalizers: [unqualified]}
   - metadata: {finalizers: [orphan, foregroundDeletion]}
   - metadata: {ownerReferences: [{apiVersion: v1, kind: ConfigMap, name: x, uid: x, controller: true, blockOwnerDeletion: true}]}
   - metadata: {ownerReferences: [{apiVersion: v1, kind: ConfigMap, name: w, uid: w}, {apiVersion: v1, kind: ConfigMap, name: w, uid: w}]}

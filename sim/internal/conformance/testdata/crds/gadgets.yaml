@@ -13,7 +13,7 @@ spec:
       subresources: &subresources
         status: {}
         scale: {specReplicasPath: .spec.replicas, statusReplicasPath: .status.replicas, labelSelectorPath: .status.selector}
-      selectableFields: [{jsonPath: .spec.color}, {jsonPath: .spec.replicas}]
+      selectableFields: &fields [{jsonPath: .spec.color}, {jsonPath: .spec.replicas}]
       additionalPrinterColumns:
         - {name: Color, type: string, jsonPath: .spec.color}
         - {name: Replicas, type: integer, jsonPath: .spec.replicas, priority: 1}
@@ -81,4 +81,5 @@ spec:
       served: true
       storage: false
       subresources: *subresources
+      selectableFields: *fields
       schema: *schema
