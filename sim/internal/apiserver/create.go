@@ -87,10 +87,10 @@ func (c *call) insert(obj kinds.Object) (d *codec.Document, err error) {
 		return nil, err
 	}
 	c.identify(obj)
-	if err := c.server.state.Allocate(obj, nil); err != nil {
+	if err := c.server.state.Allocate(obj, nil, c.dryRun); err != nil {
 		return nil, err
 	}
-	if d, err = c.insertAllocated(obj); err != nil || c.dryRun {
+	if d, err = c.insertAllocated(obj); err != nil && !c.dryRun {
 		c.server.state.Release(obj, nil)
 	}
 	return d, err

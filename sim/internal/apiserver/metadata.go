@@ -49,7 +49,7 @@ func (c *call) invalid(errs field.ErrorList) error {
 		return nil
 	}
 	slices.SortStableFunc(errs, func(a, b *field.Error) int { return strings.Compare(a.Error(), b.Error()) })
-	return apierrors.NewInvalid(c.kind.GVK.GroupKind(), c.name, errs)
+	return apierrors.NewInvalid(c.family.storage.kind.GVK.GroupKind(), c.name, errs)
 }
 
 func (c *call) dropDuplicateOwners(obj kinds.Object) {

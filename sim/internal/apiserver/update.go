@@ -68,11 +68,11 @@ func (c *call) replace(old *entry, change edit) (*codec.Document, error) {
 	if c.subresource != "" {
 		return c.replaceAllocated(old, live, obj)
 	}
-	if err := c.server.state.Allocate(obj, live.Object); err != nil {
+	if err := c.server.state.Allocate(obj, live.Object, c.dryRun); err != nil {
 		return nil, err
 	}
 	d, err := c.replaceAllocated(old, live, obj)
-	if err != nil || c.dryRun || d.Object == obj && c.removes(obj, live.Object) {
+	if !c.dryRun && (err != nil || d.Object == obj && c.removes(obj, live.Object)) {
 		c.server.state.Release(obj, live.Object)
 	}
 	return d, err

@@ -15,7 +15,9 @@ func withStorageRules(view *kinds.Kind) *kinds.Kind {
 	k.ValidName, k.Deletion = storage.ValidName, storage.Deletion
 	k.AllowCreateOnUpdate, k.AllowUnconditionalUpdate = storage.AllowCreateOnUpdate, storage.AllowUnconditionalUpdate
 	k.PrepareCreate = func(obj kinds.Object) { editStored(view, obj, storage.PrepareCreate) }
-	k.Validate = func(obj kinds.Object) field.ErrorList { return storage.Validate(v.ToStorage(obj)) }
+	k.Validate = func(obj kinds.Object) field.ErrorList {
+		return append(storage.Validate(v.ToStorage(obj)), view.Validate(obj)...)
+	}
 	k.Columns, k.Row = storage.Columns, func(obj kinds.Object) []any { return storage.Row(v.ToStorage(obj)) }
 	k.Update, k.Subresources = viewRules(view, storage.Update), nil
 	for _, rules := range storage.Subresources {
@@ -26,10 +28,13 @@ func withStorageRules(view *kinds.Kind) *kinds.Kind {
 
 func viewRules(view *kinds.Kind, stored kinds.Rules) kinds.Rules {
 	rules, toStorage := stored, view.View.ToStorage
+	own, _ := view.RulesFor(stored.Subresource)
 	rules.Prepare = func(obj, old kinds.Object) {
 		editStored(view, obj, func(obj kinds.Object) { stored.Prepare(obj, toStorage(old)) })
 	}
-	rules.Validate = func(obj, old kinds.Object) field.ErrorList { return stored.Validate(toStorage(obj), toStorage(old)) }
+	rules.Validate = func(obj, old kinds.Object) field.ErrorList {
+		return append(stored.Validate(toStorage(obj), toStorage(old)), own.Validate(obj, old)...)
+	}
 	return rules
 }
 

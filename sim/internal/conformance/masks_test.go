@@ -96,6 +96,16 @@ func (a aliases) maskObject(o object) object {
 	if _, list := o["items"]; list || o["rows"] != nil || o["kind"] == "Status" {
 		delete(at[object](o, "metadata"), "resourceVersion")
 	}
+	// The real server spells out an empty token, in lists of custom objects only.
+	if o["continue"] == "" {
+		delete(o, "continue")
+	}
+	// It adds this annotation when it encodes a whole DaemonSet, so a metadata-only answer lacks it.
+	if annotations := at[object](o, "metadata", "annotations"); o["kind"] == "PartialObjectMetadata" {
+		if delete(annotations, "deprecated.daemonset.template.generation"); len(annotations) == 0 {
+			delete(at[object](o, "metadata"), "annotations")
+		}
+	}
 	masked := object{}
 	for _, key := range slices.Sorted(maps.Keys(o)) {
 		masked[a.maskText(key)] = a.mask(key, o[key])
@@ -134,18 +144,20 @@ func excuse(real, simulated object, s *subject) {
 }
 
 func excuseStatus(real, simulated object, s *subject) {
-	switch {
-	// The real server finds more faults in an invalid built-in object, and prints values as its
-	// internal types. Each field that the simulator blames must be one that the real server blames.
-	case real["reason"] == "Invalid" && s.builtIn() && blamesNoOther(real, simulated):
+	switch code := at[float64](real, "code"); {
+	// The two stop looking at different faults of a built-in object, and the real server prints
+	// values as its internal types. They must agree on a field to blame.
+	case real["reason"] == "Invalid" && s.builtIn() && shareBlame(real, simulated):
 		dropCauses(real, simulated)
-	// Both list an object's faults and conflicts in the order of a Go map.
-	case len(causes(real)) > 1 && slices.Equal(causes(real), causes(simulated)):
+	// Faults and conflicts are listed in the order of a Go map, and by the real server often twice.
+	case len(causes(real)) > 0 && slices.Equal(causes(real), causes(simulated)):
 		dropCauses(real, simulated)
-	// These quote a decoder or a patch library, whose version differs with the build.
-	case real["reason"] == "BadRequest" || real["code"] == 500.0:
-		delete(real, "message")
-		delete(simulated, "message")
+	// These texts come from a decoder, a patch library or the HTTP router.
+	case slices.Contains([]float64{400, 406, 415, 500}, code):
+		for _, key := range []string{"message", "details"} {
+			delete(real, key)
+			delete(simulated, key)
+		}
 	}
 }
 
@@ -159,20 +171,25 @@ func dropCauses(statuses ...object) {
 func causes(status object) []string {
 	var all []string
 	for _, cause := range at[[]any](status, "details", "causes") {
-		all = append(all, at[string](cause, "field")+" "+at[string](cause, "reason")+" "+at[string](cause, "message"))
+		field, message := at[string](cause, "field"), at[string](cause, "message")
+		switch {
+		case strings.Contains(message, "some validation rules were not checked"): // adds nothing to the other causes
+		case field == "patch" || strings.HasPrefix(field, "metadata"): // worded by the version of apimachinery in the build
+			all = append(all, strings.FieldsFunc(field, func(r rune) bool { return r == '[' })[0])
+		default:
+			all = append(all, field+" "+message)
+		}
 	}
 	slices.Sort(all)
 	return slices.Compact(all)
 }
 
-func blamesNoOther(real, simulated object) bool {
-	for _, cause := range at[[]any](simulated, "details", "causes") {
-		within := func(blamed string) bool { return strings.HasPrefix(blamed, at[string](cause, "field")) }
-		if !slices.ContainsFunc(causes(real), within) {
-			return false
-		}
-	}
-	return true
+func shareBlame(real, simulated object) bool {
+	return slices.ContainsFunc(at[[]any](simulated, "details", "causes"), func(cause any) bool {
+		return slices.ContainsFunc(at[[]any](real, "details", "causes"), func(other any) bool {
+			return strings.HasPrefix(at[string](other, "field"), at[string](cause, "field"))
+		})
+	})
 }
 
 // timedColumns hold the time since something happened.

@@ -124,8 +124,10 @@ func (p *pair) compare(r request) answer {
 	real, realErr := p.real.ask(r)
 	simulated, simulatedErr := p.simulated.ask(r)
 	p.history = append(p.history, fmt.Sprintf("%d <- %s", real.Code, r))
-	if real.Code == http.StatusCreated && real.Body["kind"] == "Service" {
-		p.written[path.Join(p.collection(), at[string](real.Body, "metadata", "name"))] = true
+	created := real.Code == http.StatusCreated && real.Body["kind"] == p.subject.Base["kind"] && !r.query.Has("dryRun")
+	target := p.target(at[string](real.Body, "metadata", "name"))
+	if created && p.subject.Resource == "services" {
+		p.written[target] = true
 	}
 	if realErr != nil || simulatedErr != nil {
 		p.differ(fmt.Sprintf("real: %v\nsimulated: %v", realErr, simulatedErr))
@@ -135,6 +137,9 @@ func (p *pair) compare(r request) answer {
 	}
 	excuse(real.Body, simulated.Body, p.subject)
 	p.same(real, simulated)
+	if created && p.subject.AfterCreate != nil {
+		p.compare(patch(target, mergePatch, p.subject.AfterCreate))
+	}
 	return real
 }
 

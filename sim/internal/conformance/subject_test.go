@@ -30,6 +30,8 @@ type subject struct {
 	// OtherVersions serve the same fields as the base's apiVersion.
 	OtherVersions  []string `json:"otherVersions"`
 	FieldSelectors []string `json:"fieldSelectors"`
+	// AfterCreate is an edit that follows every create. The file says why.
+	AfterCreate object `json:"afterCreate"`
 
 	podEdits []object
 }

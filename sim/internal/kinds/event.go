@@ -14,26 +14,27 @@ import (
 
 var event = define(definition[*corev1.Event]{
 	version: corev1.SchemeGroupVersion, resource: "events", shortNames: []string{"ev"},
-	validName: anyPathSegment, createOnUpdate: true,
+	validName: anyPathSegment, createOnUpdate: true, anyFinalizers: true,
 	validate: validateEvent,
 	fields: func(e *corev1.Event) fields.Set {
 		set := eventFields("involvedObject", e.InvolvedObject, e.Reason, e.Type)
 		set["reportingComponent"], set["source"] = e.ReportingController, cmp.Or(e.Source.Component, e.ReportingController)
 		return set
 	},
-	columns: eventColumns(func(e *corev1.Event) *corev1.Event { return e }),
+	columns: eventColumns,
 })
 
 var eventV1 = define(definition[*eventsv1.Event]{
 	version: eventsv1.SchemeGroupVersion, resource: "events", shortNames: []string{"ev"},
-	validName: anyPathSegment, createOnUpdate: true,
+	anyFinalizers:  true,
+	validateCreate: validateNewEventV1,
+	validateUpdate: validateEventV1Update,
 	fields: func(e *eventsv1.Event) fields.Set {
 		set := eventFields("regarding", e.Regarding, e.Reason, e.Type)
 		set["reportingController"] = e.ReportingController
 		return set
 	},
-	columns: eventColumns(toCoreEvent),
-	view:    viewOf(event, toCoreEvent, fromCoreEvent),
+	view: viewOf(event, toCoreEvent, fromCoreEvent),
 })
 
 func validateEvent(e *corev1.Event, c *check) {
@@ -55,6 +56,30 @@ func validateEvent(e *corev1.Event, c *check) {
 	}
 }
 
+func validateNewEventV1(e *eventsv1.Event, c *check) {
+	c.optionalText(metaPath.Child("name"), e.Name, validation.IsDNS1123Subdomain)
+	c.finalizers(e.Finalizers)
+	if e.EventTime.IsZero() {
+		c.required(field.NewPath("eventTime"), "")
+	}
+	if e.Type != corev1.EventTypeNormal && e.Type != corev1.EventTypeWarning {
+		c.invalid(field.NewPath("type"), "", "has invalid value: "+e.Type)
+	}
+}
+
+// validateEventV1Update lets only the series change. Errors name the core API's fields.
+func validateEventV1Update(e, old *eventsv1.Event, c *check) {
+	immutable(c, field.NewPath("involvedObject"), e.Regarding, old.Regarding)
+	immutable(c, field.NewPath("reason"), e.Reason, old.Reason)
+	immutable(c, field.NewPath("message"), e.Note, old.Note)
+	immutable(c, field.NewPath("type"), e.Type, old.Type)
+	immutable(c, field.NewPath("eventTime"), e.EventTime, old.EventTime)
+	immutable(c, field.NewPath("action"), e.Action, old.Action)
+	immutable(c, field.NewPath("related"), e.Related, old.Related)
+	immutable(c, field.NewPath("reportingController"), e.ReportingController, old.ReportingController)
+	immutable(c, field.NewPath("reportingInstance"), e.ReportingInstance, old.ReportingInstance)
+}
+
 func eventFields(prefix string, ref corev1.ObjectReference, reason, eventType string) fields.Set {
 	return fields.Set{
 		prefix + ".kind": ref.Kind, prefix + ".namespace": ref.Namespace, prefix + ".name": ref.Name,
@@ -64,18 +89,15 @@ func eventFields(prefix string, ref corev1.ObjectReference, reason, eventType st
 	}
 }
 
-func eventColumns[T Object](core func(T) *corev1.Event) []column[T] {
-	return []column[T]{
-		text("Last Seen", func(e T) string { return lastSeen(core(e)) }),
-		text("Type", func(e T) string { return core(e).Type }),
-		text("Reason", func(e T) string { return core(e).Reason }),
-		text("Object", func(e T) string {
-			ref := core(e).InvolvedObject
-			return strings.TrimSuffix(strings.ToLower(ref.Kind)+"/"+ref.Name, "/")
-		}),
-		text("Message", func(e T) string { return strings.TrimSpace(core(e).Message) }),
-		wide(nameColumn[T]()),
-	}
+var eventColumns = []column[*corev1.Event]{
+	text("Last Seen", lastSeen),
+	text("Type", func(e *corev1.Event) string { return e.Type }),
+	text("Reason", func(e *corev1.Event) string { return e.Reason }),
+	text("Object", func(e *corev1.Event) string {
+		return strings.TrimSuffix(strings.ToLower(e.InvolvedObject.Kind)+"/"+e.InvolvedObject.Name, "/")
+	}),
+	text("Message", func(e *corev1.Event) string { return strings.TrimSpace(e.Message) }),
+	wide(nameColumn[*corev1.Event]()),
 }
 
 func lastSeen(e *corev1.Event) string {

@@ -23,10 +23,12 @@ var horizontalPodAutoscaler = define(definition[*autoscaler]{
 	),
 })
 
+const defaultCPUPercent = 80
+
 func defaultAutoscaler(h *autoscaler) {
 	fillPointer(&h.Spec.MinReplicas, 1)
 	if len(h.Spec.Metrics) == 0 {
-		h.Spec.Metrics = []autoscalingv2.MetricSpec{cpuMetric(80)}
+		h.Spec.Metrics = []autoscalingv2.MetricSpec{cpuMetric(defaultCPUPercent)}
 	}
 	if behavior := h.Spec.Behavior; behavior != nil {
 		defaultScaling(&behavior.ScaleUp, scalingPolicy(autoscalingv2.PodsScalingPolicy, 4), scalingPolicy(autoscalingv2.PercentScalingPolicy, 100))

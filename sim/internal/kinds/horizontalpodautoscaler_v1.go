@@ -13,9 +13,14 @@ type autoscalerV1 = autoscalingv1.HorizontalPodAutoscaler
 
 var horizontalPodAutoscalerV1 = define(definition[*autoscalerV1]{
 	version: autoscalingv1.SchemeGroupVersion, resource: "horizontalpodautoscalers", shortNames: []string{"hpa"}, categories: inAll,
-	defaults: func(h *autoscalerV1) { fillPointer(&h.Spec.MinReplicas, 1) },
-	status:   &subresource[*autoscalerV1]{},
-	view:     viewOf(horizontalPodAutoscaler, autoscalerFromV1, autoscalerToV1),
+	defaults: func(h *autoscalerV1) {
+		fillPointer(&h.Spec.MinReplicas, 1)
+		if len(remainderOf(h).Metrics) == 0 {
+			fillPointer(&h.Spec.TargetCPUUtilizationPercentage, defaultCPUPercent)
+		}
+	},
+	status: &subresource[*autoscalerV1]{},
+	view:   viewOf(horizontalPodAutoscaler, autoscalerFromV1, autoscalerToV1),
 })
 
 // v2Annotation carries an autoscalerRemainder through autoscaling/v1, so that a v1 client loses nothing.
@@ -55,9 +60,13 @@ func autoscalerToV1(h *autoscaler) *autoscalerV1 {
 	return out
 }
 
-func autoscalerFromV1(h *autoscalerV1) *autoscaler {
-	var rest autoscalerRemainder
+func remainderOf(h *autoscalerV1) (rest autoscalerRemainder) {
 	_ = json.Unmarshal([]byte(h.Annotations[v2Annotation]), &rest) // absent or damaged: nothing to restore
+	return rest
+}
+
+func autoscalerFromV1(h *autoscalerV1) *autoscaler {
+	rest := remainderOf(h)
 	if percent := h.Spec.TargetCPUUtilizationPercentage; percent != nil {
 		rest.Metrics = append(rest.Metrics, cpuMetric(*percent))
 	}

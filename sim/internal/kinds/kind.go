@@ -102,7 +102,8 @@ type Deletion struct {
 }
 
 // A View serves the objects of another Kind under a second group or version. Its own Default
-// applies to what clients send; for every other rule the object is converted and Storage's apply.
+// and Fields apply, and its own validation adds to Storage's. For every other rule the object is
+// converted, and Storage's apply.
 type View struct {
 	Storage *Kind
 	// ToStorage and FromStorage return a new object with no TypeMeta, which may share memory with obj.

@@ -95,12 +95,12 @@ func exercise(kind *Kind, old Object, fresh func() Object) {
 	kind.Default(old)
 	kind.Row(old)
 	state, created := NewState(1, memory{}), fresh()
-	_, _ = state.Admit(created, nil), state.Allocate(created, nil)
+	_, _ = state.Admit(created, nil), state.Allocate(created, nil, false)
 	kind.PrepareCreate(created)
 	kind.Validate(created)
 	for _, rules := range append([]Rules{kind.Update}, kind.Subresources...) {
 		obj := fresh()
-		_, _ = state.Admit(obj, old), state.Allocate(obj, old)
+		_, _ = state.Admit(obj, old), state.Allocate(obj, old, false)
 		rules.Prepare(obj, old)
 		rules.Validate(obj, old)
 	}

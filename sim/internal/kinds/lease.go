@@ -7,7 +7,7 @@ import (
 
 var lease = define(definition[*coordinationv1.Lease]{
 	version: coordinationv1.SchemeGroupVersion, resource: "leases",
-	createOnUpdate: true, needsVersion: true,
+	createOnUpdate: true, needsVersion: true, anyFinalizers: true,
 	validate: func(l *coordinationv1.Lease, c *check) {
 		if seconds := l.Spec.LeaseDurationSeconds; seconds != nil && *seconds <= 0 {
 			c.invalid(specPath.Child("leaseDurationSeconds"), *seconds, "must be greater than 0")

@@ -2,6 +2,7 @@ package kinds
 
 import (
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/validation/field"
 	"k8s.io/utils/ptr"
 )
 
@@ -72,7 +73,7 @@ func validatePersistentVolumeUpdate(v, old *corev1.PersistentVolume, c *check) {
 	if old.Spec.NodeAffinity != nil {
 		immutable(c, specPath.Child("nodeAffinity"), v.Spec.NodeAffinity, old.Spec.NodeAffinity)
 	}
-	immutable(c, specPath.Child("volumeMode"), v.Spec.VolumeMode, old.Spec.VolumeMode)
+	immutable(c, field.NewPath("volumeMode"), v.Spec.VolumeMode, old.Spec.VolumeMode)
 }
 
 func claimOfVolume(v *corev1.PersistentVolume) string {

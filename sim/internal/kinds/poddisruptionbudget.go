@@ -7,7 +7,7 @@ import (
 
 var podDisruptionBudget = define(definition[*policyv1.PodDisruptionBudget]{
 	version: policyv1.SchemeGroupVersion, resource: "poddisruptionbudgets", shortNames: []string{"pdb"},
-	validName: anyPathSegment, needsVersion: true,
+	validName: anyPathSegment, needsVersion: true, anyFinalizers: true,
 	newGeneration: specChanged[*policyv1.PodDisruptionBudget],
 	validate: func(b *policyv1.PodDisruptionBudget, c *check) {
 		if b.Spec.MinAvailable != nil && b.Spec.MaxUnavailable != nil {

@@ -20,7 +20,9 @@ var replicationController = define(definition[*corev1.ReplicationController]{
 		}
 		c.workload("ReplicationController", &metav1.LabelSelector{MatchLabels: r.Spec.Selector}, r.Spec.Template)
 	},
-	status: &subresource[*corev1.ReplicationController]{},
+	status: &subresource[*corev1.ReplicationController]{validate: func(r, _ *corev1.ReplicationController, c *check) {
+		c.replicaCounts(r.Status.Replicas, r.Status.ReadyReplicas, r.Status.AvailableReplicas)
+	}},
 	scale: scaleOf(func(r *corev1.ReplicationController) (**int32, int32, *metav1.LabelSelector) {
 		return &r.Spec.Replicas, r.Status.Replicas, &metav1.LabelSelector{MatchLabels: r.Spec.Selector}
 	}),

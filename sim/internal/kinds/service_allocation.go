@@ -46,9 +46,9 @@ func holdings(obj Object) []holding {
 
 // Allocate gives a Service the cluster IPs and node ports that it lacks, and claims those that it
 // names, on a create (old is nil) or on an update of the object itself. The error is a StatusError,
-// and means that nothing was claimed. If the object is then not stored, as in a dry run, the
-// caller calls Release(obj, old).
-func (s *State) Allocate(obj, old Object) error {
+// and means that nothing was claimed. If the object is then not stored, the caller calls
+// Release(obj, old). A dry run claims nothing, and gets the real server's placeholders.
+func (s *State) Allocate(obj, old Object, dryRun bool) error {
 	svc, ok := obj.(*corev1.Service)
 	if !ok {
 		return nil
@@ -61,12 +61,12 @@ func (s *State) Allocate(obj, old Object) error {
 
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	a := allocation{held: s.held, own: holdings(old), service: svc, start: s.hash(svc)}
+	a := allocation{held: s.held, own: holdings(old), service: svc, start: s.hash(svc), dryRun: dryRun}
 	if err := a.run(was); err != nil {
 		return apierrors.NewInvalid(service.GVK.GroupKind(), svc.Name, field.ErrorList{err})
 	}
-	for _, h := range a.own {
-		s.held[h] = true
+	for i := 0; !dryRun && i < len(a.own); i++ {
+		s.held[a.own[i]] = true
 	}
 	return nil
 }
@@ -126,6 +126,7 @@ type allocation struct {
 	own     []holding        // by this one, before or now
 	service *corev1.Service
 	start   uint64
+	dryRun  bool
 }
 
 func (a *allocation) run(old *corev1.Service) *field.Error {
@@ -164,10 +165,14 @@ func chooseFamilies(s, old *corev1.Service) *field.Error {
 	if *spec.IPFamilyPolicy == corev1.IPFamilyPolicyRequireDualStack {
 		return field.Invalid(familyPolicy, *spec.IPFamilyPolicy, "this cluster is not configured for dual-stack services")
 	}
-	if i := slices.IndexFunc(spec.IPFamilies, func(f corev1.IPFamily) bool { return f != corev1.IPv4Protocol }); i >= 0 {
+	switch i := slices.IndexFunc(spec.IPFamilies, func(f corev1.IPFamily) bool { return f != corev1.IPv4Protocol }); {
+	case i < 0:
+		return nil
+	case i < len(spec.ClusterIPs) && !isHeadless(s):
+		return field.Invalid(clusterIPsPath.Index(i), spec.ClusterIPs[i], fmt.Sprintf("expected an IPv6 value as indicated by `ipFamilies[%d]`", i))
+	default:
 		return field.Invalid(familiesPath.Index(i), spec.IPFamilies[i], "not configured on this cluster")
 	}
-	return nil
 }
 
 func (a *allocation) clusterIP(old *corev1.Service) *field.Error {
@@ -183,7 +188,7 @@ func (a *allocation) clusterIP(old *corev1.Service) *field.Error {
 		return field.Invalid(clusterIPsPath.Index(0), spec.ClusterIP, "must be a valid IP address, (e.g. 10.9.8.7 or 2001:db8::ffff)")
 	case old != nil && usesClusterIP(old) && old.Spec.ClusterIP != spec.ClusterIP:
 		return field.Invalid(clusterIPsPath.Index(0), spec.ClusterIPs, "may not change once set")
-	case !a.claim(holding{address: spec.ClusterIP}):
+	case !a.dryRun && !a.claim(holding{address: spec.ClusterIP}):
 		return field.Invalid(clusterIPsPath, spec.ClusterIPs, "failed to allocate IP "+spec.ClusterIP+": provided IP is already allocated")
 	}
 	return nil
@@ -192,6 +197,9 @@ func (a *allocation) clusterIP(old *corev1.Service) *field.Error {
 func (a *allocation) pickAddress() *field.Error {
 	h, ok := a.pick(addressCount, func(i int) holding {
 		n := firstAddress + i
+		if a.dryRun {
+			n = 0
+		}
 		return holding{address: fmt.Sprintf("10.96.%d.%d", n/256, n%256)}
 	})
 	if !ok {
@@ -226,7 +234,7 @@ func (a *allocation) nodePort(path *field.Path, port *int32) *field.Error {
 	switch {
 	case *port == 0:
 		return a.pickNodePort(path, port)
-	case *port < firstNodePort || *port >= firstNodePort+nodePortCount:
+	case !a.dryRun && (*port < firstNodePort || *port >= firstNodePort+nodePortCount):
 		return field.Invalid(path, *port, "provided port is not in the valid range. The range of valid ports is 30000-32767")
 	case !a.claim(holding{port: *port}):
 		return field.Invalid(path, *port, "provided port is already allocated")

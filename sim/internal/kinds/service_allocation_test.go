@@ -14,7 +14,7 @@ func nodePortService(t *testing.T, name string, edits ...string) *corev1.Service
 
 func allocated(t *testing.T, state *State, s *corev1.Service) *corev1.Service {
 	t.Helper()
-	if err := state.Allocate(s, nil); err != nil {
+	if err := state.Allocate(s, nil, false); err != nil {
 		t.Fatal(err)
 	}
 	return s
@@ -35,7 +35,7 @@ func TestEveryNodePortIsHandedOutOnce(t *testing.T) {
 		s := allocated(t, state, nodePortService(t, fmt.Sprint("s", i)))
 		ports[s.Spec.Ports[0].NodePort] = s
 	}
-	if err := state.Allocate(nodePortService(t, "surplus"), nil); err == nil || len(ports) != nodePortCount {
+	if err := state.Allocate(nodePortService(t, "surplus"), nil, false); err == nil || len(ports) != nodePortCount {
 		t.Fatalf("%d distinct ports, and one more gave %v", len(ports), err)
 	}
 	state.Release(ports[31000], nil)
@@ -46,11 +46,11 @@ func TestEveryNodePortIsHandedOutOnce(t *testing.T) {
 
 func TestARefusedServiceClaimsNothing(t *testing.T) {
 	state, named := NewState(1, nil), `spec: {clusterIP: 10.96.0.5}`
-	if err := state.Allocate(nodePortService(t, "a", named, `spec: {ports: [{port: 80, nodePort: 1}]}`), nil); err == nil {
+	if err := state.Allocate(nodePortService(t, "a", named, `spec: {ports: [{port: 80, nodePort: 1}]}`), nil, false); err == nil {
 		t.Fatal("a node port out of range was accepted")
 	}
 	allocated(t, state, nodePortService(t, "b", named))
-	if err := state.Allocate(nodePortService(t, "c", named), nil); err == nil {
+	if err := state.Allocate(nodePortService(t, "c", named), nil, false); err == nil {
 		t.Error("one address was given to two Services")
 	}
 }

@@ -14,7 +14,7 @@ type (
 
 var mutatingWebhookConfiguration = define(definition[*mutatingWebhooks]{
 	version: admissionv1.SchemeGroupVersion, resource: "mutatingwebhookconfigurations", categories: inExtensions,
-	clusterScoped: true, needsVersion: true,
+	clusterScoped: true, needsVersion: true, anyFinalizers: true,
 	defaults: func(m *mutatingWebhooks) {
 		for i := range m.Webhooks {
 			fillPointer(&m.Webhooks[i].ReinvocationPolicy, admissionv1.NeverReinvocationPolicy)
@@ -28,7 +28,7 @@ var mutatingWebhookConfiguration = define(definition[*mutatingWebhooks]{
 
 var validatingWebhookConfiguration = define(definition[*validatingWebhooks]{
 	version: admissionv1.SchemeGroupVersion, resource: "validatingwebhookconfigurations", categories: inExtensions,
-	clusterScoped: true, needsVersion: true,
+	clusterScoped: true, needsVersion: true, anyFinalizers: true,
 	defaults:      func(v *validatingWebhooks) { defaultWebhooks(validatingParts(v)) },
 	newGeneration: func(v, old *validatingWebhooks) bool { return !same(v.Webhooks, old.Webhooks) },
 	validate:      func(v *validatingWebhooks, c *check) { c.webhooks(validatingParts(v)) },

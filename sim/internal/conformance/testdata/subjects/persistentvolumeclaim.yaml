@@ -26,3 +26,6 @@ subresources:
     - status: {phase: Bound, accessModes: [ReadWriteOnce], capacity: {storage: 2Gi}}
     - status: {phase: Bound}
     - status: {phase: null}
+# A known difference: the real server stores a new claim without its defaulted phase, so the first
+# update raises the resource version even if it changes nothing that a client can see.
+afterCreate: {metadata: {annotations: {written: again}}}
