@@ -224,6 +224,8 @@ func (c *call) checkPreconditions(obj kinds.Object, p *metav1.Preconditions) err
 	switch {
 	case p == nil:
 		return nil
+	case c.family.name == namespaces:
+		return c.checkNamespacePreconditions(obj, p)
 	case p.UID != nil && *p.UID != obj.GetUID():
 		unmet = fmt.Errorf("the UID in the precondition (%s) does not match the UID in record (%s). The object might have been deleted and then recreated", *p.UID, obj.GetUID())
 	case p.ResourceVersion != nil && *p.ResourceVersion != obj.GetResourceVersion():
@@ -232,4 +234,16 @@ func (c *call) checkPreconditions(obj kinds.Object, p *metav1.Preconditions) err
 		return nil
 	}
 	return apierrors.NewConflict(schema.GroupResource{Group: c.kind.GVK.Group, Resource: c.kind.GVK.Kind}, c.name, unmet)
+}
+
+// checkNamespacePreconditions differs in its wording only.
+func (c *call) checkNamespacePreconditions(obj kinds.Object, p *metav1.Preconditions) error {
+	const unmet = "Precondition failed: %[1]s in precondition: %[2]s, %[1]s in object meta: %[3]s"
+	switch {
+	case p.UID != nil && *p.UID != obj.GetUID():
+		return apierrors.NewConflict(namespaces, c.name, fmt.Errorf(unmet, "UID", *p.UID, obj.GetUID())) //nolint:staticcheck // the real text
+	case p.ResourceVersion != nil && *p.ResourceVersion != obj.GetResourceVersion():
+		return apierrors.NewConflict(namespaces, c.name, fmt.Errorf(unmet, "ResourceVersion", *p.ResourceVersion, obj.GetResourceVersion())) //nolint:staticcheck // the real text
+	}
+	return nil
 }

@@ -48,7 +48,7 @@ func (c *call) parseEdit(typ *codec.Type, manager *ownership.Manager, convert ow
 	case !slices.Contains(accepted, string(c.patchType())):
 		return edit{}, codec.UnsupportedMedia(accepted)
 	case c.patchType() == types.ApplyYAMLPatchType:
-		return edit{revise: e.apply, creates: c.subresource == ""}, nil
+		return edit{revise: e.apply, creates: c.subresource == "" || c.kind.AllowCreateOnUpdate}, nil
 	}
 	return edit{revise: e.patch}, nil
 }
@@ -67,7 +67,7 @@ func (e editor) replacement(sent kinds.Object) edit {
 		e.manager.Update(objectOf(live), obj, e.by.Manager, e.convert)
 		return e.admit(obj, objectOf(live))
 	}
-	return edit{revise: revise, uid: sent.GetUID(), creates: e.kind.AllowCreateOnUpdate && e.subresource == ""}
+	return edit{revise: revise, uid: sent.GetUID(), creates: e.kind.AllowCreateOnUpdate}
 }
 
 func (e editor) patch(live *codec.Document) (kinds.Object, error) {

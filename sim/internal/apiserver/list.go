@@ -52,6 +52,9 @@ func (s *selection) start() (position, error) {
 	if s.Continue != "" {
 		return s.resume()
 	}
+	if _, named := s.FieldSelector.RequiresExactMatch(nameField); named && (s.namespace != "" || !s.kind.Namespaced) {
+		s.Limit = 0 // there is at most one
+	}
 	version, err := s.server.parseVersion(s.ResourceVersion)
 	switch {
 	case s.ResourceVersion == "0":

@@ -55,7 +55,7 @@ var (
 	// The servers' clocks are read at different moments. The subjects' own times are from 2020.
 	serverTime = regexp.MustCompile(`20(2[1-9]|[3-9]\d)-\d\d-\d\dT[\d:.]+Z`)
 	// A storage key is laid out as each server likes.
-	storageKey = regexp.MustCompile(`Key: \S+, ResourceVersion: \d+`)
+	storageKey = regexp.MustCompile(`Key: \S+, ResourceVersion: \d+, `)
 	// The tests name node ports below 30086 only, and the servers pick the rest.
 	pickedPort = regexp.MustCompile(`\b(3008[6-9]|3009\d|30[1-9]\d\d|3[12]\d\d\d)\b`)
 )
@@ -67,7 +67,7 @@ func (a aliases) maskText(text string) string {
 			return groups[1] + a.name(picked.class, groups[2])
 		})
 	}
-	return storageKey.ReplaceAllString(serverTime.ReplaceAllString(text, "TIME"), "KEY")
+	return storageKey.ReplaceAllString(serverTime.ReplaceAllString(text, "TIME"), "")
 }
 
 // mask returns the value of a field with every mask applied. Keys are visited in order, so
@@ -99,6 +99,10 @@ func (a aliases) maskObject(o object) object {
 	// The real server spells out an empty token, in lists of custom objects only.
 	if o["continue"] == "" {
 		delete(o, "continue")
+	}
+	// It gives an empty metadata-only list as null.
+	if o["kind"] == "PartialObjectMetadataList" && o["items"] == nil {
+		o["items"] = []any{}
 	}
 	// It adds this annotation when it encodes a whole DaemonSet, so a metadata-only answer lacks it.
 	if annotations := at[object](o, "metadata", "annotations"); o["kind"] == "PartialObjectMetadata" {

@@ -26,7 +26,6 @@ var event = define(definition[*corev1.Event]{
 
 var eventV1 = define(definition[*eventsv1.Event]{
 	version: eventsv1.SchemeGroupVersion, resource: "events", shortNames: []string{"ev"},
-	anyFinalizers:  true,
 	validateCreate: validateNewEventV1,
 	validateUpdate: validateEventV1Update,
 	fields: func(e *eventsv1.Event) fields.Set {
@@ -58,7 +57,6 @@ func validateEvent(e *corev1.Event, c *check) {
 
 func validateNewEventV1(e *eventsv1.Event, c *check) {
 	c.optionalText(metaPath.Child("name"), e.Name, validation.IsDNS1123Subdomain)
-	c.finalizers(e.Finalizers)
 	if e.EventTime.IsZero() {
 		c.required(field.NewPath("eventTime"), "")
 	}

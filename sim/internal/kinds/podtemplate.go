@@ -13,6 +13,10 @@ var podTemplate = define(definition[*corev1.PodTemplate]{
 	newGeneration: func(t, old *corev1.PodTemplate) bool { return !same(&t.Template, &old.Template) },
 	validate:      func(t *corev1.PodTemplate, c *check) { c.template(field.NewPath("template"), &t.Template) },
 	deletion:      Deletion{ReturnsObject: true},
+	columns: []column[*corev1.PodTemplate]{
+		nameColumn[*corev1.PodTemplate](),
+		text("Pod Labels", func(t *corev1.PodTemplate) string { return labels.FormatLabels(t.Template.Labels) }),
+	},
 })
 
 var (

@@ -139,7 +139,7 @@ func (a *allocation) run(old *corev1.Service) *field.Error {
 	if err := a.clusterIP(old); err != nil {
 		return err
 	}
-	return a.nodePorts()
+	return a.nodePorts(old == nil)
 }
 
 func chooseFamilies(s, old *corev1.Service) *field.Error {
@@ -209,15 +209,15 @@ func (a *allocation) pickAddress() *field.Error {
 	return nil
 }
 
-func (a *allocation) nodePorts() *field.Error {
+func (a *allocation) nodePorts(created bool) *field.Error {
 	spec := &a.service.Spec
 	for i := 0; usesNodePorts(a.service) && i < len(spec.Ports); i++ {
 		port := &spec.Ports[i]
 		if port.NodePort == 0 && !wantsNodePorts(a.service) {
 			continue
 		}
-		// One port number under two protocols gets one node port.
-		if twin := slices.IndexFunc(spec.Ports, func(p corev1.ServicePort) bool { return p.Port == port.Port && p.NodePort != 0 }); twin >= 0 {
+		// One port number under two protocols gets one node port, but only in a new Service.
+		if twin := slices.IndexFunc(spec.Ports, func(p corev1.ServicePort) bool { return p.Port == port.Port && p.NodePort != 0 }); created && twin >= 0 {
 			fill(&port.NodePort, spec.Ports[twin].NodePort)
 		}
 		if err := a.nodePort(portsPath.Index(i).Child("nodePort"), &port.NodePort); err != nil {
