@@ -1,0 +1,138 @@
+package bubble
+
+import (
+	"regexp"
+	"runtime"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// A Goroutine is one entry of a stack dump.
+type Goroutine struct {
+	// State is what the goroutine waits for, in the runtime's words.
+	State string
+	// Stack has two lines for each frame: the function, then its file and line.
+	Stack string
+}
+
+var header = regexp.MustCompile(`^goroutine \d+ [^\[]*\[([^,\]]+).*synctest bubble (\d+)`)
+
+// Goroutines returns those of the newest bubble. Older bubbles hold only what
+// earlier runs left behind.
+func Goroutines() []Goroutine {
+	var newest int
+	var found []Goroutine
+	for entry := range strings.SplitSeq(dump(), "\n\n") {
+		first, stack, _ := strings.Cut(entry, "\n")
+		match := header.FindStringSubmatch(first)
+		if match == nil {
+			continue
+		}
+		id, _ := strconv.Atoi(match[2])
+		if id > newest {
+			newest, found = id, nil
+		}
+		if id == newest {
+			found = append(found, Goroutine{State: match[1], Stack: stack})
+		}
+	}
+	return found
+}
+
+func dump() string {
+	for size := 1 << 20; ; size *= 4 {
+		buffer := make([]byte, size)
+		if n := runtime.Stack(buffer, true); n < size {
+			return string(buffer[:n])
+		}
+	}
+}
+
+func (g Goroutine) idle() bool {
+	return strings.Contains(g.State, "(durable)") || strings.HasPrefix(g.State, "coroutine") ||
+		strings.Contains(g.State, "nil chan") || strings.Contains(g.State, "no cases")
+}
+
+// machinery lists the packages whose frames say nothing about an operator.
+var machinery = []string{
+	"k8s.io/client-go/", "k8s.io/apimachinery/", "k8s.io/klog/", "k8s.io/utils/", "sigs.k8s.io/controller-runtime",
+	"golang.org/x/", "github.com/go-logr/", "github.com/reconsim/reconsim/sim/internal/", "github.com/reconsim/reconsim/sim.",
+}
+
+// UserFrame returns the innermost frame that is neither Go's nor a Kubernetes
+// library's nor the simulator's, as "function (file:line)", or "".
+func (g Goroutine) UserFrame() string {
+	for _, frame := range g.frames() {
+		if !frame.isMachinery() {
+			return frame.function[strings.LastIndex(frame.function, "/")+1:] + " (" + frame.shortPlace() + ")"
+		}
+	}
+	return ""
+}
+
+// Trimmed returns the stack down to the user's outermost frame, without
+// arguments and addresses, which differ from one run to the next.
+func (g Goroutine) Trimmed() string {
+	frames := g.frames()
+	if i := slices.IndexFunc(frames, func(f frame) bool { return f.function == "panic" }); i >= 0 {
+		frames = frames[i+1:]
+	}
+	last := len(frames) - 1
+	for last >= 0 && frames[last].isMachinery() {
+		last--
+	}
+	if last >= 0 {
+		frames = frames[:last+1]
+	}
+	lines := make([]string, len(frames))
+	for i, f := range frames {
+		lines[i] = f.function + "\n\t" + f.place
+	}
+	return strings.Join(lines, "\n")
+}
+
+type frame struct{ function, place string }
+
+func (g Goroutine) frames() []frame {
+	var frames []frame
+	lines := strings.Split(g.Stack, "\n")
+	for i := 1; i < len(lines); i++ {
+		place, ok := strings.CutPrefix(lines[i], "\t")
+		if !ok {
+			continue
+		}
+		place, _, _ = strings.Cut(place, " +0x")
+		function, created := strings.CutPrefix(lines[i-1], "created by ")
+		if created {
+			function, _, _ = strings.Cut(function, " in goroutine")
+		} else if open := strings.LastIndex(function, "("); open > 0 {
+			function = function[:open]
+		}
+		frames = append(frames, frame{function, place})
+	}
+	return frames
+}
+
+// goSource is the folder of the standard library, as this program's stacks name it.
+var goSource = func() string {
+	pc := make([]uintptr, 1)
+	runtime.Callers(0, pc)
+	self, _ := runtime.CallersFrames(pc).Next()
+	return strings.TrimSuffix(self.File, "runtime/extern.go")
+}()
+
+func (f frame) isMachinery() bool {
+	if strings.HasSuffix(f.file(), "_test.go") {
+		return false
+	}
+	root, _, _ := strings.Cut(f.place, "/")
+	if goSource != "" && strings.HasPrefix(f.place, goSource) || goSource == "" && !strings.Contains(root, ".") {
+		return true
+	}
+	return slices.ContainsFunc(machinery, func(prefix string) bool { return strings.HasPrefix(f.function, prefix) })
+}
+
+func (f frame) file() string { return f.place[:max(strings.LastIndex(f.place, ":"), 0)] }
+
+func (f frame) shortPlace() string { return f.place[strings.LastIndex(f.place, "/")+1:] }

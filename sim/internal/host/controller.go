@@ -1,0 +1,82 @@
+package host
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"reflect"
+	"strings"
+
+	"sigs.k8s.io/controller-runtime/pkg/manager"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+
+	"github.com/reconsim/reconsim/sim/internal/trace"
+)
+
+// A controller is controller-runtime's own, whose type is internal to it but
+// whose fields are exported.
+type controller struct{ reflect.Value }
+
+func controllerOf(runnable manager.Runnable) (controller, bool) {
+	value := reflect.ValueOf(runnable)
+	if value.Kind() != reflect.Pointer || value.IsNil() {
+		return controller{}, false
+	}
+	value = value.Elem()
+	return controller{value}, strings.HasSuffix(value.Type().PkgPath(), "controller-runtime/pkg/internal/controller")
+}
+
+func (c controller) name() string { return c.FieldByName("Name").String() }
+
+func (p *Process) hookController(c controller, name string) {
+	c.muteQueueMetrics()
+	do, ok := c.FieldByName("Do").Addr().Interface().(*reconcile.Reconciler)
+	if !ok {
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		p.unhooked = append(p.unhooked, name)
+		return
+	}
+	*do = &gate{process: p, controller: name, inner: *do}
+}
+
+// muteQueueMetrics builds the queue with no name. A named one updates its
+// metrics twice in every virtual second, which costs more than all the reconciles.
+func (c controller) muteQueueMetrics() {
+	field := c.FieldByName("NewQueue")
+	newQueue := reflect.ValueOf(field.Interface())
+	field.Set(reflect.MakeFunc(field.Type(), func(args []reflect.Value) []reflect.Value {
+		args[0] = reflect.ValueOf("")
+		return newQueue.Call(args)
+	}))
+}
+
+// GateFrame appears in the stack of every goroutine that is in a reconcile.
+const GateFrame = "host.(*gate).Reconcile"
+
+// A gate makes the start of each reconcile a move, and shows how it ended.
+type gate struct {
+	process    *Process
+	controller string
+	inner      reconcile.Reconciler
+}
+
+func (g *gate) Reconcile(ctx context.Context, request reconcile.Request) (result reconcile.Result, err error) {
+	p := g.process
+	record := &trace.Reconcile{Operator: p.Name, Controller: g.controller, Key: strings.TrimPrefix(request.String(), "/")}
+	if p.Dead() || !p.host.Scheduler.Begin(p, record) {
+		return result, nil
+	}
+	p.reconciles.Add(1)
+	defer func() {
+		if r := recover(); r != nil {
+			p.panicked(r, fmt.Sprintf("%s's reconcile of %s", g.controller, record.Key))
+			err = fmt.Errorf("panic: %v [recovered]", r)
+		}
+		record.Requeue = result.Requeue //nolint:staticcheck // Controllers still use it.
+		record.RequeueAfter = result.RequeueAfter
+		record.Err, record.Terminal = err, errors.Is(err, reconcile.TerminalError(nil))
+		p.host.Scheduler.End(p, record)
+	}()
+	return g.inner.Reconcile(context.WithValue(ctx, reconcileKey{}, record), request)
+}

@@ -1,0 +1,11 @@
+// Package host starts operators inside a run, and shows the scheduler what they do.
+//
+// A plain process is seen through its transport alone. A controller-runtime
+// manager is also hooked, without touching the user's code or queues: each
+// notification of a handler waits until the scheduler delivers it, and each
+// reconcile until the scheduler starts it.
+//
+// The package also tames the process-wide state of the Kubernetes libraries that
+// would hang or crash a bubble, or make two runs of one seed differ. That is why
+// a process makes one run at a time.
+package host

@@ -1,0 +1,91 @@
+package host
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/signal"
+	"runtime"
+	"sync/atomic"
+
+	"github.com/go-logr/logr"
+	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
+	"k8s.io/apimachinery/pkg/util/wait"
+	"k8s.io/klog/v2"
+	ctrllog "sigs.k8s.io/controller-runtime/pkg/log"
+
+	"github.com/reconsim/reconsim/sim/internal/bubble"
+)
+
+// current is the host of the run under way.
+var current atomic.Pointer[Host]
+
+// active returns the host of the run that the caller is part of, or nil.
+func active() *Host {
+	if h := current.Load(); h != nil && bubble.Inside() {
+		return h
+	}
+	return nil
+}
+
+// These are read without a lock, so they are set before any goroutine runs.
+// Outside a run each behaves as it did.
+func init() {
+	// A nil channel never yields either, and waiting for it counts as idle.
+	wait.NeverStop = nil
+
+	// The last handler throttles by the real clock, and would sleep for years.
+	last := len(utilruntime.ErrorHandlers) - 1
+	throttle := utilruntime.ErrorHandlers[last]
+	utilruntime.ErrorHandlers[last] = func(ctx context.Context, err error, message string, pairs ...any) {
+		if !bubble.Inside() {
+			throttle(ctx, err, message, pairs...)
+		}
+	}
+
+	utilruntime.PanicHandlers = append(utilruntime.PanicHandlers, func(ctx context.Context, value any) {
+		if h := active(); h != nil {
+			h.Scheduler.Panicked(ProcessOf(ctx), panicOf(value, "a worker or handler"))
+		}
+	})
+
+	exit := klog.OsExit
+	klog.OsExit = func(code int) {
+		h := active()
+		if h == nil {
+			exit(code)
+			return
+		}
+		h.Scheduler.Exited(nil, fmt.Errorf("%s called klog.Fatal or klog.Exit", panicOf(nil, "").Goroutine.UserFrame()))
+		runtime.Goexit()
+	}
+}
+
+// Prepare readies the process for a campaign. The result undoes what can be.
+func Prepare() (restore func()) {
+	// The first call of Notify starts a goroutine, which must not belong to a bubble.
+	signals := make(chan os.Signal, 1)
+	signal.Notify(signals, os.Interrupt)
+	signal.Stop(signals)
+
+	logs := klog.CaptureState()
+	klog.SetLoggerWithOptions(logr.New(logSink{}), klog.ContextualLogger(true))
+	// This does nothing if the program has set a logger. Without any, the library
+	// keeps every logger that was derived from it, and complains after 30 seconds.
+	ctrllog.SetLogger(logr.New(logSink{}))
+
+	crash := utilruntime.ReallyCrash
+	utilruntime.ReallyCrash = false
+	unseed := allowSeeding()
+	return func() {
+		unseed()
+		utilruntime.ReallyCrash = crash
+		logs.Restore()
+	}
+}
+
+// Enter makes h the host that hears of logs, panics and exits, until leave is called.
+func (h *Host) Enter() (leave func()) {
+	current.Store(h)
+	return func() { current.CompareAndSwap(h, nil) }
+}

@@ -1,0 +1,164 @@
+package host
+
+import (
+	"strconv"
+	"sync"
+	"sync/atomic"
+
+	toolscache "k8s.io/client-go/tools/cache"
+
+	"github.com/reconsim/reconsim/sim/internal/schedule"
+)
+
+// A Handler holds back the notifications of one of the user's event handlers.
+// The informer calls its On methods; the others are the scheduler's.
+type Handler struct {
+	informer *Informer
+	inner    toolscache.ResourceEventHandler
+	source   source
+	name     string
+
+	// initial counts the first list's objects that are not yet delivered.
+	initial       atomic.Int64
+	busy, removed atomic.Bool
+	// finished is set when a delivery has returned since collect last looked.
+	finished atomic.Bool
+
+	mu    sync.Mutex
+	fresh []Notification
+
+	queue   []Notification
+	batches uint64
+	work    chan Notification
+}
+
+// A Notification is one call of a handler.
+type Notification struct {
+	// Verb is add, update, resync, delete or tombstone.
+	Verb string
+	// Key is the object's namespace and name.
+	Key      string
+	old, new any
+	initial  bool
+}
+
+// OnAdd holds back an add.
+func (h *Handler) OnAdd(obj any, initial bool) {
+	if initial {
+		h.initial.Add(1)
+	}
+	h.hold(Notification{Verb: "add", Key: keyOf(obj), new: obj, initial: initial})
+}
+
+// OnUpdate holds back an update.
+func (h *Handler) OnUpdate(old, obj any) {
+	verb := "update"
+	if old == obj {
+		verb = "resync"
+	}
+	h.hold(Notification{Verb: verb, Key: keyOf(obj), old: old, new: obj})
+}
+
+// OnDelete holds back a delete.
+func (h *Handler) OnDelete(obj any) {
+	verb := "delete"
+	if _, ok := obj.(toolscache.DeletedFinalStateUnknown); ok {
+		verb = "tombstone"
+	}
+	h.hold(Notification{Verb: verb, Key: keyOf(obj), old: obj})
+}
+
+func (h *Handler) hold(n Notification) {
+	h.mu.Lock()
+	h.fresh = append(h.fresh, n)
+	h.mu.Unlock()
+	h.stir()
+}
+
+func (h *Handler) stir() {
+	h.informer.process.changed.Store(true)
+	h.informer.process.host.Scheduler.Wake()
+}
+
+// collect queues the fresh notifications, and reports whether there is news.
+// Several at once are a list's or a resync's, which come in no particular order.
+func (h *Handler) collect() bool {
+	h.mu.Lock()
+	batch := h.fresh
+	h.fresh = nil
+	h.mu.Unlock()
+	if len(batch) > 1 {
+		h.batches++
+		p := h.informer.process
+		shuffle(batch, schedule.Hash(p.host.Seed+p.number<<32+h.batches, h.Name()), func(n Notification) string { return n.Key })
+	}
+	h.queue = append(h.queue, batch...)
+	return h.finished.Swap(false) || len(batch) > 0
+}
+
+// Name tells the handler apart from all others of its operator.
+func (h *Handler) Name() string {
+	if h.name == "" {
+		h.name = h.informer.Name() + " to " + h.source.controller + "#" + strconv.Itoa(h.source.number)
+	}
+	return h.name
+}
+
+// Informer returns the informer that the handler listens to.
+func (h *Handler) Informer() *Informer { return h.informer }
+
+// Controller names the controller whose queue the handler feeds.
+func (h *Handler) Controller() string { return h.source.controller }
+
+// Next returns the notification that Deliver would deliver.
+func (h *Handler) Next() (Notification, bool) {
+	if len(h.queue) == 0 || h.busy.Load() || h.removed.Load() {
+		return Notification{}, false
+	}
+	return h.queue[0], true
+}
+
+// Deliver calls the user's handler, on a goroutine of its own since it may wait
+// for the cluster.
+func (h *Handler) Deliver() {
+	if h.work == nil {
+		h.work = make(chan Notification, 1)
+		go h.serve()
+	}
+	h.busy.Store(true)
+	h.work <- h.queue[0]
+	h.queue = h.queue[1:]
+}
+
+func (h *Handler) serve() {
+	for {
+		select {
+		case <-h.informer.process.ctx.Done():
+			return
+		case n := <-h.work:
+			h.call(n)
+		}
+	}
+}
+
+func (h *Handler) call(n Notification) {
+	defer func() {
+		if r := recover(); r != nil {
+			h.informer.process.panicked(r, "a handler of "+h.source.controller+", on the "+n.Verb+" of "+n.Key)
+		}
+		if n.initial {
+			h.initial.Add(-1)
+		}
+		h.busy.Store(false)
+		h.finished.Store(true)
+		h.stir()
+	}()
+	switch {
+	case n.old == nil:
+		h.inner.OnAdd(n.new, n.initial)
+	case n.new == nil:
+		h.inner.OnDelete(n.old)
+	default:
+		h.inner.OnUpdate(n.old, n.new)
+	}
+}

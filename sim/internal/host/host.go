@@ -1,0 +1,89 @@
+package host
+
+import (
+	"context"
+	"net/http"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/client-go/rest"
+	"sigs.k8s.io/controller-runtime/pkg/manager"
+
+	"github.com/reconsim/reconsim/sim/internal/bubble"
+	"github.com/reconsim/reconsim/sim/internal/trace"
+)
+
+// An Operator is a program under test. It has either Setup or Run.
+type Operator struct {
+	Name    string
+	Setup   func(manager.Manager) error
+	Options []func(*manager.Options)
+	Run     func(context.Context, *rest.Config) error
+}
+
+// A Scheduler is told what operators do. Its methods are called on their
+// goroutines. Where a process is nil, the libraries did not say whose it was.
+type Scheduler interface {
+	// Wake says that a handler has a notification waiting, or has dealt with one.
+	Wake()
+	// Begin waits until the reconcile may start, and reports whether it is to.
+	Begin(*Process, *trace.Reconcile) bool
+	End(*Process, *trace.Reconcile)
+	Exited(*Process, error)
+	Panicked(*Process, Panic)
+	// Complained tells of an error that an operator logged.
+	Complained(text string)
+	// Logged and Read are called in verbose runs only.
+	Logged(line string)
+	Read(informer *Informer, key string)
+}
+
+// A Panic is one that happened in an operator's code.
+type Panic struct {
+	Value string
+	// Where says what was running, such as "a handler".
+	Where     string
+	Goroutine bubble.Goroutine
+}
+
+// A Host starts the operators of one run.
+type Host struct {
+	Scheduler Scheduler
+	Scheme    *runtime.Scheme
+	// Mapper knows the kinds that the cluster starts with.
+	Mapper  meta.RESTMapper
+	Seed    uint64
+	Verbose bool
+
+	starts uint64
+}
+
+// ConfigFor returns a client configuration that sends everything to transport,
+// without limiting its rate.
+func ConfigFor(name string, transport http.RoundTripper) *rest.Config {
+	return &rest.Config{Host: "http://cluster.invalid", Transport: transport, UserAgent: name, QPS: -1}
+}
+
+type (
+	processKey   struct{}
+	reconcileKey struct{}
+	informerKey  struct{}
+)
+
+// ProcessOf returns the process that a context belongs to, or nil.
+func ProcessOf(ctx context.Context) *Process {
+	p, _ := ctx.Value(processKey{}).(*Process)
+	return p
+}
+
+// ReconcileOf returns the reconcile that a context belongs to, or nil.
+func ReconcileOf(ctx context.Context) *trace.Reconcile {
+	r, _ := ctx.Value(reconcileKey{}).(*trace.Reconcile)
+	return r
+}
+
+// InformerOf returns the hooked informer that a context belongs to, or nil.
+func InformerOf(ctx context.Context) *Informer {
+	i, _ := ctx.Value(informerKey{}).(*Informer)
+	return i
+}

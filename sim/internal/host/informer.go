@@ -1,0 +1,155 @@
+package host
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/watch"
+	toolscache "k8s.io/client-go/tools/cache"
+	"sigs.k8s.io/controller-runtime/pkg/cache"
+)
+
+// defaultSyncPeriod is controller-runtime's.
+const defaultSyncPeriod = 10 * time.Hour
+
+// An Informer is a real informer whose handlers wait for the scheduler.
+type Informer struct {
+	toolscache.SharedIndexInformer
+	process *Process
+	name    atomic.Pointer[string]
+	guard   guard
+}
+
+type newInformerFunc = func(toolscache.ListerWatcher, runtime.Object, time.Duration, toolscache.Indexers) toolscache.SharedIndexInformer
+
+func (p *Process) hookInformers(options cache.Options) newInformerFunc {
+	build := options.NewInformer
+	if build == nil {
+		build = toolscache.NewSharedIndexInformer
+	}
+	// The period that an informer is offered has jitter, which racing goroutines drew.
+	period := defaultSyncPeriod
+	if options.SyncPeriod != nil {
+		period = *options.SyncPeriod
+	}
+	return func(lw toolscache.ListerWatcher, example runtime.Object, offered time.Duration, indexers toolscache.Indexers) toolscache.SharedIndexInformer {
+		if offered >= period*9/10 && offered <= period*11/10 {
+			offered = period
+		}
+		i := &Informer{process: p}
+		i.SharedIndexInformer = build(i.mark(lw), example, offered, indexers)
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		p.informers = append(p.informers, i)
+		return i
+	}
+}
+
+// mark lets the transport see which informer a request is from.
+func (i *Informer) mark(lw toolscache.ListerWatcher) toolscache.ListerWatcher {
+	inner := toolscache.ToListerWatcherWithContext(lw)
+	return &toolscache.ListWatch{
+		ListWithContextFunc: func(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) {
+			return inner.ListWithContext(context.WithValue(ctx, informerKey{}, i), options)
+		},
+		WatchFuncWithContext: func(ctx context.Context, options metav1.ListOptions) (watch.Interface, error) {
+			return inner.WatchWithContext(context.WithValue(ctx, informerKey{}, i), options)
+		},
+	}
+}
+
+// Name is that of the informer's watch, or "" before its first request.
+func (i *Informer) Name() string {
+	if name := i.name.Load(); name != nil {
+		return *name
+	}
+	return ""
+}
+
+// SetName names the informer.
+func (i *Informer) SetName(name string) { i.name.Store(&name) }
+
+// Resync replays the cache to the handlers.
+func (i *Informer) Resync() {
+	objects := i.GetStore().List()
+	i.process.mu.Lock()
+	handlers := slices.Clone(i.process.handlers)
+	i.process.mu.Unlock()
+	for _, h := range handlers {
+		if h.informer == i {
+			for _, obj := range objects {
+				h.OnUpdate(obj, obj)
+			}
+		}
+	}
+}
+
+// GetIndexer returns the cache, which lists in an order that the seed picks.
+func (i *Informer) GetIndexer() toolscache.Indexer {
+	return indexer{Indexer: i.SharedIndexInformer.GetIndexer(), informer: i}
+}
+
+// SetTransform also has the guard look at every object that enters the cache.
+func (i *Informer) SetTransform(transform toolscache.TransformFunc) error {
+	return i.SharedIndexInformer.SetTransform(func(obj any) (_ any, err error) {
+		if transform != nil {
+			if obj, err = transform(obj); err != nil {
+				return nil, err
+			}
+		}
+		i.guard.admit(obj)
+		return obj, nil
+	})
+}
+
+// Mutation returns the first cached object that was changed in place, or nil.
+func (i *Informer) Mutation() *Mutation { return i.guard.inspect() }
+
+// AddEventHandler adds a handler that waits for the scheduler.
+func (i *Informer) AddEventHandler(h toolscache.ResourceEventHandler) (registration, error) {
+	return i.AddEventHandlerWithOptions(h, toolscache.HandlerOptions{})
+}
+
+// AddEventHandlerWithResyncPeriod adds a handler that waits for the scheduler.
+func (i *Informer) AddEventHandlerWithResyncPeriod(h toolscache.ResourceEventHandler, period time.Duration) (registration, error) {
+	return i.AddEventHandlerWithOptions(h, toolscache.HandlerOptions{ResyncPeriod: &period})
+}
+
+// AddEventHandlerWithOptions adds a handler that waits for the scheduler.
+func (i *Informer) AddEventHandlerWithOptions(inner toolscache.ResourceEventHandler, options toolscache.HandlerOptions) (registration, error) {
+	h := &Handler{informer: i, inner: inner, source: source{controller: fmt.Sprintf("%T", inner)}}
+	if marked, ok := inner.(sourceHandler); ok {
+		h.inner, h.source = marked.ResourceEventHandler, marked.source
+	}
+	i.process.mu.Lock()
+	i.process.handlers = append(i.process.handlers, h)
+	i.process.mu.Unlock()
+	added, err := i.SharedIndexInformer.AddEventHandlerWithOptions(h, options)
+	if err != nil {
+		return nil, err
+	}
+	return &handlerRegistration{registration: added, handler: h}, nil
+}
+
+// RemoveEventHandler removes a handler, with the notifications that it has not had.
+func (i *Informer) RemoveEventHandler(handle registration) error {
+	if own, ok := handle.(*handlerRegistration); ok {
+		own.handler.removed.Store(true)
+		handle = own.registration
+	}
+	return i.SharedIndexInformer.RemoveEventHandler(handle)
+}
+
+type handlerRegistration struct {
+	registration
+	handler *Handler
+}
+
+func (r *handlerRegistration) HasSynced() bool {
+	return r.registration.HasSynced() && r.handler.initial.Load() == 0
+}

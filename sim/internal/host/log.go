@@ -1,0 +1,80 @@
+package host
+
+import (
+	"fmt"
+	"runtime"
+	"slices"
+	"strings"
+
+	"github.com/go-logr/logr"
+	"github.com/go-logr/logr/funcr"
+)
+
+// maxLogLevel is the most detailed level that a story shows.
+const maxLogLevel = 1
+
+// A logSink hands what operators log to the current run, and keeps it off the
+// terminal. It drops what the Kubernetes libraries say about themselves.
+type logSink struct{}
+
+func (logSink) Init(logr.RuntimeInfo)            {}
+func (s logSink) WithValues(...any) logr.LogSink { return s }
+func (s logSink) WithName(string) logr.LogSink   { return s }
+
+func (logSink) Enabled(level int) bool {
+	h := current.Load()
+	return h != nil && h.Verbose && level <= maxLogLevel
+}
+
+func (logSink) Info(_ int, message string, pairs ...any) {
+	if h := active(); h != nil && !fromLibrary() {
+		h.Scheduler.Logged(format(message, pairs))
+	}
+}
+
+func (logSink) Error(err error, message string, pairs ...any) {
+	h := active()
+	if h == nil {
+		return
+	}
+	// It is the only sign of failure that a controller without hooks gives.
+	const reconcilerError = "Reconciler error"
+	library := fromLibrary()
+	if library && message != reconcilerError {
+		return
+	}
+	message = strings.TrimSpace(message)
+	if err != nil {
+		message = fmt.Sprintf("%s: %v", message, err)
+	}
+	h.Scheduler.Complained(message)
+	if h.Verbose && !library {
+		h.Scheduler.Logged(format(message, pairs))
+	}
+}
+
+func format(message string, pairs []any) string {
+	formatter := funcr.NewFormatter(funcr.Options{LogInfoLevel: new(string), MaxLogDepth: 2})
+	_, line := formatter.FormatInfo(0, "", pairs)
+	return strings.TrimSpace(strings.TrimSpace(message) + strings.TrimPrefix(line, `"msg"=""`))
+}
+
+var (
+	loggingPackages = []string{
+		"github.com/go-logr/", "k8s.io/klog/", "k8s.io/apimachinery/pkg/util/runtime.",
+		"sigs.k8s.io/controller-runtime/pkg/log.", "github.com/reconsim/reconsim/sim/internal/host.", "log/slog.",
+	}
+	libraryPackages = []string{"sigs.k8s.io/controller-runtime/", "k8s.io/client-go/", "k8s.io/apimachinery/", "k8s.io/utils/"}
+)
+
+func fromLibrary() bool {
+	var callers [16]uintptr
+	frames := runtime.CallersFrames(callers[:runtime.Callers(2, callers[:])])
+	for {
+		frame, more := frames.Next()
+		in := func(prefix string) bool { return strings.HasPrefix(frame.Function, prefix) }
+		if !more || !slices.ContainsFunc(loggingPackages, in) {
+			return slices.ContainsFunc(libraryPackages, in)
+		}
+	}
+}

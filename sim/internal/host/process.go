@@ -1,0 +1,185 @@
+package host
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"runtime/debug"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"github.com/reconsim/reconsim/sim/internal/bubble"
+)
+
+// A Process is one start of an operator.
+type Process struct {
+	Name string
+
+	host *Host
+	// number counts the starts in the run.
+	number uint64
+	// ctx is the root of all that the process runs.
+	ctx    context.Context
+	cancel context.CancelFunc
+	// stop ends a manager, which may only be done once its caches have synced.
+	stop context.CancelFunc
+
+	plain, ready, dead atomic.Bool
+	// changed is set when a handler has notifications that Handlers has not seen.
+	changed atomic.Bool
+	// reconciles counts those begun. It varies the order of a cache's lists.
+	reconciles atomic.Uint64
+	webhooks   webhookServer
+
+	mu        sync.Mutex
+	informers []*Informer
+	handlers  []*Handler
+	unhooked  []string
+	missing   error
+}
+
+// A SetupError is the failure of a manager before it was started.
+type SetupError struct{ Err error }
+
+func (e *SetupError) Error() string { return "setup failed: " + e.Err.Error() }
+func (e *SetupError) Unwrap() error { return e.Err }
+
+// Start runs the operator on its own goroutine.
+func (h *Host) Start(operator Operator, transport http.RoundTripper) *Process {
+	h.starts++
+	p := &Process{Name: operator.Name, host: h, number: h.starts}
+	p.ctx, p.cancel = context.WithCancel(context.WithValue(context.Background(), processKey{}, p))
+	config := ConfigFor(operator.Name, transport)
+	if operator.Run != nil {
+		p.plain.Store(true)
+		p.ready.Store(true)
+		go p.run(func() error { return operator.Run(p.ctx, config) })
+		return p
+	}
+	var ctx context.Context
+	ctx, p.stop = context.WithCancel(context.WithoutCancel(p.ctx))
+	go p.run(func() error { return p.runManager(ctx, operator, config) })
+	return p
+}
+
+func (p *Process) run(main func() error) {
+	err := errors.New("its goroutine was ended by runtime.Goexit, as by t.Fatal")
+	defer func() {
+		if r := recover(); r != nil {
+			err = p.crashed(panicOf(r, "the main function of "+p.Name))
+		}
+		p.host.Scheduler.Exited(p, err)
+	}()
+	err = main()
+}
+
+func (p *Process) crashed(cause Panic) error {
+	if cause.inSignalHandler() {
+		return &SetupError{errSignalHandler}
+	}
+	p.host.Scheduler.Panicked(p, cause)
+	return errors.New("panic: " + cause.Value)
+}
+
+func (p Panic) inSignalHandler() bool {
+	return strings.Contains(p.Goroutine.Stack, ".SetupSignalHandler(")
+}
+
+var errSignalHandler = errors.New("SetupSignalHandler works once in a program, but an operator is started for every run; " +
+	"use the context that it is given instead")
+
+func (p *Process) panicked(value any, where string) {
+	p.host.Scheduler.Panicked(p, panicOf(value, where))
+}
+
+func panicOf(value any, where string) Panic {
+	_, stack, _ := strings.Cut(string(debug.Stack()), "\n")
+	return Panic{Value: fmt.Sprint(value), Where: where, Goroutine: bubble.Goroutine{Stack: stack}}
+}
+
+// Kill ends the process. From then on it starts no reconcile and handles no
+// notification. A manager whose caches have not synced would spin for ever if it
+// were told to stop, so then only what it runs is cancelled.
+func (p *Process) Kill() {
+	p.dead.Store(true)
+	if p.stop != nil && p.ready.Load() {
+		p.stop()
+	}
+	p.cancel()
+}
+
+// Ready reports whether the process has come far enough to be killed cleanly.
+func (p *Process) Ready() bool { return p.ready.Load() }
+
+// Dead reports whether the process was killed.
+func (p *Process) Dead() bool { return p.dead.Load() }
+
+// Opaque reports whether the process has queues whose work the hooks do not see.
+func (p *Process) Opaque() bool { return p.plain.Load() || len(p.Unhooked()) > 0 }
+
+// Unhooked names the controllers of a manager whose reconciles are not moves.
+func (p *Process) Unhooked() []string {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return slices.Clone(p.unhooked)
+}
+
+// Missing returns why a controller could not watch a kind, if that is because
+// the cluster or the scheme lacks it.
+func (p *Process) Missing() error {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.missing
+}
+
+// Informers returns the hooked informers that have asked for something, by name.
+func (p *Process) Informers() []*Informer {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	named := slices.DeleteFunc(slices.Clone(p.informers), func(i *Informer) bool { return i.Name() == "" })
+	slices.SortStableFunc(named, func(a, b *Informer) int { return strings.Compare(a.Name(), b.Name()) })
+	return named
+}
+
+// Handlers returns the handlers that have news since the last call, by name. The
+// scheduler calls it whenever the process is idle: what has reached a handler in
+// between is one batch.
+func (p *Process) Handlers() []*Handler {
+	if !p.changed.Swap(false) {
+		return nil
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	var stirred []*Handler
+	for _, h := range p.handlers {
+		if h.collect() {
+			stirred = append(stirred, h)
+		}
+	}
+	slices.SortStableFunc(stirred, func(a, b *Handler) int { return strings.Compare(a.Name(), b.Name()) })
+	return stirred
+}
+
+// Syncing reports whether a handler of the controller has yet to hear of an
+// object that its informer first listed.
+func (p *Process) Syncing(controller string) bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return slices.ContainsFunc(p.handlers, func(h *Handler) bool {
+		return h.source.controller == controller && h.initial.Load() > 0
+	})
+}
+
+// Webhook returns what a running process serves at the path, or nil.
+func (p *Process) Webhook(path string) http.Handler {
+	if p.Dead() {
+		return nil
+	}
+	return p.webhooks.handler(p.ctx, path)
+}
+
+// ServesWebhooks reports whether the process has registered any.
+func (p *Process) ServesWebhooks() bool { return p.webhooks.used.Load() }

@@ -1,0 +1,56 @@
+package host
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"net/url"
+	"sync/atomic"
+
+	"sigs.k8s.io/controller-runtime/pkg/healthz"
+)
+
+// A webhookServer is a webhook.Server without a socket.
+type webhookServer struct {
+	mux           http.ServeMux
+	used, started atomic.Bool
+}
+
+func (s *webhookServer) NeedLeaderElection() bool { return false }
+
+func (s *webhookServer) WebhookMux() *http.ServeMux { return &s.mux }
+
+func (s *webhookServer) Register(path string, hook http.Handler) {
+	s.mux.Handle(path, hook)
+	s.used.Store(true)
+}
+
+func (s *webhookServer) Start(ctx context.Context) error {
+	s.started.Store(true)
+	defer s.started.Store(false)
+	<-ctx.Done()
+	return nil
+}
+
+func (s *webhookServer) StartedChecker() healthz.Checker {
+	return func(*http.Request) error {
+		if !s.started.Load() {
+			return errors.New("webhook server has not been started yet")
+		}
+		return nil
+	}
+}
+
+// handler returns the hook at path, whose requests end with the process.
+func (s *webhookServer) handler(process context.Context, path string) http.Handler {
+	hook, pattern := s.mux.Handler(&http.Request{Method: http.MethodPost, URL: &url.URL{Path: path}})
+	if pattern == "" || !s.started.Load() {
+		return nil
+	}
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		ctx, cancel := context.WithCancel(context.WithValue(r.Context(), processKey{}, ProcessOf(process)))
+		defer cancel()
+		defer context.AfterFunc(process, cancel)()
+		hook.ServeHTTP(w, r.WithContext(ctx))
+	})
+}

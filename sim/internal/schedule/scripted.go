@@ -1,0 +1,50 @@
+package schedule
+
+import "slices"
+
+// Scripted returns a schedule that makes the given departures and no others.
+// With none, it is the plain schedule.
+func Scripted(departures []Departure) *Schedule {
+	s := &scripted{at: map[place][]Departure{}}
+	for _, d := range departures {
+		if d.Type == Reactor {
+			s.reactions = append(s.reactions, place{d.At, d.Nth})
+		} else {
+			s.at[place{d.At, d.Nth}] = append(s.at[place{d.At, d.Nth}], d)
+		}
+	}
+	return &Schedule{strategy: s, seen: map[string]int{}}
+}
+
+type place struct {
+	name string
+	nth  int
+}
+
+type scripted struct {
+	at        map[place][]Departure
+	reactions []place
+}
+
+func (s *scripted) decide(p Point, nth int) []Departure { return s.at[place{p.Name, nth}] }
+func (s *scripted) step()                               {}
+func (s *scripted) active() bool                        { return len(s.reactions) > 0 }
+func (s *scripted) enabled() []Type                     { return nil }
+
+func (s *scripted) claim(at string, nth int) bool {
+	i := slices.Index(s.reactions, place{at, nth})
+	if i >= 0 {
+		s.reactions = slices.Delete(s.reactions, i, i+1)
+	}
+	return i >= 0
+}
+
+// Missed returns the departures of a script that a run did not make, because it
+// never came to their points.
+func Missed(script, made []Departure) []Departure {
+	reached := map[place]bool{}
+	for _, d := range made {
+		reached[place{d.At, d.Nth}] = true
+	}
+	return slices.DeleteFunc(slices.Clone(script), func(d Departure) bool { return reached[place{d.At, d.Nth}] })
+}

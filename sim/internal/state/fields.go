@@ -1,0 +1,128 @@
+package state
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/runtime"
+)
+
+// Fields are an object's content as a JSON tree, without empty values.
+type Fields = map[string]any
+
+// bookkeeping lists the metadata that names an object or that the server keeps.
+var bookkeeping = []string{
+	"name", "namespace", "generateName", "uid", "resourceVersion", "generation", "creationTimestamp",
+	"deletionGracePeriodSeconds", "managedFields",
+}
+
+// rolloutHistory lists the fields that depend on how a workload came to be as it is.
+var rolloutHistory = []string{"deployment.kubernetes.io/revision", "deprecated.daemonset.template.generation", "collisionCount"}
+
+var timestamp = regexp.MustCompile(`\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(\.\d+)?(Z| ?[+-]\d\d:?\d\d)?`)
+
+// Content returns what an object says, with its conditions keyed by type.
+func Content(obj runtime.Object) Fields { return fieldsOf(obj, false) }
+
+// Lasting is Content less what rightly differs between two runs.
+func Lasting(obj runtime.Object) Fields { return fieldsOf(obj, true) }
+
+func fieldsOf(obj runtime.Object, lasting bool) Fields {
+	if obj == nil {
+		return nil
+	}
+	all, err := runtime.DefaultUnstructuredConverter.ToUnstructured(obj)
+	if err != nil {
+		panic(fmt.Sprintf("a stored %T has no JSON form: %v", obj, err))
+	}
+	fields := Fields{}
+	for key, value := range all {
+		if key == "metadata" {
+			value = without(value, bookkeeping...)
+		}
+		if value = normalize(key, value, lasting); value != nil && key != "apiVersion" && key != "kind" {
+			fields[key] = value
+		}
+	}
+	return fields
+}
+
+func without(value any, keys ...string) Fields {
+	kept := Fields{}
+	fields, _ := value.(Fields)
+	for key, field := range fields {
+		if !slices.Contains(keys, key) {
+			kept[key] = field
+		}
+	}
+	return kept
+}
+
+// normalize returns a copy of the field's value, or nil if it does not count.
+func normalize(key string, value any, lasting bool) any {
+	if lasting && passing(key) {
+		return nil
+	}
+	switch value := value.(type) {
+	case Fields:
+		return normalizeMap(value, lasting)
+	case []any:
+		return normalizeList(key, value, lasting)
+	case string:
+		if lasting && len(value) >= len("2006-01-02T15:04:05") && strings.Contains(value, ":") {
+			return timestamp.ReplaceAllString(value, "<time>")
+		}
+	}
+	return value
+}
+
+func passing(key string) bool {
+	return key == "uid" || key == "resourceVersion" || key == "generation" || strings.HasSuffix(key, "Generation") ||
+		slices.Contains(rolloutHistory, key)
+}
+
+func normalizeMap(fields Fields, lasting bool) any {
+	kept := make(Fields, len(fields))
+	for key, value := range fields {
+		if value = normalize(key, value, lasting); value != nil {
+			kept[key] = value
+		}
+	}
+	if len(kept) == 0 {
+		return nil
+	}
+	return kept
+}
+
+func normalizeList(key string, items []any, lasting bool) any {
+	if byType, ok := keyedByType(items); ok && strings.HasSuffix(strings.ToLower(key), "conditions") {
+		return normalizeMap(byType, lasting)
+	}
+	if len(items) == 0 {
+		return nil
+	}
+	kept := make([]any, len(items))
+	for i, item := range items {
+		kept[i] = normalize("", item, lasting)
+	}
+	if lasting && key == "finalizers" {
+		slices.SortFunc(kept, func(a, b any) int { return strings.Compare(fmt.Sprint(a), fmt.Sprint(b)) })
+	}
+	return kept
+}
+
+// keyedByType keys conditions as "[Ready]". Of several with one type the last counts.
+func keyedByType(items []any) (Fields, bool) {
+	byType := Fields{}
+	for _, item := range items {
+		condition, _ := item.(Fields)
+		name, ok := condition["type"].(string)
+		if !ok {
+			return nil, false
+		}
+		byType["["+name+"]"] = without(condition, "type")
+	}
+	return byType, true
+}

@@ -1,0 +1,94 @@
+// Package step describes the user's side of a run as data. It turns a step into
+// the request that makes it, and into its entry in a replay file. When a step is
+// made is the scheduler's business.
+package step
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+)
+
+// A Verb is a kind of step.
+type Verb string
+
+// The verbs.
+const (
+	Apply   Verb = "apply"
+	Patch   Verb = "patch"
+	Delete  Verb = "delete"
+	Do      Verb = "do"
+	Advance Verb = "advance"
+	Place   Verb = "fault"
+	Settle  Verb = "settle"
+	Assert  Verb = "assert"
+	Error   Verb = "error"
+	Expect  Verb = "expect"
+)
+
+// A Step is one action of the user. Which fields are set depends on its verb.
+type Step struct {
+	Verb Verb
+	// Index is the step's place among those of the campaign, from 0.
+	Index int
+	// Name is that of a Do or an Expect.
+	Name string
+	// From is where the step was written, if that is known.
+	From string
+
+	// Given is the user's object, and Object what Prepare made of it.
+	Given  client.Object
+	Object *unstructured.Unstructured
+
+	Patch     string
+	Options   metav1.DeleteOptions
+	For       time.Duration
+	Fault     Fault
+	Do        func(context.Context, client.Client) error
+	Condition func(context.Context, client.Reader) error
+}
+
+// Settles reports whether the step waits for rest and runs the checks.
+func (s *Step) Settles() bool {
+	return s.Verb == Settle || s.Verb == Assert || s.Verb == Error || s.Verb == Expect
+}
+
+// String says what the step does, such as "apply WebApp shop".
+func (s *Step) String() string {
+	switch {
+	case s.Object != nil:
+		return fmt.Sprintf("%s %s", s.Verb, s.Subject())
+	case s.Verb == Advance:
+		return fmt.Sprintf("advance %s", s.For)
+	case s.Verb == Place:
+		return "fault " + string(s.Fault.Type)
+	case s.Name != "":
+		return fmt.Sprintf("%s %q", s.Verb, s.Name)
+	default:
+		return string(s.Verb)
+	}
+}
+
+// Subject names the step's object.
+func (s *Step) Subject() string {
+	name, namespace := s.Object.GetName(), s.Object.GetNamespace()
+	switch {
+	case name == "":
+		return s.Object.GetKind()
+	case namespace != "" && namespace != metav1.NamespaceDefault:
+		name = namespace + "/" + name
+	}
+	return s.Object.GetKind() + " " + name
+}
+
+// Title is String with the step's place, for messages.
+func (s *Step) Title() string {
+	if s.From != "" {
+		return fmt.Sprintf("%s: %s", s.From, s)
+	}
+	return fmt.Sprintf("step %d (%s)", s.Index+1, s)
+}

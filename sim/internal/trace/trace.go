@@ -1,0 +1,189 @@
+// Package trace holds the record of a run: what each move was about, and what it
+// changed. Nothing here is put into words until a run has failed.
+package trace
+
+import (
+	"fmt"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/reconsim/reconsim/sim/internal/kinds"
+	"github.com/reconsim/reconsim/sim/internal/schedule"
+	"github.com/reconsim/reconsim/sim/internal/step"
+)
+
+// A Kind is a kind of entry.
+type Kind uint8
+
+// The kinds of entries. Those up to Note are moves. The others are what the
+// simulator saw an operator do, and play no part in comparing traces.
+const (
+	Step Kind = iota
+	Request
+	Event
+	Notification
+	Start
+	Builtin
+	Fault
+	Note
+	End
+	Read
+)
+
+// An Entry is one line of a trace.
+type Entry struct {
+	Kind Kind
+	// At is the virtual time since the run began.
+	At time.Duration
+	// Name and Code are what two traces are compared by.
+	Name string
+	Code int
+
+	// Actor is the operator, the built-in controller or the user.
+	Actor     string
+	Lane      string
+	Reconcile *Reconcile
+	Step      *step.Step
+
+	// Verb is a request's, or the type of an event.
+	Verb, Subresource string
+	Object            Ref
+	// Version is the object's resource version in an event or a read. For a read
+	// of a whole kind, or a request, it is that up to which the caches had come.
+	Version uint64
+	Err     error
+	Changes []*Change
+	// Behind lists, in a verbose run, what the operator's caches lacked.
+	Behind []*Change
+
+	Departure *schedule.Departure
+	Text      string
+	Logs      []string
+}
+
+// IsMove reports whether the entry is a decision of the scheduler.
+func (e *Entry) IsMove() bool { return e.Kind <= Note }
+
+// A Ref names an object, or with no name a whole kind.
+type Ref struct {
+	Group, Kind, Namespace, Name string
+}
+
+// String leaves out the group, and the default namespace.
+func (r Ref) String() string {
+	switch {
+	case r.Name == "":
+		return r.Kind
+	case r.Namespace == "" || r.Namespace == metav1.NamespaceDefault:
+		return r.Kind + " " + r.Name
+	default:
+		return r.Kind + " " + r.Namespace + "/" + r.Name
+	}
+}
+
+// Key is a name that no other object shares, and that sorts well.
+func (r Ref) Key() string { return r.Kind + "." + r.Group + "/" + r.Namespace + "/" + r.Name }
+
+// A Role is a kind of writer.
+type Role uint8
+
+// The roles.
+const (
+	ByCluster Role = iota // the API server or a built-in controller
+	ByUser
+	ByOperator
+	ByFault
+)
+
+// A Writer is who made a change.
+type Writer struct {
+	Role Role
+	// Name is that of an operator, a controller or a fault.
+	Name      string
+	Operator  string
+	Reconcile *Reconcile
+}
+
+// A Change is one stored change to an object.
+type Change struct {
+	Object Ref
+	// Old is nil for a new object, and New for one that is gone.
+	Old, New kinds.Object
+	Version  uint64
+	// Ordinal counts the changes under the object's name, from 1.
+	Ordinal           int
+	At                time.Duration
+	By                *Writer
+	Verb, Subresource string
+}
+
+// Latest returns the object as it is after the change, or was at its end.
+func (c *Change) Latest() kinds.Object {
+	if c.New != nil {
+		return c.New
+	}
+	return c.Old
+}
+
+// A Reconcile is one call of a controller's Reconcile.
+type Reconcile struct {
+	Operator, Controller, Key string
+	// Number counts the controller's reconciles, and Worker is the first that was free, both from 1.
+	Number, Worker int
+	Began          time.Time
+	// Paced is set if a timer of the controller brought the reconcile about.
+	Paced bool
+
+	Requeue      bool
+	RequeueAfter time.Duration
+	Err          error
+	// Terminal is set if the error is not to be retried.
+	Terminal bool
+}
+
+func (r *Reconcile) String() string { return fmt.Sprintf("%s reconcile %d", r.Controller, r.Number) }
+
+// FirstDifference describes the first move at which two traces differ, or returns "".
+func FirstDifference(a, b []*Entry) string {
+	first, second := moves(a), moves(b)
+	for i := range max(len(first), len(second)) {
+		if x, y := describe(first, i), describe(second, i); x != y {
+			return fmt.Sprintf("move %d was %s in one run and %s in the other", i+1, x, y)
+		}
+	}
+	return ""
+}
+
+func moves(entries []*Entry) []*Entry {
+	var kept []*Entry
+	for _, e := range entries {
+		if e.IsMove() {
+			kept = append(kept, e)
+		}
+	}
+	return kept
+}
+
+func describe(moves []*Entry, i int) string {
+	if i >= len(moves) {
+		return "the end"
+	}
+	e := moves[i]
+	if e.Kind == Request {
+		return fmt.Sprintf("%q (%s, answered %d at %s)", e.Name, e.Object, e.Code, e.At)
+	}
+	return fmt.Sprintf("%q (at %s)", e.Name, e.At)
+}
+
+// Hashes returns a hash of the order of the moves, and one of all that
+// FirstDifference compares.
+func Hashes(entries []*Entry) (order, whole uint64) {
+	for _, e := range entries {
+		if e.IsMove() {
+			order = schedule.Mix(schedule.Hash(order, e.Lane), schedule.Hash(uint64(e.Code), e.Verb))
+			whole = schedule.Mix(schedule.Hash(schedule.Hash(whole, e.Name), e.Object.Name), uint64(e.At)+uint64(e.Code))
+		}
+	}
+	return order, whole
+}
