@@ -55,7 +55,7 @@ func (a *Actor) Name() string { return a.name }
 // Peek returns the key that Sync would work on, such as "Pod default/web-0", if one is due.
 func (a *Actor) Peek() (key string, ok bool) {
 	a.set.catchUp()
-	if len(a.queue) == 0 {
+	if len(a.queue) == 0 || a.set.absorbed < a.set.written {
 		return "", false
 	}
 	return a.queue[0].text, true
@@ -70,7 +70,12 @@ func (a *Actor) Sync() {
 	a.queue = a.queue[1:]
 	delete(a.queued, k)
 	a.set.timers.cancel(wakeup{a, k})
-	if err := a.controller.sync(k); err != nil {
+	before := a.set.server.Version()
+	err := a.controller.sync(k)
+	if after := a.set.server.Version(); after > before {
+		a.set.written = after
+	}
+	if err != nil {
 		a.retry(k)
 	} else {
 		delete(a.backoff, k)

@@ -13,6 +13,9 @@ import (
 	"github.com/reconsim/reconsim/sim/internal/apiserver"
 )
 
+// maxAddresses is where the real controller truncates an Endpoints object.
+const maxAddresses = 1000
+
 // endpoints keeps the Endpoints object of each Service that has a selector.
 type endpoints struct {
 	*Actor
@@ -62,9 +65,12 @@ func (c endpoints) write(service *corev1.Service, existing *corev1.Endpoints) (e
 
 func (c endpoints) subsets(service *corev1.Service) []corev1.EndpointSubset {
 	var subsets []corev1.EndpointSubset
+	room := maxAddresses
 	for _, group := range c.backends(service) {
 		subset := corev1.EndpointSubset{Ports: slices.Clone(group.ports)}
-		for _, pod := range group.pods {
+		pods := group.pods[:min(room, len(group.pods))]
+		room -= len(pods)
+		for _, pod := range pods {
 			address := corev1.EndpointAddress{
 				IP: pod.Status.PodIP, Hostname: hostnameIn(service, pod), NodeName: unlessEmpty(pod.Spec.NodeName), TargetRef: podReference(pod),
 			}

@@ -109,6 +109,9 @@ func (c *kubelet) sync(k key) (err error) {
 	if !hasEnded(pod) {
 		c.advance(k, pod, box)
 	}
+	if isTerminating(pod) && !hasEnded(pod) && box.state != exited {
+		return nil // it reports again once the containers have stopped
+	}
 	if status := box.status(pod, nodeAddress(node)); !equality.Semantic.DeepEqual(status, &pod.Status) {
 		if pod, err = replaceStatus(c.Actor, k.resource, pod, func(p *corev1.Pod) { p.Status = *status }); err != nil {
 			return err

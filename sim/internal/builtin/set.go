@@ -19,6 +19,9 @@ type Set struct {
 	cache  *cache
 	timers timers
 	actors []*Actor
+	// No actor moves until the cache, at version absorbed, holds the last sync's writes, at version
+	// written. It lags only while another goroutine is reporting the server's changes.
+	absorbed, written uint64
 
 	mu       sync.Mutex
 	observed []apiserver.Change // not yet in the cache
@@ -97,6 +100,7 @@ func (s *Set) absorbChanges() {
 	for i := range changes {
 		s.cache.apply(&changes[i])
 		s.announce(&changes[i])
+		s.absorbed = changes[i].Version
 	}
 }
 
