@@ -55,6 +55,19 @@ func (s *Server) Create(by Writer, r *Resource, obj kinds.Object) (kinds.Object,
 	return directResult(c.create(obj))
 }
 
+// Preload stores an object of a built-in kind that the cluster is to start with, unless its name is
+// taken. It skips admission, validation, managedFields and OnChange, so obj must be valid.
+func (s *Server) Preload(r *Resource, obj kinds.Object) {
+	f := s.catalog.Load().families[r.GVR.GroupResource()]
+	f.storage.typ.Stamp(obj)
+	f.storage.typ.Default(obj)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.table(f.name).Get(keyOf(obj)) == nil {
+		s.preload([]kinds.Object{obj})
+	}
+}
+
 // Update takes obj, which may be a shallow copy of the stored object that it replaces.
 func (s *Server) Update(by Writer, r *Resource, subresource string, obj kinds.Object) (kinds.Object, error) {
 	c, err := s.direct(by, r, "update", obj.GetNamespace(), obj.GetName())

@@ -47,7 +47,7 @@ func (c *collector) observe(change *apiserver.Change) {
 	case orphansDependents(obj), !isTerminating(obj) && len(c.lostOwners(obj)) > 0:
 		c.enqueue(changedKey(change))
 	}
-	if change.Type != watch.Deleted && change.Resource.GVK.Kind == "CustomResourceDefinition" {
+	if change.Type == watch.Added && change.Version > 0 && change.Resource.GVK.Kind == "CustomResourceDefinition" {
 		c.enqueueNewlyResolved()
 	}
 }

@@ -21,12 +21,7 @@ func newNodes(a *Actor) controller { return nodes{a} }
 
 func (c nodes) found() {
 	for i := range c.set.config.nodes() {
-		node, err := create(c.Actor, c.kinds.node, newNode(i))
-		if err != nil {
-			c.enqueue(key{resource: c.kinds.node}) // a webhook is not up yet
-			return
-		}
-		_ = c.syncNode(node) // observe finds what is left to do
+		c.set.server.Preload(c.kinds.node, newNode(i))
 	}
 }
 
@@ -86,31 +81,11 @@ func (c nodes) observe(change *apiserver.Change) {
 	}
 }
 
-// sync takes the key with no name to mean the first nodes, whose registration was refused.
-func (c nodes) sync(k key) error {
-	if k.name == "" {
-		return c.registerMissing()
+func (c nodes) sync(k key) (err error) {
+	node, ok := get[*corev1.Node](c.cache, k)
+	if !ok {
+		return nil
 	}
-	if node, ok := get[*corev1.Node](c.cache, k); ok {
-		return c.syncNode(node)
-	}
-	return nil
-}
-
-func (c nodes) registerMissing() error {
-	for i := range c.set.config.nodes() {
-		node := newNode(i)
-		if k := keyOf(c.kinds.node, node); c.cache.entries[k] == nil {
-			if _, err := create(c.Actor, k.resource, node); err != nil {
-				return err
-			}
-			c.enqueue(k)
-		}
-	}
-	return nil
-}
-
-func (c nodes) syncNode(node *corev1.Node) (err error) {
 	if readiness(node) == "" {
 		hash := hash64(0, node.Name)
 		address := fmt.Sprintf("172.19.%d.%d", hash>>8%256, hash%250+2)

@@ -17,7 +17,7 @@ func newServiceAccounts(a *Actor) controller { return serviceAccounts{a} }
 
 func (c serviceAccounts) found() {
 	for _, namespace := range c.set.server.List(c.kinds.namespace, "") {
-		_ = c.createIn(namespace.GetName()) // observe finds what is missing, and sync retries
+		c.set.server.Preload(c.kinds.serviceAccount, newDefaultAccount(namespace.GetName()))
 	}
 }
 
@@ -45,10 +45,10 @@ func (c serviceAccounts) sync(k key) error {
 	if !c.lacksAccount(k) {
 		return nil
 	}
-	return c.createIn(k.name)
+	_, err := create(c.Actor, c.kinds.serviceAccount, newDefaultAccount(k.name))
+	return err
 }
 
-func (c serviceAccounts) createIn(namespace string) error {
-	_, err := create(c.Actor, c.kinds.serviceAccount, &corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: defaultAccount}})
-	return err
+func newDefaultAccount(namespace string) *corev1.ServiceAccount {
+	return &corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: defaultAccount}}
 }

@@ -48,6 +48,7 @@ func New(server *apiserver.Server, config Config) *Set {
 }
 
 // takeInStore fills the cache before any controller looks at it, so that no owner seems to be missing.
+// The changes that it makes up have version 0.
 func (s *Set) takeInStore() {
 	var stored []apiserver.Change
 	for _, resource := range s.server.Resources() {

@@ -33,11 +33,7 @@ type volumes struct {
 
 func newVolumes(a *Actor) controller { return volumes{a, map[string]bool{}} }
 
-func (c volumes) found() {
-	if _, err := create(c.Actor, c.kinds.storageClass, standardClass()); err != nil {
-		c.enqueue(keyOf(c.kinds.storageClass, standardClass()))
-	}
-}
+func (c volumes) found() { c.set.server.Preload(c.kinds.storageClass, standardClass()) }
 
 func standardClass() *storagev1.StorageClass {
 	return &storagev1.StorageClass{
@@ -81,17 +77,14 @@ func (c volumes) enqueuePendingClaims() {
 	}
 }
 
-func (c volumes) sync(k key) (err error) {
+func (c volumes) sync(k key) error {
 	if claim, ok := get[*corev1.PersistentVolumeClaim](c.cache, k); ok {
 		return c.syncClaim(claim)
 	}
 	if volume, ok := get[*corev1.PersistentVolume](c.cache, k); ok {
 		return c.syncVolume(volume)
 	}
-	if k.resource == c.kinds.storageClass && c.cache.entries[k] == nil {
-		_, err = create(c.Actor, k.resource, standardClass())
-	}
-	return err
+	return nil
 }
 
 // syncVolume keeps the phase of a volume that has no claim, and reclaims one whose claim is gone.
