@@ -51,7 +51,7 @@ func (l *ledger) audited(place input.Place, e *auditEvent) error {
 
 // overhear notes what a controller did to a user's object, so that the user's next write is not blamed for it.
 func (l *ledger) overhear(w write) {
-	e := l.objects[KeyOf(w.target)]
+	e := l.followed(w.target)
 	switch {
 	case e == nil || e.gone:
 	case w.Verb == "delete":
@@ -85,17 +85,19 @@ func (l *ledger) replay(w write) {
 }
 
 func (l *ledger) store(w write) {
-	object := w.result(l.objects[KeyOf(w.target)])
+	object := w.result(l.followed(w.target))
 	if object == nil {
 		l.skipped.add(noState, w.kind.Resource)
 		return
 	}
-	switch e := l.objects[KeyOf(object)]; {
+	switch e := l.followed(object); {
+	case w.creates() && object.GetUID() == "":
+		l.create(object)
 	case e.is(object) && !e.gone:
 		l.revise(e, snapshotOf(object))
 	case w.creates():
 		l.create(object)
-	case e.is(object): // terminating
+	case e.is(object) || object.GetDeletionTimestamp() != nil: // it is on its way out
 	default:
 		l.intrude(w, object)
 	}
@@ -136,7 +138,7 @@ func (l *ledger) intrude(w write, object *unstructured.Unstructured) {
 }
 
 func (l *ledger) scale(w write) {
-	e := l.objects[KeyOf(w.target)]
+	e := l.followed(w.target)
 	scaled := w.scaled(w.target)
 	switch {
 	case scaled == nil:

@@ -75,6 +75,14 @@ func (e *entry) is(object *unstructured.Unstructured) bool {
 	return e != nil && (e.uid == "" || object.GetUID() == "" || e.uid == object.GetUID())
 }
 
+// followed returns the entry of the user's object of this name, or nil.
+func (l *ledger) followed(object *unstructured.Unstructured) *entry {
+	if e := l.objects[KeyOf(object)]; e != nil && !e.foreign {
+		return e
+	}
+	return nil
+}
+
 func (l *ledger) emit(change Change) {
 	change.Place, change.at = l.place, l.now
 	l.changes = append(l.changes, change)
@@ -90,7 +98,7 @@ func (l *ledger) checkSize() error {
 // create starts to follow an object. Whatever had its name before must be gone first.
 func (l *ledger) create(object *unstructured.Unstructured) *entry {
 	key := KeyOf(object)
-	if old := l.objects[key]; old != nil && !old.deleted && !old.foreign {
+	if old := l.followed(object); old != nil && !old.deleted {
 		l.delete(object, "")
 	}
 	l.options.Catalog.Learn(object)

@@ -32,7 +32,10 @@ func (s *survey) operators() map[writer]bool {
 }
 
 func (s *survey) sighted(_ input.Place, seen sighting) error {
-	_, served := s.catalog.ByKind(KeyOf(seen.object).GroupKind)
+	kind, served := s.catalog.ByKind(KeyOf(seen.object).GroupKind)
+	if main := mainEntries(seen.object); len(main) == 1 && fieldsOf(main[0]).has("spec") && isPrimary(kind, seen.object) {
+		s.authors[writer{program: main[0].Manager}] = true
+	}
 	controlled := s.isControlled(seen.object)
 	for _, entry := range seen.object.GetManagedFields() {
 		if served && entry.Subresource == "status" || controlled && fieldsOf(entry).has("metadata", "ownerReferences") {
@@ -54,10 +57,14 @@ func (s *survey) audited(_ input.Place, e *auditEvent) error {
 	case object == nil || !e.creates():
 	case s.isControlled(object):
 		s.controllers[w] = true
-	case kind.Custom && len(object.GetOwnerReferences()) == 0:
+	case isPrimary(kind, object):
 		s.authors[w] = true
 	}
 	return nil
+}
+
+func isPrimary(kind catalog.Kind, object *unstructured.Unstructured) bool {
+	return kind.Custom && len(object.GetOwnerReferences()) == 0
 }
 
 func (s *survey) isControlled(object *unstructured.Unstructured) bool {

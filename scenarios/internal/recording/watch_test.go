@@ -2,6 +2,7 @@ package recording
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 	"time"
 
@@ -131,4 +132,9 @@ func TestAMissedDeletionAndAnErrorEvent(t *testing.T) {
 
 func TestKindsNarrowAReplay(t *testing.T) {
 	expectChanges(t, records(configMap("a", ""), widget("", "")), Options{Kinds: []schema.GroupKind{{Kind: "ConfigMap"}}}, "apply ConfigMap default/a")
+}
+
+func TestAProgramThatWritesCustomObjectsIsAUser(t *testing.T) {
+	script := strings.ReplaceAll(records(widget("", "size: 1", statusEntry)), "kubectl", "manager")
+	expectChanges(t, script, Options{Operators: []string{"widget"}}, "apply Widget w")
 }

@@ -118,7 +118,7 @@ var (
 		{"PriorityClass", "system-cluster-critical"}, {"PriorityClass", "system-node-critical"},
 	}
 	clusterLabels      = []string{"kubernetes.io/bootstrapping", "endpoints.kubernetes.io/managed-by"}
-	clusterAnnotations = []string{"endpoints.kubernetes.io/last-change-trigger-time", "kubernetes.io/config.mirror", "apf.kubernetes.io/autoupdate-spec"}
+	clusterAnnotations = []string{"endpoints.kubernetes.io/last-change-trigger-time", "kubernetes.io/config.mirror", "apf.kubernetes.io/autoupdate-spec", "pv.kubernetes.io/provisioned-by"}
 )
 
 // isClusterMade knows the cluster's objects without their managed fields, which kubectl hides by default.
