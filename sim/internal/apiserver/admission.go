@@ -13,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/reconsim/reconsim/sim/internal/apiserver/ownership"
 	"github.com/reconsim/reconsim/sim/internal/apiserver/webhook"
 	"github.com/reconsim/reconsim/sim/internal/kinds"
 )
@@ -52,6 +53,7 @@ func (c *call) admit(obj, old kinds.Object) (kinds.Object, error) {
 	if err != nil || mutated == obj {
 		return obj, err
 	}
+	ownership.CopyEntries(mutated, obj)
 	c.dropDuplicateOwners(mutated)
 	return mutated, c.runPlugins(mutated, old)
 }

@@ -20,6 +20,8 @@ type call struct {
 	dryRun                             bool
 	deletion                           *metav1.DeleteOptions
 	warnings                           []string
+	// redefined says that the object's CRD has changed since the object was stored.
+	redefined bool
 
 	// These are unset for a write made in process.
 	request *Request

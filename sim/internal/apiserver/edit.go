@@ -64,7 +64,7 @@ func (e editor) replacement(sent kinds.Object) edit {
 			return nil, e.conflict()
 		}
 		tried = true
-		e.manager.Update(objectOf(live), obj, e.by.Manager, e.convert)
+		e.track(objectOf(live), obj)
 		return e.admit(obj, objectOf(live))
 	}
 	return edit{revise: revise, uid: sent.GetUID(), creates: e.kind.AllowCreateOnUpdate}
@@ -78,8 +78,16 @@ func (e editor) patch(live *codec.Document) (kinds.Object, error) {
 	if e.enforce(strict) {
 		return nil, patch.Invalid(e.request.Body, runtime.NewStrictDecodingError(strict))
 	}
-	e.manager.Update(live.Object, obj, e.by.Manager, e.convert)
+	e.track(live.Object, obj)
 	return e.admitPatched(obj, live.Object)
+}
+
+func (e editor) track(live, obj kinds.Object) {
+	if e.redefined {
+		e.manager.Reassess(live, obj, e.by.Manager, e.convert)
+	} else {
+		e.manager.Update(live, obj, e.by.Manager, e.convert)
+	}
 }
 
 func (e editor) apply(live *codec.Document) (kinds.Object, error) {

@@ -58,6 +58,7 @@ func (c *call) replace(old *entry, change edit) (*codec.Document, error) {
 	if err != nil {
 		return nil, err
 	}
+	c.redefined = old.typ != c.family.storage.typ
 	obj, err := change.revise(live)
 	if err != nil {
 		return nil, err

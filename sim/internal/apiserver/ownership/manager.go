@@ -2,6 +2,7 @@ package ownership
 
 import (
 	"fmt"
+	"sync"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/managedfields"
@@ -16,14 +17,18 @@ type Manager struct {
 	schema      Schema
 	subresource string
 	reset       map[fieldpath.APIVersion]fieldpath.Filter
+
+	apiVersion string
+	mask       mask
+	plan       func() *plan
 }
 
 // NewManager returns a Manager under which no writer comes to own the reset fields, if any.
 func NewManager(typ *codec.Type, schema Schema, subresource string, reset *fieldpath.Set) *Manager {
-	m := &Manager{typ: typ, schema: schema, subresource: subresource}
+	m := &Manager{typ: typ, schema: schema, subresource: subresource, apiVersion: typ.GVK.GroupVersion().String(), mask: newMask(reset)}
+	m.plan = sync.OnceValue(func() *plan { return newPlan(typ, schema) })
 	if reset != nil && !reset.Empty() {
-		version := fieldpath.APIVersion(typ.GVK.GroupVersion().String())
-		m.reset = map[fieldpath.APIVersion]fieldpath.Filter{version: fieldpath.NewExcludeSetFilter(reset)}
+		m.reset = map[fieldpath.APIVersion]fieldpath.Filter{fieldpath.APIVersion(m.apiVersion): fieldpath.NewExcludeSetFilter(reset)}
 	}
 	return m
 }
@@ -31,6 +36,13 @@ func NewManager(typ *codec.Type, schema Schema, subresource string, reset *field
 // Update sets the managedFields of obj, which a writer means to store in place of live.
 // Live is nil for a create. Convert may be nil for a kind with one version.
 func (m *Manager) Update(live, obj codec.Object, writer string, convert Converter) {
+	if !m.shortcut(live, obj, writer) {
+		m.Reassess(live, obj, writer, convert)
+	}
+}
+
+// Reassess is Update for a live object whose entries may date from another schema. It takes no shortcut.
+func (m *Manager) Reassess(live, obj codec.Object, writer string, convert Converter) {
 	if live == nil {
 		live = m.typ.Empty()
 	}
