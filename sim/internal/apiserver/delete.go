@@ -233,7 +233,7 @@ func (c *call) checkPreconditions(obj kinds.Object, p *metav1.Preconditions) err
 	default:
 		return nil
 	}
-	return apierrors.NewConflict(schema.GroupResource{Group: c.kind.GVK.Group, Resource: c.kind.GVK.Kind}, c.name, unmet)
+	return apierrors.NewConflict(schema.GroupResource{Group: c.family.name.Group, Resource: c.kind.GVK.Kind}, c.name, unmet)
 }
 
 // checkNamespacePreconditions differs in its wording only.

@@ -44,7 +44,7 @@ func (c *call) parseEdit(typ *codec.Type, manager *ownership.Manager, convert ow
 		}
 		return e.replacement(obj), c.checkName(obj)
 	}
-	switch accepted := patch.Types(typ); {
+	switch accepted := patch.Types(c.typ); {
 	case !slices.Contains(accepted, string(c.patchType())):
 		return edit{}, codec.UnsupportedMedia(accepted)
 	case c.patchType() == types.ApplyYAMLPatchType:

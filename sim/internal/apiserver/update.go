@@ -46,7 +46,9 @@ func (c *call) createMissing(change edit) (*codec.Document, error) {
 	if err != nil {
 		return nil, err
 	}
-	wipeSystemFields(obj)
+	if c.verb == "update" { // an apply that creates keeps even a deletionTimestamp
+		wipeSystemFields(obj)
+	}
 	return c.insert(obj)
 }
 

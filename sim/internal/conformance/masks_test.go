@@ -46,14 +46,16 @@ var pickedTexts = []struct {
 	pattern *regexp.Regexp
 }{
 	{"uid", regexp.MustCompile(`()([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})`)},
-	{"random", regexp.MustCompile(`(zz-generated-|kube-api-access-)([a-z0-9]{5})\b`)}, // name suffixes
-	{"address", regexp.MustCompile(`()(10\.96\.[1-9]\d*\.\d+)`)},                      // cluster IPs; 10.96.0.x are named by the tests
+	{"random", regexp.MustCompile(`(zz-generated-)([a-z0-9]{5})\b`)}, // name suffixes
+	{"address", regexp.MustCompile(`()(10\.96\.[1-9]\d*\.\d+)`)},     // cluster IPs; 10.96.0.x are named by the tests
 	{"version", regexp.MustCompile(`(ResourceVersion in [a-z ]+ \(|ResourceVersion in [a-z ]+: )(\d+)`)},
 }
 
 var (
 	// The servers' clocks are read at different moments. The subjects' own times are from 2020.
 	serverTime = regexp.MustCompile(`20(2[1-9]|[3-9]\d)-\d\d-\d\dT[\d:.]+Z`)
+	// The name of a Pod's token volume is random on the real server, and drawn from the Pod's name in the simulator.
+	tokenVolume = regexp.MustCompile(`kube-api-access-[a-z0-9]{5}`)
 	// A storage key is laid out as each server likes.
 	storageKey = regexp.MustCompile(`Key: \S+, ResourceVersion: \d+, `)
 	// The tests name node ports below 30086 only, and the servers pick the rest.
@@ -67,6 +69,7 @@ func (a aliases) maskText(text string) string {
 			return groups[1] + a.name(picked.class, groups[2])
 		})
 	}
+	text = tokenVolume.ReplaceAllString(text, "TOKEN")
 	return storageKey.ReplaceAllString(serverTime.ReplaceAllString(text, "TIME"), "")
 }
 
@@ -93,7 +96,7 @@ func (a aliases) mask(key string, value any) any {
 
 func (a aliases) maskObject(o object) object {
 	// A list's version is the whole store's, and the real server has writers of its own.
-	if _, list := o["items"]; list || o["rows"] != nil || o["kind"] == "Status" {
+	if _, list := o["items"]; list || o["kind"] == "Table" || o["kind"] == "Status" {
 		delete(at[object](o, "metadata"), "resourceVersion")
 	}
 	// The real server spells out an empty token, in lists of custom objects only.
@@ -135,6 +138,19 @@ func (a aliases) maskList(key string, list []any) []any {
 		slices.SortFunc(masked, func(x, y any) int { return cmp.Compare(string(encode(x)), string(encode(y))) })
 	}
 	return masked
+}
+
+// realBugs are errors that the real server gives to valid requests. The simulator carries those
+// requests out, so the two part ways and the sequence ends there.
+var realBugs = []string{
+	// A delete with a resourceVersion precondition, whose policy also takes away the last finalizer.
+	"ResourceVersion in precondition: , ",
+	// An apply to the scale of a custom object whose replicas no manager owns.
+	"failed to create manager for existing fields",
+}
+
+func isRealBug(real object) bool {
+	return slices.ContainsFunc(realBugs, func(text string) bool { return strings.Contains(at[string](real, "message"), text) })
 }
 
 // excuse removes the differences in two masked answers that come from the simulator modelling less.
@@ -220,6 +236,9 @@ func keepColumns(table object, names []string) {
 		}
 		row.(object)["cells"] = cells
 		delete(row.(object), "conditions") // only says that a Pod has completed
+	}
+	if table["rows"] == nil {
+		table["rows"] = []any{}
 	}
 	var kept []any
 	for _, column := range columns {

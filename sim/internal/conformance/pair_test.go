@@ -71,6 +71,7 @@ type pair struct {
 	real, simulated *side
 	history         []string
 	written         map[string]bool // paths of objects to clean up
+	parted          bool            // a bug of the real server has left the two in different states
 }
 
 var pairs int
@@ -120,6 +121,9 @@ func (p *pair) cleanUp() {
 
 // compare sends a request to both servers, and returns the answer if they agree.
 func (p *pair) compare(r request) answer {
+	if p.parted {
+		return answer{}
+	}
 	compared++
 	real, realErr := p.real.ask(r)
 	simulated, simulatedErr := p.simulated.ask(r)
@@ -131,6 +135,9 @@ func (p *pair) compare(r request) answer {
 	}
 	if realErr != nil || simulatedErr != nil {
 		p.differ(fmt.Sprintf("real: %v\nsimulated: %v", realErr, simulatedErr))
+	}
+	if p.parted = isRealBug(real.Body); p.parted {
+		return real
 	}
 	if real.Code != simulated.Code {
 		p.differ(fmt.Sprintf("real: %d %v\nsimulated: %d %v", real.Code, real.Body["message"], simulated.Code, simulated.Body["message"]))

@@ -72,7 +72,9 @@ func runSequence(t *rapid.T, p *pair) {
 	watches := []watchPair{p.watch(p.mine()), p.watch(p.mine("tier=web"))}
 	p.compare(post(p.collection(), p.manifest(p.name("a"))))
 	t.Repeat(map[string]func(*rapid.T){"request": func(t *rapid.T) { generator{t, p}.step() }})
-	p.compareEvents(watches...)
+	if !p.parted {
+		p.compareEvents(watches...)
+	}
 }
 
 // A generator draws one step of a sequence.
@@ -296,13 +298,16 @@ func (g generator) deleteOptions() object {
 	return pick(g, "options",
 		object{}, object{}, object{},
 		object{"propagationPolicy": "Background"}, object{"propagationPolicy": "Foreground"}, object{"propagationPolicy": "Orphan"},
-		object{"propagationPolicy": "Sideways"}, object{"orphanDependents": false}, object{"dryRun": []string{"All"}},
+		object{"orphanDependents": false}, object{"dryRun": []string{"All"}},
 		object{"gracePeriodSeconds": 0}, object{"gracePeriodSeconds": 600}, object{"gracePeriodSeconds": 900},
 	)
 }
 
 func (g generator) delete() {
 	options := g.deleteOptions()
+	if g.oneIn(20, "unknown policy") {
+		options["propagationPolicy"] = "Sideways"
+	}
 	if g.oneIn(5, "precondition") {
 		options["preconditions"] = pick(g, "on", object{"uid": g.alias("uid")}, object{"resourceVersion": g.alias("version")})
 	}

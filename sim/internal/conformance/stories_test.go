@@ -228,3 +228,11 @@ func TestWatchesThatStartWithTheState(t *testing.T) {
 		p.compareEvents(watches...)
 	}
 }
+
+func TestAnUnchangedWriteAfterAnApply(t *testing.T) {
+	p := newPair(t, subjectNamed("service"))
+	// As text these ports sort the other way round, which once made the managedFields look changed.
+	twoPorts := p.manifest("a", parse(`spec: {ports: [{name: http, port: 80}, {name: https, port: 443}]}`))
+	p.expect(http.StatusCreated, patch(p.target("a"), applyPatch, twoPorts).with("fieldManager=alice"))
+	p.expect(http.StatusOK, patch(p.target("a"), mergePatch, object{}))
+}

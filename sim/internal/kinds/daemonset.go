@@ -50,6 +50,9 @@ func defaultDaemonSet(d *appsv1.DaemonSet) {
 	if strategy.Type == appsv1.RollingUpdateDaemonSetStrategyType {
 		fillPointer(&strategy.RollingUpdate, appsv1.RollingUpdateDaemonSet{})
 		fillPointer(&strategy.RollingUpdate.MaxUnavailable, intstr.FromInt32(1))
+	}
+	if strategy.RollingUpdate != nil {
+		fillPointer(&strategy.RollingUpdate.MaxUnavailable, intstr.FromInt32(0))
 		fillPointer(&strategy.RollingUpdate.MaxSurge, intstr.FromInt32(0))
 	}
 	defaultPodSpec(&d.Spec.Template.Spec)

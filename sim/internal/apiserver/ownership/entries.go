@@ -8,6 +8,7 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
 
 	"github.com/reconsim/reconsim/sim/internal/apiserver/codec"
 )
@@ -53,7 +54,16 @@ func SameButForTimes(a, b codec.Object) bool {
 func sameEntry(a, b metav1.ManagedFieldsEntry) bool {
 	fieldsA, fieldsB := a.FieldsV1, b.FieldsV1
 	a.Time, a.FieldsV1, b.Time, b.FieldsV1 = nil, nil, nil, nil
-	return a == b && (fieldsA == fieldsB || fieldsA != nil && fieldsB != nil && bytes.Equal(fieldsA.Raw, fieldsB.Raw))
+	return a == b && (fieldsA == fieldsB || fieldsA != nil && fieldsB != nil && sameFields(fieldsA.Raw, fieldsB.Raw))
+}
+
+// sameFields ignores the order of keys, which depends on whether the entry has passed through a map.
+func sameFields(a, b []byte) bool {
+	if equal := bytes.Equal(a, b); equal || len(a) != len(b) {
+		return equal
+	}
+	var setA, setB fieldpath.Set
+	return setA.FromJSON(bytes.NewReader(a)) == nil && setB.FromJSON(bytes.NewReader(b)) == nil && setA.Equals(&setB)
 }
 
 func sameRawEntry(a, b any) bool {
