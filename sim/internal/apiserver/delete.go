@@ -203,7 +203,7 @@ func (c *call) policyFinalizer(finalizers []string) string {
 		return ""
 	case policy == metav1.DeletePropagationOrphan || ptr.Deref(orphan, false):
 		return metav1.FinalizerOrphanDependents
-	case policy == metav1.DeletePropagationForeground:
+	case policy == metav1.DeletePropagationForeground, orphan != nil && c.family.name == namespaces:
 		return metav1.FinalizerDeleteDependents
 	case policy != "" || orphan != nil:
 		return ""

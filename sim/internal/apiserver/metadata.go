@@ -82,8 +82,8 @@ func keepSystemFields(obj, old kinds.Object) {
 	obj.SetSelfLink("")
 	if deleted := old.GetDeletionTimestamp(); deleted != nil {
 		obj.SetDeletionTimestamp(deleted)
-		if obj.GetDeletionGracePeriodSeconds() == nil {
-			obj.SetDeletionGracePeriodSeconds(old.GetDeletionGracePeriodSeconds())
-		}
+	}
+	if obj.GetDeletionGracePeriodSeconds() == nil {
+		obj.SetDeletionGracePeriodSeconds(old.GetDeletionGracePeriodSeconds())
 	}
 }

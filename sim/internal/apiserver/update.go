@@ -46,9 +46,7 @@ func (c *call) createMissing(change edit) (*codec.Document, error) {
 	if err != nil {
 		return nil, err
 	}
-	if c.verb == "update" { // an apply that creates keeps even a deletionTimestamp
-		wipeSystemFields(obj)
-	}
+	// Unlike a create, this keeps even a deletionTimestamp, as the real server does.
 	return c.insert(obj)
 }
 

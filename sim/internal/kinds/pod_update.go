@@ -105,8 +105,7 @@ func keepOnlySpec(pod, old *corev1.Pod, spec *corev1.PodSpec) {
 }
 
 var ephemeralContainers = subresource[*corev1.Pod]{
-	name:   "ephemeralcontainers",
-	resets: []string{"status"},
+	name: "ephemeralcontainers",
 	prepare: func(pod, old *corev1.Pod) {
 		spec := old.Spec
 		spec.EphemeralContainers = pod.Spec.EphemeralContainers

@@ -133,6 +133,9 @@ func (a *allocation) run(old *corev1.Service) *field.Error {
 	if !usesClusterIP(a.service) {
 		return nil
 	}
+	if err := checkClusterIP(a.service); err != nil {
+		return err
+	}
 	if err := chooseFamilies(a.service, old); err != nil {
 		return err
 	}
@@ -140,6 +143,17 @@ func (a *allocation) run(old *corev1.Service) *field.Error {
 		return err
 	}
 	return a.nodePorts(old == nil)
+}
+
+func checkClusterIP(s *corev1.Service) *field.Error {
+	spec := &s.Spec
+	if len(spec.ClusterIPs) > 0 && spec.ClusterIPs[0] != spec.ClusterIP {
+		return field.Invalid(clusterIPsPath, spec.ClusterIPs, "first value must match `clusterIP`")
+	}
+	if address, _ := netip.ParseAddr(spec.ClusterIP); !address.Is4() && spec.ClusterIP != "" && !isHeadless(s) {
+		return field.Invalid(clusterIPsPath.Index(0), spec.ClusterIP, "must be a valid IP address, (e.g. 10.9.8.7 or 2001:db8::ffff)")
+	}
+	return nil
 }
 
 func chooseFamilies(s, old *corev1.Service) *field.Error {
@@ -177,15 +191,11 @@ func chooseFamilies(s, old *corev1.Service) *field.Error {
 
 func (a *allocation) clusterIP(old *corev1.Service) *field.Error {
 	spec := &a.service.Spec
-	switch address, _ := netip.ParseAddr(spec.ClusterIP); {
-	case len(spec.ClusterIPs) > 0 && spec.ClusterIPs[0] != spec.ClusterIP:
-		return field.Invalid(clusterIPsPath, spec.ClusterIPs, "first value must match `clusterIP`")
+	switch {
 	case isHeadless(a.service):
 		return nil
 	case spec.ClusterIP == "":
 		return a.pickAddress()
-	case !address.Is4():
-		return field.Invalid(clusterIPsPath.Index(0), spec.ClusterIP, "must be a valid IP address, (e.g. 10.9.8.7 or 2001:db8::ffff)")
 	case old != nil && usesClusterIP(old) && old.Spec.ClusterIP != spec.ClusterIP:
 		return field.Invalid(clusterIPsPath.Index(0), spec.ClusterIPs, "may not change once set")
 	case !a.dryRun && !a.claim(holding{address: spec.ClusterIP}):

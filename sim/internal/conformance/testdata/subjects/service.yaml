@@ -15,7 +15,9 @@ edits:
   - spec: {type: LoadBalancer, externalTrafficPolicy: Local}
   - spec: {type: LoadBalancer, allocateLoadBalancerNodePorts: false}
   - spec: {type: LoadBalancer, loadBalancerClass: example.com/lb}
-  - spec: {type: ExternalName, externalName: db.example.com}
+  # A known difference: left in place, the real server hides this policy but keeps it in storage,
+  # where it shows in managedFields.
+  - spec: {type: ExternalName, externalName: db.example.com, internalTrafficPolicy: null}
   - spec: {type: ExternalName}
   - spec: {type: Sideways}
   - spec: {clusterIP: None}
