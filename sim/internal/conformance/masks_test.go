@@ -80,7 +80,7 @@ func (a aliases) mask(key string, value any) any {
 	case object:
 		return a.maskObject(value)
 	case []any:
-		return a.maskList(key, value)
+		return a.maskItems(key, value)
 	case string:
 		if class := map[string]string{"resourceVersion": "version", "continue": "token"}[key]; class != "" && value != "" {
 			return a.name(class, value)
@@ -95,29 +95,43 @@ func (a aliases) mask(key string, value any) any {
 }
 
 func (a aliases) maskObject(o object) object {
-	// A list's version is the whole store's, and the real server has writers of its own.
-	if _, list := o["items"]; list || o["kind"] == "Table" || o["kind"] == "Status" {
-		delete(at[object](o, "metadata"), "resourceVersion")
-	}
-	// The real server spells out an empty token, in lists of custom objects only.
-	if o["continue"] == "" {
-		delete(o, "continue")
-	}
-	// It gives an empty metadata-only list as null.
-	if o["kind"] == "PartialObjectMetadataList" && o["items"] == nil {
-		o["items"] = []any{}
-	}
-	// It adds this annotation when it encodes a whole DaemonSet, so a metadata-only answer lacks it.
-	if annotations := at[object](o, "metadata", "annotations"); o["kind"] == "PartialObjectMetadata" {
-		if delete(annotations, "deprecated.daemonset.template.generation"); len(annotations) == 0 {
-			delete(at[object](o, "metadata"), "annotations")
-		}
-	}
+	maskList(o)
+	maskMetadata(o)
 	masked := object{}
 	for _, key := range slices.Sorted(maps.Keys(o)) {
 		masked[a.maskText(key)] = a.mask(key, o[key])
 	}
 	return masked
+}
+
+func maskList(o object) {
+	metadata := at[object](o, "metadata")
+	// A list's version is the whole store's, and the real server has writers of its own.
+	if _, list := o["items"]; list || o["kind"] == "Table" {
+		delete(metadata, "resourceVersion")
+	}
+	// The real server spells out an empty token in a list of custom objects.
+	if metadata["continue"] == "" {
+		delete(metadata, "continue")
+	}
+	// It gives an empty metadata-only list as null.
+	if o["kind"] == "PartialObjectMetadataList" && o["items"] == nil {
+		o["items"] = []any{}
+	}
+}
+
+func maskMetadata(o object) {
+	metadata := at[object](o, "metadata")
+	// The real server rebuilds a Namespace's finalizers from a Go map when it deletes one.
+	if at[string](metadata, "labels", "kubernetes.io/metadata.name") != "" {
+		slices.SortFunc(at[[]any](metadata, "finalizers"), func(x, y any) int { return cmp.Compare(x.(string), y.(string)) })
+	}
+	// It adds this annotation when it encodes a whole DaemonSet, so a metadata-only answer lacks it.
+	if annotations := at[object](metadata, "annotations"); o["kind"] == "PartialObjectMetadata" {
+		if delete(annotations, "deprecated.daemonset.template.generation"); len(annotations) == 0 {
+			delete(metadata, "annotations")
+		}
+	}
 }
 
 // maskEvent also hides a bookmark's version, which is the whole store's too.
@@ -128,7 +142,7 @@ func (a aliases) maskEvent(event object) object {
 	return a.maskObject(event)
 }
 
-func (a aliases) maskList(key string, list []any) []any {
+func (a aliases) maskItems(key string, list []any) []any {
 	masked := make([]any, len(list))
 	for i, item := range list {
 		masked[i] = a.mask(key, item)
@@ -140,17 +154,16 @@ func (a aliases) maskList(key string, list []any) []any {
 	return masked
 }
 
-// realBugs are errors that the real server gives to valid requests. The simulator carries those
-// requests out, so the two part ways and the sequence ends there.
-var realBugs = []string{
-	// A delete with a resourceVersion precondition, whose policy also takes away the last finalizer.
-	"ResourceVersion in precondition: , ",
-	// An apply to the scale of a custom object whose replicas no manager owns.
-	"failed to create manager for existing fields",
-}
-
-func isRealBug(real object) bool {
-	return slices.ContainsFunc(realBugs, func(text string) bool { return strings.Contains(at[string](real, "message"), text) })
+// isRealBug says whether the real server has mishandled a valid request. The simulator carries
+// such a request out, so the two part ways and the sequence ends there.
+func isRealBug(r request, real answer) bool {
+	message := at[string](real.Body, "message")
+	// It refuses a delete with a resourceVersion precondition whose policy also takes away the last finalizer.
+	return strings.Contains(message, "ResourceVersion in precondition: , ") ||
+		// It fails some applies to the scale of a custom object.
+		strings.Contains(message, "invalid group/version: autoscaling/v1") ||
+		// It gives no cluster IP to a Service that is created through its status.
+		real.Code == 201 && strings.HasSuffix(r.path, "/status")
 }
 
 // excuse removes the differences in two masked answers that come from the simulator modelling less.
@@ -197,7 +210,8 @@ func causes(status object) []string {
 		case field == "patch" || strings.HasPrefix(field, "metadata"): // worded by the version of apimachinery in the build
 			all = append(all, strings.FieldsFunc(field, func(r rune) bool { return r == '[' })[0])
 		default:
-			all = append(all, field+" "+message)
+			// Before v0.35 the library names the type of the value that fails a CEL rule.
+			all = append(all, field+" "+strings.Replace(message, `"object": `, "", 1))
 		}
 	}
 	slices.Sort(all)

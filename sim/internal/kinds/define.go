@@ -99,17 +99,18 @@ func (d *definition[T]) create(obj T) {
 	call(d.prepareCreate, obj)
 }
 
-func (d *definition[T]) checkAlways(obj T, c *check) {
+func (d *definition[T]) checkFinalizers(obj T) *check {
+	c := &check{}
 	if !d.anyFinalizers {
 		c.finalizers(obj.GetFinalizers())
 	}
-	call2(d.validate, obj, c)
+	return c
 }
 
 func (d *definition[T]) checkCreate(obj T) field.ErrorList {
-	var c check
-	d.checkAlways(obj, &c)
-	call2(d.validateCreate, obj, &c)
+	c := d.checkFinalizers(obj)
+	call2(d.validate, obj, c)
+	call2(d.validateCreate, obj, c)
 	return c.errs
 }
 
@@ -124,7 +125,7 @@ func (d *definition[T]) update(obj, old T) {
 }
 
 func (d *definition[T]) checkUpdate(obj, old T, c *check) {
-	d.checkAlways(obj, c)
+	call2(d.validate, obj, c)
 	if d.validateUpdate != nil {
 		d.validateUpdate(obj, old, c)
 	}
@@ -135,13 +136,13 @@ func (d *definition[T]) updateRules() Rules {
 	if d.status != nil {
 		self.resets = []string{"status"}
 	}
-	return self.rules()
+	return d.rules(self)
 }
 
 func (d *definition[T]) subresourceRules() []Rules {
 	var all []Rules
 	for _, s := range d.subresources {
-		all = append(all, s.rules())
+		all = append(all, d.rules(s))
 	}
 	if d.status == nil {
 		return all
@@ -151,10 +152,10 @@ func (d *definition[T]) subresourceRules() []Rules {
 		part(obj, "Spec").Set(part(old, "Spec"))
 		call2(d.status.prepare, obj, old)
 	}
-	return append(all, status.rules())
+	return append(all, d.rules(status))
 }
 
-func (s subresource[T]) rules() Rules {
+func (d *definition[T]) rules(s subresource[T]) Rules {
 	resets := fieldpath.NewSet()
 	for _, dotted := range s.resets {
 		var path fieldpath.Path
@@ -168,9 +169,9 @@ func (s subresource[T]) rules() Rules {
 		ResetFields: resets,
 		Prepare:     func(obj, old Object) { call2(s.prepare, obj.(T), old.(T)) },
 		Validate: func(obj, old Object) field.ErrorList {
-			var c check
+			c := d.checkFinalizers(obj.(T))
 			if s.validate != nil {
-				s.validate(obj.(T), old.(T), &c)
+				s.validate(obj.(T), old.(T), c)
 			}
 			return c.errs
 		},

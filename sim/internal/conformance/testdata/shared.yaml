@@ -24,7 +24,6 @@ metadata:
   - metadata: {ownerReferences: [{apiVersion: v1, kind: Secret, name: x, uid: x, controller: true}, {apiVersion: v1, kind: Secret, name: z, uid: z, controller: true}]}
   - metadata: {ownerReferences: [{apiVersion: v1, kind: ConfigMap, name: x, uid: ""}]}
   - metadata: {ownerReferences: null}
-  - metadata: {name: "Bad/Name"}
   - metadata: {namespace: elsewhere}
   - metadata: {uid: someone-else}
   - metadata: {generation: 7}

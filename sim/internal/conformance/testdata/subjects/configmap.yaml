@@ -4,6 +4,7 @@ base:
   kind: ConfigMap
   data: {a: "1"}
 edits:
+  - metadata: {name: bad/name}
   - data: {a: "2"}
   - data: {b: "1"}
   - data: {a: null}

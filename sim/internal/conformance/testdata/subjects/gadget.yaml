@@ -5,6 +5,7 @@ base:
   spec: {color: red}
 otherVersions: [example.com/v2]
 edits:
+  - metadata: {name: bad/name}
   - spec: {color: green}
   - spec: {color: purple}
   - spec: {color: null}

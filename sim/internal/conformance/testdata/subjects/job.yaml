@@ -50,3 +50,6 @@ subresources:
     - status: {active: 0, startTime: "2020-01-01T00:00:00Z", conditions: [{type: FailureTarget, status: "True"}, {type: Failed, status: "True"}]}
     - status: {conditions: null}
 fieldSelectors: [status.successful=1]
+# A known difference: a Job with no labels at all is stored without those that it inherits, so the
+# first update raises the resource version even if it changes nothing that a client can see.
+afterCreate: {metadata: {annotations: {written: again}}}

@@ -4,6 +4,7 @@ base:
   kind: Role
   rules: [{apiGroups: [""], resources: [pods], verbs: [get]}]
 edits:
+  - metadata: {name: bad/name}
   - rules: [{apiGroups: [apps], resources: ["*"], verbs: ["*"]}]
   - rules: [{apiGroups: [""], resources: [pods]}]
   - rules: [{resources: [pods], verbs: [get]}]
