@@ -31,11 +31,11 @@ type Replay struct {
 	Operators []string `json:"operators,omitempty"`
 	// Pace says when each step follows the one before.
 	Pace string `json:"pace,omitempty"`
-	// Latency and EventLatency are the virtual time that a request and an event take.
-	Latency      time.Duration `json:"latencyNanos,omitempty"`
-	EventLatency time.Duration `json:"eventLatencyNanos,omitempty"`
-	Steps        []ReplayStep  `json:"steps"`
-	Departures   []Departure   `json:"departures"`
+	// Latency is the virtual time that a request takes. With SlowUpdates, some updates take a second.
+	Latency     time.Duration `json:"latencyNanos,omitempty"`
+	SlowUpdates bool          `json:"slowUpdates,omitempty"`
+	Steps       []ReplayStep  `json:"steps"`
+	Departures  []Departure   `json:"departures"`
 }
 
 // A ReplayStep is one step of the user.
@@ -59,6 +59,8 @@ type Departure struct {
 	Moves   int           `json:"moves,omitempty"`
 	For     time.Duration `json:"forNanos,omitempty"`
 	Variant string        `json:"variant,omitempty"`
+	// Target is what a fault hits, if that is not the move itself.
+	Target string `json:"target,omitempty"`
 }
 
 // ReadReplay reads a replay file.

@@ -76,11 +76,26 @@ func Prepare() (restore func()) {
 
 	crash := utilruntime.ReallyCrash
 	utilruntime.ReallyCrash = false
+	// The first lets math/rand be seeded. The second has a fatal panic show the run's seed.
+	undebug := addGODEBUG("randseednop=0,tracebacklabels=1")
 	unseed := allowSeeding()
 	return func() {
 		unseed()
+		undebug()
 		utilruntime.ReallyCrash = crash
 		logs.Restore()
+	}
+}
+
+// addGODEBUG ignores errors, which only a malformed name gives.
+func addGODEBUG(settings string) (restore func()) {
+	const name = "GODEBUG"
+	old, had := os.LookupEnv(name)
+	_ = os.Setenv(name, old+","+settings)
+	return func() {
+		if _ = os.Unsetenv(name); had {
+			_ = os.Setenv(name, old)
+		}
 	}
 }
 

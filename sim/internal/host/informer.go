@@ -3,6 +3,7 @@ package host
 import (
 	"context"
 	"fmt"
+	"reflect"
 	"slices"
 	"sync/atomic"
 	"time"
@@ -22,6 +23,7 @@ type Informer struct {
 	toolscache.SharedIndexInformer
 	process *Process
 	name    atomic.Pointer[string]
+	flavour string
 	guard   guard
 }
 
@@ -41,7 +43,7 @@ func (p *Process) hookInformers(options cache.Options) newInformerFunc {
 		if offered >= period*9/10 && offered <= period*11/10 {
 			offered = period
 		}
-		i := &Informer{process: p}
+		i := &Informer{process: p, flavour: reflect.TypeOf(example).String()}
 		i.SharedIndexInformer = build(i.mark(lw), example, offered, indexers)
 		p.mu.Lock()
 		defer p.mu.Unlock()
@@ -70,6 +72,9 @@ func (i *Informer) Name() string {
 	}
 	return ""
 }
+
+// Flavour tells apart a typed, an unstructured and a metadata informer on one kind.
+func (i *Informer) Flavour() string { return i.flavour }
 
 // SetName names the informer.
 func (i *Informer) SetName(name string) { i.name.Store(&name) }

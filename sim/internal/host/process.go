@@ -48,10 +48,10 @@ func (e *SetupError) Error() string { return "setup failed: " + e.Err.Error() }
 func (e *SetupError) Unwrap() error { return e.Err }
 
 // Start runs the operator on its own goroutine.
-func (h *Host) Start(operator Operator, transport http.RoundTripper) *Process {
+func (h *Host) Start(ctx context.Context, operator Operator, transport http.RoundTripper) *Process {
 	h.starts++
 	p := &Process{Name: operator.Name, host: h, number: h.starts}
-	p.ctx, p.cancel = context.WithCancel(context.WithValue(context.Background(), processKey{}, p))
+	p.ctx, p.cancel = context.WithCancel(context.WithValue(ctx, processKey{}, p))
 	config := ConfigFor(operator.Name, transport)
 	if operator.Run != nil {
 		p.plain.Store(true)
@@ -59,7 +59,6 @@ func (h *Host) Start(operator Operator, transport http.RoundTripper) *Process {
 		go p.run(func() error { return operator.Run(p.ctx, config) })
 		return p
 	}
-	var ctx context.Context
 	ctx, p.stop = context.WithCancel(context.WithoutCancel(p.ctx))
 	go p.run(func() error { return p.runManager(ctx, operator, config) })
 	return p
@@ -113,6 +112,9 @@ func (p *Process) Kill() {
 
 // Ready reports whether the process has come far enough to be killed cleanly.
 func (p *Process) Ready() bool { return p.ready.Load() }
+
+// Done is closed when the process is killed, or its run abandoned.
+func (p *Process) Done() <-chan struct{} { return p.ctx.Done() }
 
 // Dead reports whether the process was killed.
 func (p *Process) Dead() bool { return p.dead.Load() }

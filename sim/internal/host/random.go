@@ -4,7 +4,6 @@ import (
 	"encoding/binary"
 	"math/rand"
 	randv2 "math/rand/v2"
-	"os"
 	"sync"
 
 	"github.com/google/uuid"
@@ -50,15 +49,10 @@ func allowSeeding() (undo func()) {
 	if seeded.Active() {
 		return func() { Reseed(randv2.Uint64()) }
 	}
-	settings, had := os.LookupEnv("GODEBUG")
-	_ = os.Setenv("GODEBUG", settings+",randseednop=0") // It fails only for a malformed name.
 	uuids.seed(randv2.Uint64())
 	uuid.SetRand(&uuids)
 	return func() {
 		Reseed(randv2.Uint64())
 		uuid.SetRand(nil)
-		if _ = os.Unsetenv("GODEBUG"); had {
-			_ = os.Setenv("GODEBUG", settings)
-		}
 	}
 }

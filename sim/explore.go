@@ -1,0 +1,84 @@
+package sim
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+
+	"github.com/reconsim/reconsim/reports"
+	"github.com/reconsim/reconsim/sim/internal/campaign"
+)
+
+const (
+	defaultRuns = 100
+	// seedLimit keeps seeds exact in JSON, and freshSeeds short enough to type.
+	seedLimit  = 1 << 53
+	freshSeeds = 1_000_000_000
+)
+
+// Explore makes a campaign of runs, and returns its report. It returns an error
+// for a bad Config or Step only; what is wrong with an operator is a finding. If
+// ctx ends first, the report is of the runs so far. It needs no test, and works
+// from a main package too.
+func Explore(ctx context.Context, config Config, steps ...Step) (*reports.Report, error) {
+	report, err := explore(ctx, config, steps)
+	repanic(err)
+	if err == nil && config.ReportDir != "" {
+		err = report.WriteDir(config.ReportDir)
+	}
+	return report, err
+}
+
+func explore(ctx context.Context, config Config, steps []Step) (*reports.Report, error) {
+	c, err := config.campaign(defaultRuns)
+	if err != nil {
+		return nil, err
+	}
+	if c.Steps, err = prepare(c.World.Scheme, steps...); err != nil {
+		return nil, err
+	}
+	report, err := c.Explore(ctx)
+	if errors.As(err, &campaign.ReplayError{}) {
+		err = fmt.Errorf("%s: %w; restore the file, or run the whole campaign to make a new one", config.ReplayFile, err)
+	}
+	return report, err
+}
+
+// repanic passes on a panic of the user's test code, which is how Ginkgo fails a spec.
+func repanic(err error) {
+	if escape := (*campaign.Escape)(nil); errors.As(err, &escape) && escape.Value != nil {
+		panic(escape.Value)
+	}
+}
+
+// campaign returns one that lacks only its steps.
+func (c Config) campaign(runs int) (*campaign.Campaign, error) {
+	made := &campaign.Campaign{
+		Seed: cmp.Or(c.Seed, 1+rand.Uint64N(freshSeeds)), Runs: cmp.Or(c.Runs, runs),
+		FailFast: c.FailFast, SelfCheck: c.SelfCheck, AfterRun: c.AfterRun,
+	}
+	if made.Runs < 0 {
+		return nil, fmt.Errorf("Config.Runs is %d; leave it 0 for %d runs", c.Runs, runs)
+	}
+	if made.Seed >= seedLimit || made.Seed+uint64(made.Runs) > seedLimit {
+		return nil, fmt.Errorf("Config.Seed is %d; choose one that keeps every run's below 2^53", c.Seed)
+	}
+	if c.Progress != nil {
+		made.Progress = func(seed uint64, done, findings int) {
+			c.Progress(Progress{Seed: seed, Done: done, Total: made.Runs, Findings: findings})
+		}
+	}
+	var err error
+	if made.Faults, err = c.Faults.types(); err != nil {
+		return nil, err
+	}
+	if c.ReplayFile != "" {
+		if made.Replay, err = reports.ReadReplay(c.ReplayFile); err != nil {
+			return nil, err
+		}
+	}
+	made.World, err = c.world()
+	return made, err
+}

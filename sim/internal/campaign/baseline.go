@@ -1,0 +1,84 @@
+package campaign
+
+import (
+	"fmt"
+
+	"github.com/reconsim/reconsim/sim/internal/checks"
+	"github.com/reconsim/reconsim/sim/internal/schedule"
+	"github.com/reconsim/reconsim/sim/internal/step"
+)
+
+// The number of undisturbed runs, and of those that confirm a difference from them.
+const (
+	undisturbedRuns = 4
+	confirmingRuns  = 8
+)
+
+// A baseline is the undisturbed runs of some steps.
+type baseline struct {
+	steps []*step.Step
+	// trials ends with the first that did not pass.
+	trials []*trial
+	// yardstick is nil unless all passed. confirmed also counts the confirming runs, once needed.
+	yardstick, confirmed *checks.Yardstick
+}
+
+// undisturbedPlan returns the n-th, from 0. The two families take turns.
+func undisturbedPlan(steps []*step.Step, n int) plan {
+	seed := schedule.Hash(uint64(n), "undisturbed") >> 11
+	timing := schedule.TimingOf(seed)
+	timing.Pace, timing.SlowUpdates = []schedule.Pace{schedule.AtRest, schedule.AtOnce}[n%2], n == 2
+	return plan{steps: steps, seed: seed, timing: timing, undisturbed: true}
+}
+
+func (c *Campaign) baseline(steps []*step.Step) *baseline {
+	key := ""
+	for _, s := range steps {
+		if s.Verb != step.Place {
+			key += fmt.Sprint(s.Index, " ")
+		}
+	}
+	if c.baselines[key] == nil {
+		c.baselines[key] = c.measure(steps)
+	}
+	return c.baselines[key]
+}
+
+func (c *Campaign) measure(steps []*step.Step) *baseline {
+	base := &baseline{steps: steps}
+	for n := range undisturbedRuns {
+		t := c.run(undisturbedPlan(steps, n), nil)
+		if t == nil {
+			return base
+		}
+		if base.trials = append(base.trials, t); t.Outcome == nil {
+			return base
+		}
+		if len(t.Warnings) == 0 {
+			t.Trace, t.History = nil, nil
+		}
+	}
+	base.yardstick = checks.NewYardstick(base.outcomes())
+	return base
+}
+
+func (b *baseline) outcomes() []*checks.Outcome {
+	outcomes := make([]*checks.Outcome, len(b.trials))
+	for i, t := range b.trials {
+		outcomes[i] = t.Outcome
+	}
+	return outcomes
+}
+
+func (c *Campaign) confirmed(base *baseline) *checks.Yardstick {
+	if base.confirmed == nil {
+		outcomes := base.outcomes()
+		for n := range confirmingRuns {
+			if t := c.run(undisturbedPlan(base.steps, undisturbedRuns+n), nil); t != nil && t.Outcome != nil {
+				outcomes = append(outcomes, t.Outcome)
+			}
+		}
+		base.confirmed = checks.NewYardstick(outcomes)
+	}
+	return base.confirmed
+}

@@ -1,0 +1,83 @@
+package engine
+
+import (
+	"sync/atomic"
+	"time"
+
+	"github.com/reconsim/reconsim/sim/internal/checks"
+	"github.com/reconsim/reconsim/sim/internal/trace"
+)
+
+// activity is what the scheduler knows of why things happen, and of whether they still do.
+type activity struct {
+	// current is the move that the operators' goroutines are reacting to.
+	current *trace.Entry
+	// disturbed is when the last step was made or the last fault ends, and stepped the former.
+	disturbed, stepped time.Time
+	// calmAt is when the last quiet period ended.
+	calmAt time.Time
+	// advanced is the virtual time that steps have let pass.
+	advanced time.Duration
+
+	// paced is set while all that happens began with a timer. timed is set from an
+	// operator's waking until its first change.
+	paced, timed bool
+	// idleMoves counts the moves made since idleSince, the time of the last progress.
+	idleSince time.Time
+	idleMoves int
+
+	// healed is set while the schedule is not asked.
+	healed atomic.Bool
+	// stepWaits is set while the next step waits for calm.
+	stepWaits bool
+	// looping is set if there is a hot loop that the user ignores.
+	looping     bool
+	hasWebhooks bool
+	performing  int
+	slow        slowUpdates
+
+	progress checks.Progress
+	loops    checks.Loops
+	retries  checks.Retries
+}
+
+// disturb says that a step or a fault gives the operators new work, until then.
+func (r *run) disturb(until time.Time) {
+	r.disturbed = later(r.disturbed, until)
+	r.paced, r.idleMoves = false, 0
+	r.loops.Reset()
+	r.progress.Restart()
+	r.retries.Disturbed(r.disturbed)
+}
+
+// beginPause ends the episode, unless the scheduler or the cluster has put off a
+// part of it. Whatever comes next is then the work of a timer.
+func (r *run) beginPause() {
+	r.current, r.timed = nil, false
+	r.loops.Paused()
+	if r.empty() && !r.builtinsBusy() && !r.reconciling() {
+		r.paced = true
+		r.loops.Reset()
+	}
+}
+
+func (r *run) reconciling() bool {
+	for _, o := range r.operators {
+		if p := o.current.Load(); p != nil && len(p.inFlight) > 0 {
+			return true
+		}
+	}
+	return false
+}
+
+// reportLoop takes the result of the hot-loop check. A loop that the user
+// ignores is treated like a heartbeat.
+func (r *run) reportLoop(f *checks.Failure) {
+	if f == nil {
+		return
+	}
+	if r.report(f); !r.over {
+		r.looping, r.paced = true, true
+		r.loops.Reset()
+	}
+}

@@ -1,0 +1,264 @@
+package story
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/reconsim/reconsim/reports"
+	"github.com/reconsim/reconsim/sim/internal/schedule"
+	"github.com/reconsim/reconsim/sim/internal/step"
+	"github.com/reconsim/reconsim/sim/internal/trace"
+)
+
+const (
+	// A story is cut down to shortStory lines, unless its steps and faults alone
+	// are more. It is never longer than longStory.
+	shortStory = 15
+	longStory  = 40
+	// Of the log lines beside one line, the last logsInLine are kept.
+	logsInLine = 4
+	// objectsInLine is how many creates or deletes of one reconcile share a line.
+	objectsInLine = 3
+)
+
+// A line is a sentence that may yet be cut.
+type line struct {
+	reports.Line
+	entry *trace.Entry
+	// anchor is set for what the story is told for: steps, faults and stale reads.
+	anchor bool
+	// verb and objects are those of a line that only creates or only deletes.
+	verb    string
+	objects []string
+	repeats int
+}
+
+type teller struct {
+	// subject is the object that the failure is about.
+	subject trace.Ref
+	lines   []*line
+	// logs holds what each reconcile, or else each operator, has logged since its last line.
+	logs map[string][]string
+	// troubled holds the reconciles that had a request fail.
+	troubled map[*trace.Reconcile]bool
+}
+
+// Tell returns the moves of a trace that matter to a failure about the subject.
+func Tell(entries []*trace.Entry, subject trace.Ref) []reports.Line {
+	t := &teller{subject: subject, logs: map[string][]string{}, troubled: map[*trace.Reconcile]bool{}}
+	for _, e := range entries {
+		t.take(e)
+	}
+	return t.trimmed()
+}
+
+func actorOf(e *trace.Entry) string {
+	switch {
+	case e.Reconcile != nil:
+		return e.Reconcile.String()
+	case e.Actor == "":
+		return "cluster"
+	default:
+		return e.Actor
+	}
+}
+
+func (t *teller) take(e *trace.Entry) {
+	actor := actorOf(e)
+	switch e.Kind {
+	case trace.Step:
+		if e.Err == nil {
+			t.add(e, describeStep(e)).anchor = e.Step.Verb != step.Settle
+		}
+	case trace.Request:
+		t.takeRequest(e)
+	case trace.Fault:
+		t.add(e, describeFault(e))
+	case trace.Read:
+		if len(e.Behind) > 0 {
+			t.addStale(e, describeRead(e))
+		}
+	case trace.End:
+		t.takeEnd(e)
+	case trace.Builtin:
+		t.takeBuiltin(e)
+	case trace.Note:
+		t.add(e, describeNote(e)).anchor = true
+	case trace.Notification:
+		if e.Verb == "tombstone" {
+			t.add(e, describeNotification(e)).anchor = true
+		}
+	default:
+	}
+	t.logs[actor] = append(t.logs[actor], e.Logs...)
+	if last := t.lastOf(actor); last != nil && (last.entry == e || e.Kind == trace.End) {
+		last.Logs, t.logs[actor] = append(last.Logs, t.logs[actor]...), nil
+	}
+}
+
+func (t *teller) lastOf(actor string) *line {
+	for _, l := range slices.Backward(t.lines[max(0, len(t.lines)-longStory):]) {
+		if l.Actor == actor {
+			return l
+		}
+	}
+	return nil
+}
+
+func (t *teller) last() *line {
+	if len(t.lines) == 0 {
+		return &line{entry: &trace.Entry{}}
+	}
+	return t.lines[len(t.lines)-1]
+}
+
+// add appends a line, unless it repeats the one before.
+func (t *teller) add(e *trace.Entry, text string) *line {
+	if last := t.last(); last.Text == text && last.entry.Actor == e.Actor && e.Kind != trace.Step {
+		last.repeats++
+		return last
+	}
+	l := &line{Line: reports.Line{At: e.At, Actor: actorOf(e), Text: text, Fault: e.Departure != nil}, entry: e, anchor: e.Departure != nil}
+	t.lines = append(t.lines, l)
+	return l
+}
+
+func (t *teller) addStale(e *trace.Entry, text string) {
+	for _, l := range slices.Backward(t.lines) {
+		if l.Stale && l.Text == text {
+			return
+		}
+	}
+	l := t.add(e, text)
+	l.Stale, l.anchor = true, true
+}
+
+func (t *teller) takeRequest(e *trace.Entry) {
+	read := e.Verb == "get" || e.Verb == "list" || e.Verb == "watch"
+	if e.Departure == nil && (read && (e.Err == nil || e.Code == 404) || e.Err == nil && len(e.Changes) == 0 && e.Verb != "call") {
+		return
+	}
+	if len(e.Behind) > 0 && !t.last().Stale && t.last().verb == "" || len(e.Behind) > 0 && t.last().entry.Kind != trace.Request {
+		t.addStale(e, "acts on a cache that "+lacking(e.Behind))
+	}
+	t.troubled[e.Reconcile] = t.troubled[e.Reconcile] || e.Err != nil
+	text := describeRequest(e)
+	verb, object, _ := strings.Cut(text, " ")
+	if verb != "creates" && verb != "deletes" || strings.Contains(object, ",") {
+		t.add(e, text)
+		return
+	}
+	l := t.last()
+	if l.verb != verb || l.Actor != actorOf(e) {
+		l = t.add(e, text)
+	}
+	l.verb, l.objects, l.entry = verb, append(l.objects, object), e
+}
+
+// takeEnd tells how a reconcile ended if a request of it failed, or it did.
+func (t *teller) takeEnd(e *trace.Entry) {
+	last := t.last()
+	switch {
+	case e.Err != nil && t.troubled[e.Reconcile] && last.entry.Reconcile == e.Reconcile && !e.Reconcile.Terminal:
+		// That it passes the error on goes without saying.
+	case e.Err != nil || t.troubled[e.Reconcile] && last.entry.Reconcile == e.Reconcile && last.entry.Err != nil:
+		t.add(e, describeEnd(e.Reconcile))
+	}
+}
+
+// takeBuiltin tells what a built-in controller does to the subject, and what it deletes.
+func (t *teller) takeBuiltin(e *trace.Entry) {
+	for _, c := range e.Changes {
+		if c.Object == t.subject && c.Subresource != "status" || c.New == nil && (c.Object.Kind == t.subject.Kind || t.mentioned(c.Object)) {
+			t.add(e, describeChange(c))
+		}
+	}
+}
+
+func (t *teller) mentioned(object trace.Ref) bool {
+	return slices.ContainsFunc(t.lines[max(0, len(t.lines)-longStory):], func(l *line) bool {
+		return l.entry.Object == object && l.entry.Departure != nil && l.entry.Departure.Type == schedule.Lag
+	})
+}
+
+func describeNote(e *trace.Entry) string {
+	if e.Err != nil {
+		return e.Text + ": " + cut(e.Err.Error(), 200)
+	}
+	return e.Text
+}
+
+func describeNotification(e *trace.Entry) string {
+	if e.Verb == "tombstone" {
+		return fmt.Sprintf("a handler of %s is given a tombstone for %s", e.Text, e.Object)
+	}
+	return fmt.Sprintf("a handler of %s hears of the %s of %s", e.Text, e.Verb, e.Object)
+}
+
+// trimmed keeps the lines that are nearest to an anchor or to the end, and says where it has cut.
+func (t *teller) trimmed() []reports.Line {
+	order := t.byImportance()
+	anchors := 0
+	for _, l := range t.lines {
+		if l.anchor {
+			anchors++
+		}
+	}
+	limit := min(max(shortStory, anchors+anchors/2), longStory)
+	for keep := min(len(order), limit); ; keep-- {
+		if lines := t.only(order[:keep]); len(lines) <= limit {
+			return lines
+		}
+	}
+}
+
+func (t *teller) byImportance() []int {
+	distance, order := make([]int, len(t.lines)), make([]int, len(t.lines))
+	since := 0
+	for i, l := range t.lines {
+		if since++; l.anchor {
+			since = 0
+		}
+		order[i], distance[i] = i, 2*min(since, len(t.lines)-i-1)
+		if i+1 < len(t.lines) && t.lines[i+1].Fault {
+			distance[i] = min(distance[i], 2)
+		}
+		if l.entry.Object == t.subject && distance[i] > 0 {
+			distance[i] = distance[i]/2 + 1
+		}
+	}
+	// Of equals, the later lines are nearer to the failure.
+	slices.SortFunc(order, func(a, b int) int { return cmp.Or(distance[a]-distance[b], b-a) })
+	return order
+}
+
+func (t *teller) only(kept []int) []reports.Line {
+	var lines []reports.Line
+	next := 0
+	for _, i := range slices.Sorted(slices.Values(kept)) {
+		switch gap := i - next; {
+		case gap == 1:
+			lines = append(lines, t.lines[next].finished())
+		case gap > 1:
+			lines = append(lines, reports.Line{At: t.lines[next].At, Actor: "…", Text: fmt.Sprintf("%d lines left out", gap)})
+		}
+		lines, next = append(lines, t.lines[i].finished()), i+1
+	}
+	return lines
+}
+
+func (l *line) finished() reports.Line {
+	done := l.Line
+	done.Logs = done.Logs[max(0, len(done.Logs)-logsInLine):]
+	if n := len(l.objects); n > objectsInLine {
+		done.Text = fmt.Sprintf("%s %s and %d more", l.verb, strings.Join(l.objects[:objectsInLine-1], ", "), n-objectsInLine+1)
+	} else if n > 1 {
+		done.Text = fmt.Sprintf("%s %s and %s", l.verb, strings.Join(l.objects[:n-1], ", "), l.objects[n-1])
+	}
+	if l.repeats > 0 {
+		done.Text += fmt.Sprintf(" (%d times)", l.repeats+1)
+	}
+	return done
+}

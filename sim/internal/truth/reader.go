@@ -1,0 +1,154 @@
+// Package truth reads the true state of a simulated cluster as a
+// controller-runtime client.Reader: no cache, no request, and no virtual time.
+package truth
+
+import (
+	"context"
+	"fmt"
+	"reflect"
+	"strings"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/fields"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/client/apiutil"
+
+	"github.com/reconsim/reconsim/sim/internal/apiserver"
+	"github.com/reconsim/reconsim/sim/internal/kinds"
+)
+
+// A Reader returns copies of what a server has stored. A field selector may
+// name any field, and a key with no namespace is in "default".
+type Reader struct {
+	Server *apiserver.Server
+	Scheme *runtime.Scheme
+}
+
+// Get reads one object.
+func (r Reader) Get(_ context.Context, key client.ObjectKey, into client.Object, _ ...client.GetOption) error {
+	gvk, err := apiutil.GVKForObject(into, r.Scheme)
+	if err != nil {
+		return err
+	}
+	resource, err := r.resource(gvk)
+	if err != nil {
+		return err
+	}
+	stored, ok := r.Server.Get(resource, Namespace(resource, key.Namespace), key.Name)
+	if !ok {
+		return apierrors.NewNotFound(resource.GVR.GroupResource(), key.Name)
+	}
+	return r.fill(into, resource, stored, gvk)
+}
+
+// Namespace returns the one that an object of the resource is in, given the one that was written.
+func Namespace(resource *apiserver.Resource, written string) string {
+	switch {
+	case !resource.Namespaced:
+		return ""
+	case written == "":
+		return metav1.NamespaceDefault
+	default:
+		return written
+	}
+}
+
+// List reads the objects of a kind, in order of their names.
+func (r Reader) List(_ context.Context, into client.ObjectList, options ...client.ListOption) error {
+	gvk, err := apiutil.GVKForObject(into, r.Scheme)
+	if err != nil {
+		return err
+	}
+	gvk.Kind = strings.TrimSuffix(gvk.Kind, "List")
+	resource, err := r.resource(gvk)
+	if err != nil {
+		return err
+	}
+	var items []runtime.Object
+	for _, stored := range r.selected(resource, (&client.ListOptions{}).ApplyOptions(options)) {
+		item := newItem(into)
+		if err := r.fill(item, resource, stored, gvk); err != nil {
+			return err
+		}
+		items = append(items, item)
+	}
+	return meta.SetList(into, items)
+}
+
+func (r Reader) resource(gvk schema.GroupVersionKind) (*apiserver.Resource, error) {
+	resource, ok := r.Server.ResourceFor(gvk.GroupKind())
+	if !ok {
+		return nil, &meta.NoKindMatchError{GroupKind: gvk.GroupKind(), SearchedVersions: []string{gvk.Version}}
+	}
+	return resource, nil
+}
+
+func (r Reader) selected(resource *apiserver.Resource, options *client.ListOptions) []kinds.Object {
+	if !resource.Namespaced {
+		options.Namespace = ""
+	}
+	var selected []kinds.Object
+	for _, stored := range r.Server.List(resource, options.Namespace) {
+		if (options.LabelSelector == nil || options.LabelSelector.Matches(labels.Set(stored.GetLabels()))) &&
+			(options.FieldSelector == nil || hasFields(stored, options.FieldSelector)) {
+			selected = append(selected, stored)
+		}
+	}
+	if options.Limit > 0 {
+		return selected[:min(int64(len(selected)), options.Limit)]
+	}
+	return selected
+}
+
+func hasFields(obj kinds.Object, selector fields.Selector) bool {
+	content, err := runtime.DefaultUnstructuredConverter.ToUnstructured(obj)
+	if err != nil {
+		return false
+	}
+	set := fields.Set{}
+	for _, term := range selector.Requirements() {
+		if value, ok, _ := unstructured.NestedFieldNoCopy(content, strings.Split(strings.TrimPrefix(term.Field, "."), ".")...); ok {
+			set[term.Field] = fmt.Sprint(value)
+		}
+	}
+	return selector.Matches(set)
+}
+
+func newItem(list client.ObjectList) runtime.Object {
+	field, _ := reflect.TypeOf(list).Elem().FieldByName("Items")
+	item := field.Type.Elem()
+	if item.Kind() == reflect.Pointer {
+		item = item.Elem()
+	}
+	return reflect.New(item).Interface().(runtime.Object)
+}
+
+func (r Reader) fill(into runtime.Object, resource *apiserver.Resource, stored kinds.Object, gvk schema.GroupVersionKind) (err error) {
+	if gvk.Version != resource.GVK.Version {
+		if stored, err = r.Server.Convert(resource, stored, gvk.Version); err != nil {
+			return err
+		}
+	}
+	defer into.GetObjectKind().SetGroupVersionKind(gvk)
+	copied, target := stored.DeepCopyObject(), reflect.ValueOf(into).Elem()
+	if reflect.TypeOf(copied) == reflect.TypeOf(into) {
+		target.Set(reflect.ValueOf(copied).Elem())
+		return nil
+	}
+	content, err := runtime.DefaultUnstructuredConverter.ToUnstructured(copied)
+	if err != nil {
+		return err
+	}
+	if untyped, ok := into.(runtime.Unstructured); ok {
+		untyped.SetUnstructuredContent(content)
+		return nil
+	}
+	target.SetZero()
+	return runtime.DefaultUnstructuredConverter.FromUnstructured(content, into)
+}

@@ -1,0 +1,99 @@
+package sim
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	clientgoscheme "k8s.io/client-go/kubernetes/scheme"
+
+	"github.com/reconsim/reconsim/sim/internal/apiserver"
+	"github.com/reconsim/reconsim/sim/internal/builtin"
+	"github.com/reconsim/reconsim/sim/internal/checks"
+	"github.com/reconsim/reconsim/sim/internal/engine"
+	"github.com/reconsim/reconsim/sim/internal/rbac"
+	"github.com/reconsim/reconsim/sim/internal/state"
+)
+
+const defaultQuiet = 5 * time.Minute
+
+// CheckNames returns the name of every check.
+func CheckNames() []string { return namesOf(checks.All()) }
+
+// world checks the configuration, and reads its files.
+func (c Config) world() (*engine.World, error) {
+	w := &engine.World{
+		Scheme: cmp.Or(c.Scheme, clientgoscheme.Scheme), Builtins: c.builtins(), Converged: c.Converged,
+		Quiet: cmp.Or(c.Quiet, defaultQuiet), Reactors: c.Reactors, BeforeRun: c.reset,
+	}
+	for _, o := range c.Operators {
+		w.Operators = append(w.Operators, o.hosted)
+	}
+	for _, invariant := range c.Invariants {
+		if invariant != nil {
+			w.Invariants = append(w.Invariants, invariant)
+		}
+	}
+	for _, rule := range c.Ignore {
+		w.Rules = append(w.Rules, checks.Ignore(rule))
+	}
+	if len(c.Externals) > 0 {
+		w.Externals = func() state.Snapshot { return snapshotOf(c.Externals) }
+	}
+	if err := c.validate(w); err != nil {
+		return nil, err
+	}
+	return w, c.load(w)
+}
+
+func (c Config) validate(w *engine.World) error {
+	for i, o := range c.Operators {
+		switch {
+		case o.Name() == "" || o.hosted.Setup == nil && o.hosted.Run == nil:
+			return fmt.Errorf("Config.Operators[%d] needs a name and a function; make it with sim.Manager or sim.Process", i)
+		case slices.ContainsFunc(c.Operators[:i], func(other Operator) bool { return other.Name() == o.Name() }):
+			return fmt.Errorf("Config.Operators has two named %q; give each its own name", o.Name())
+		}
+	}
+	if c.Quiet < 0 {
+		return errors.New("Config.Quiet is negative; leave it 0 for five minutes")
+	}
+	if err := w.Rules.Validate(); err != nil {
+		return fmt.Errorf("Config.Ignore: %w", err)
+	}
+	return w.Builtins.Validate()
+}
+
+func (c Config) load(w *engine.World) (err error) {
+	if w.Definitions, err = apiserver.Load(c.CRDs, c.Webhooks); err != nil {
+		return err
+	}
+	if len(c.RBAC) > 0 {
+		if w.Policy, err = rbac.Load(c.RBAC); err != nil {
+			return err
+		}
+	}
+	return w.Discover()
+}
+
+func (c Config) builtins() builtin.Config {
+	config := builtin.Config{Disabled: c.DisableBuiltins}
+	for _, p := range c.Pods {
+		config.Pods = append(config.Pods, builtin.PodBehavior{
+			Namespace: p.Namespace, Name: p.Name, Image: p.Image, Labels: p.Labels,
+			Outcome: string(p.Outcome), After: p.After, ExitCode: p.ExitCode, Times: p.Times,
+		})
+	}
+	return config
+}
+
+func (c Config) reset() {
+	for _, external := range c.Externals {
+		external.Reset()
+	}
+	if c.BeforeRun != nil {
+		c.BeforeRun()
+	}
+}
