@@ -28,6 +28,7 @@ Exit codes: 0 passed, 1 a finding, 2 bad input or usage, 3 inconclusive.`,
 		Version: version(),
 	}
 	root.AddCommand(
+		newRunCommand(),
 		newServeCommand(),
 		newInitCommand(),
 		newTestCommand(),

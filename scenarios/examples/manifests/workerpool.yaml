@@ -1,0 +1,6 @@
+apiVersion: example.com/v1
+kind: WorkerPool
+metadata:
+  name: workers
+spec:
+  replicas: 2

@@ -1,0 +1,136 @@
+package cli
+
+import (
+	"os"
+	"path/filepath"
+	"regexp"
+	"runtime"
+	"runtime/debug"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/reconsim/reconsim/reports"
+	"github.com/reconsim/reconsim/scenarios/internal/plan"
+)
+
+// addRepeats gives each finding the shell line that repeats it from the same working folder.
+func (r *run) addRepeats(report *reports.Report, invocation []string, p *plan.Plan) {
+	for _, findings := range [][]reports.Finding{report.Findings, report.Unfinished, report.Warnings} {
+		for i, finding := range findings {
+			runs := 1
+			if slices.Contains(p.Expect, finding.Check) && !finding.Expected {
+				runs = report.Runs // it says that no run failed
+			}
+			findings[i].Repeat = shellLine(slices.Concat(invocation, r.arguments(p, finding.Seed, runs)))
+		}
+	}
+}
+
+func (r *run) arguments(p *plan.Plan, seed uint64, runs int) []string {
+	words := []string{p.File}
+	if strings.HasPrefix(p.File, "-") {
+		words[0] = "." + string(filepath.Separator) + p.File
+	}
+	if p.Pick != "" {
+		words = append(words, "--scenario", p.Pick)
+	}
+	if !p.IsReplay() {
+		words = append(words, "--seed", strconv.FormatUint(seed, 10), "--runs", strconv.Itoa(max(runs, 1)))
+	}
+	if r.config.SelfCheck {
+		words = append(words, "--self-check")
+	}
+	return words
+}
+
+// invocation returns the words that start the command again.
+func invocation(command *cobra.Command) []string {
+	return slices.Concat(program(), strings.Fields(command.CommandPath())[1:])
+}
+
+// builtByGoRun matches where `go run` keeps a program: its temporary folder, or the build cache.
+var builtByGoRun = regexp.MustCompile(`/go-build\d+/b\d+/exe/[^/]+$|/[0-9a-f]{2}/[0-9a-f]{64}-d/[^/]+$`)
+
+func program() []string {
+	info, ok := debug.ReadBuildInfo()
+	if !ok || !builtByGoRun.MatchString(filepath.ToSlash(os.Args[0])) {
+		return os.Args[:1]
+	}
+	words := []string{"go", "run"}
+	for _, setting := range info.Settings {
+		if setting.Key == "-tags" || setting.Key == "-race" {
+			words = append(words, setting.Key+"="+setting.Value)
+		}
+	}
+	return append(words, mainPackage(info))
+}
+
+// mainPackage names the running program as `go run` takes it.
+func mainPackage(info *debug.BuildInfo) string {
+	file := mainFile()
+	source := filepath.Dir(file)
+	switch {
+	case info.Path == "command-line-arguments":
+		if siblings, _ := filepath.Glob(filepath.Join(source, "*.go")); len(siblings) == 1 || !inModule(source) {
+			source = file
+		}
+		if local, ok := belowWorkingFolder(source); ok {
+			return local
+		}
+		return source
+	case info.Main.Sum != "" && !inModule("."):
+		return info.Path + "@" + info.Main.Version
+	}
+	if local, ok := belowWorkingFolder(source); ok && info.Main.Sum == "" {
+		return local
+	}
+	return info.Path
+}
+
+// mainFile returns the source of main.main, if that is on the caller's stack.
+func mainFile() string {
+	callers := make([]uintptr, 64)
+	frames := runtime.CallersFrames(callers[:runtime.Callers(0, callers)])
+	for {
+		frame, more := frames.Next()
+		if frame.Function == "main.main" {
+			return filepath.FromSlash(frame.File)
+		}
+		if !more {
+			return ""
+		}
+	}
+}
+
+func belowWorkingFolder(path string) (string, bool) {
+	working, _ := os.Getwd()
+	relative, err := filepath.Rel(working, path)
+	if err != nil || !filepath.IsLocal(relative) {
+		return "", false
+	}
+	return strings.TrimSuffix("./"+filepath.ToSlash(relative), "/."), true
+}
+
+func inModule(folder string) bool {
+	folder, _ = filepath.Abs(folder)
+	if _, err := os.Stat(filepath.Join(folder, "go.mod")); err == nil {
+		return true
+	}
+	return folder != filepath.Dir(folder) && inModule(filepath.Dir(folder))
+}
+
+var plainWord = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
+
+// shellLine quotes words for a POSIX shell.
+func shellLine(words []string) string {
+	quoted := make([]string, len(words))
+	for i, word := range words {
+		if quoted[i] = word; !plainWord.MatchString(word) {
+			quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+		}
+	}
+	return strings.Join(quoted, " ")
+}

@@ -1,0 +1,166 @@
+// Package cli is the run command, which `reconsim run` and scenarios.Main share.
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/reconsim/reconsim/internal/exit"
+	"github.com/reconsim/reconsim/reports"
+	"github.com/reconsim/reconsim/scenarios/internal/jobs"
+	"github.com/reconsim/reconsim/scenarios/internal/nearest"
+	"github.com/reconsim/reconsim/scenarios/internal/plan"
+	"github.com/reconsim/reconsim/sim"
+)
+
+// A run is one use of the command. Its flags are bound to config, jobs and scenario.
+type run struct {
+	config   sim.Config
+	runs     int
+	seed     uint64
+	scenario string
+	jobs     jobs.Options
+}
+
+// NewCommand returns the run command for the operators of a configuration.
+func NewCommand(config sim.Config) *cobra.Command {
+	r := &run{config: config}
+	command := &cobra.Command{
+		Use:   "run PATH...",
+		Short: "Run scenario files, folders of them, or replay files",
+		Long: `Run each scenario under many seeds, and tell the smallest story of each failure.
+Ctrl-C ends the campaign and reports the runs so far.
+
+Exit codes: 0 passed, 1 a finding, 2 bad input or usage, 3 inconclusive.`,
+		Args: r.checkArguments,
+		RunE: r.execute,
+	}
+	flags := command.Flags()
+	flags.IntVar(&r.runs, "runs", 0, "make `N` seeded runs of each scenario (default: the file's, or 100)")
+	flags.Uint64Var(&r.seed, "seed", 0, "start at seed `S` (default: the file's, or a fresh one)")
+	flags.IntVar(&r.jobs.Jobs, "jobs", 0, "use `N` worker processes (default: one a core)")
+	flags.Var(&r.jobs.Shard, "shard", "run share `I/N` of the seeds, from 1/N to N/N")
+	flags.StringVar(&r.config.ReportDir, "report", config.ReportDir, "write report.json, junit.xml, report.md, report.html and replay files into `DIR`")
+	flags.StringVar(&r.scenario, "scenario", "", "run only the scenario with this `NAME`")
+	flags.BoolVar(&r.config.FailFast, "fail-fast", config.FailFast, "end a scenario at its first finding")
+	flags.BoolVar(&r.config.SelfCheck, "self-check", config.SelfCheck, "make every run twice, and compare the two")
+	return command
+}
+
+func (r *run) checkArguments(command *cobra.Command, paths []string) error {
+	switch {
+	case len(paths) == 0:
+		return exit.Usage(command, errors.New("name at least one scenario file or folder"))
+	case command.Flags().Changed("runs") && r.runs < 1:
+		return exit.Usage(command, fmt.Errorf("--runs is %d: give at least 1", r.runs))
+	}
+	return nil
+}
+
+func (r *run) execute(command *cobra.Command, paths []string) error {
+	plans, err := r.load(paths)
+	if err != nil {
+		return err
+	}
+	if err := r.prepareReportDir(); err != nil {
+		return err
+	}
+	r.jobs.Stderr, r.jobs.FailFast = command.ErrOrStderr(), r.config.FailFast
+	results, err := r.explore(command.Context(), plans)
+	if err != nil {
+		return err
+	}
+	for i, p := range plans {
+		r.addRepeats(results[i], invocation(command), p)
+	}
+	return r.publish(command, reports.Collect(results...))
+}
+
+func (r *run) load(paths []string) ([]*plan.Plan, error) {
+	plans, err := plan.Load(r.config, paths...)
+	if err != nil || r.scenario == "" {
+		return plans, err
+	}
+	var names []string
+	for _, p := range plans {
+		names = append(names, p.Name)
+	}
+	if i := slices.Index(names, r.scenario); i >= 0 {
+		return plans[i : i+1], nil
+	}
+	return nil, nearest.Unknown("scenario", r.scenario, names)
+}
+
+// prepareReportDir fails before a long campaign rather than after it.
+func (r *run) prepareReportDir() error {
+	if r.config.ReportDir == "" {
+		return nil
+	}
+	if err := os.MkdirAll(r.config.ReportDir, 0o750); err != nil {
+		return fmt.Errorf("--report: %w", err)
+	}
+	return nil
+}
+
+// explore returns a report for each plan. Replay files run in this process, where a debugger sees them.
+func (r *run) explore(ctx context.Context, plans []*plan.Plan) ([]*reports.Report, error) {
+	explored, err := r.spread(ctx, slices.DeleteFunc(slices.Clone(plans), (*plan.Plan).IsReplay))
+	if err != nil {
+		return nil, err
+	}
+	results := make([]*reports.Report, len(plans))
+	for i, p := range plans {
+		if !p.IsReplay() {
+			results[i], explored = explored[0], explored[1:]
+		} else if results[i], err = p.Explore(ctx, p.Config); err != nil {
+			return nil, err
+		}
+	}
+	return results, nil
+}
+
+func (r *run) spread(ctx context.Context, plans []*plan.Plan) ([]*reports.Report, error) {
+	if len(plans) == 0 {
+		return nil, nil
+	}
+	campaigns := make([]jobs.Campaign, len(plans))
+	for i, p := range plans {
+		campaigns[i] = r.campaign(p)
+	}
+	return jobs.Run(ctx, r.jobs, campaigns...)
+}
+
+func (r *run) campaign(p *plan.Plan) jobs.Campaign {
+	return jobs.Campaign{
+		Name: p.Name, Seed: cmp.Or(r.seed, p.Config.Seed), Runs: cmp.Or(r.runs, p.Config.Runs), Expect: p.Expect,
+		Explore: func(ctx context.Context, seed uint64, runs int, announce func(uint64)) (*reports.Report, error) {
+			config := p.Config
+			config.Seed, config.Runs = seed, runs
+			config.Progress = func(progress sim.Progress) {
+				announce(progress.Seed)
+				if p.Config.Progress != nil {
+					p.Config.Progress(progress)
+				}
+			}
+			return p.Explore(ctx, config)
+		},
+	}
+}
+
+// publish prints the report even if its files cannot be written, so that a campaign is never lost.
+func (r *run) publish(command *cobra.Command, report *reports.Report) error {
+	var filesErr error
+	if r.config.ReportDir != "" {
+		filesErr = report.WriteDir(r.config.ReportDir)
+	}
+	if err := errors.Join(filesErr, report.WriteText(command.OutOrStdout())); err != nil {
+		return err
+	}
+	return exit.For(report.Verdict)
+}

@@ -1,0 +1,97 @@
+package plan
+
+import (
+	"context"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/reconsim/reconsim/scenarios/internal/format"
+	"github.com/reconsim/reconsim/scenarios/internal/recording"
+	"github.com/reconsim/reconsim/sim"
+)
+
+func (b *builder) replay(r format.Replay) (sim.Step, error) {
+	options := recording.Options{
+		Catalog: b.catalog, Existing: b.existing, Operators: namesOf(b.Config.Operators),
+		SkipWriters: r.SkipWriters, Namespaces: r.Namespaces, MaxGap: r.MaxGap,
+	}
+	for _, name := range r.Kinds {
+		kind, err := b.kind(name)
+		if err != nil {
+			return sim.Step{}, err
+		}
+		options.Kinds = append(options.Kinds, kind.GroupKind())
+	}
+	recorded, err := recording.Read(r.File.Value, options)
+	if err != nil {
+		return sim.Step{}, r.File.Place.Wrap(err)
+	}
+	b.Notes = append(b.Notes, recorded.Warnings...)
+	var steps []sim.Step
+	for _, change := range recorded.Changes {
+		if change.After > 0 {
+			steps = append(steps, sim.Advance(change.After))
+		}
+		steps = append(steps, b.recordedStep(change).From(change.Place.String()))
+	}
+	return sim.Group(steps...), nil
+}
+
+func (b *builder) recordedStep(change recording.Change) sim.Step {
+	switch {
+	case change.Verb == recording.Apply:
+		return sim.Apply(change.Object)
+	case change.Verb == recording.Own:
+		return setOwners(change.Object)
+	case change.Verb == recording.Delete && change.Propagation == "":
+		return sim.Delete(change.Object)
+	case change.Verb == recording.Delete:
+		return deletion(change.Object, change.Propagation)
+	case !change.IfExists:
+		return sim.Patch(change.Object, mergePatch(change.Patch))
+	case len(b.Config.Operators) == 0:
+		return patchIfExists(change)
+	}
+	// Whether the operator has made the object yet must not depend on the schedule.
+	return sim.Group(sim.Settle(), patchIfExists(change))
+}
+
+func patchIfExists(change recording.Change) sim.Step {
+	patch := client.RawPatch(types.MergePatchType, []byte(mergePatch(change.Patch)))
+	return sim.Do("patch "+title(change.Object), func(ctx context.Context, c client.Client) error {
+		return client.IgnoreNotFound(c.Patch(ctx, placed(change.Object), patch))
+	})
+}
+
+// setOwners gives an object the owners that it names, with the UIDs that they have in the run.
+func setOwners(object *unstructured.Unstructured) sim.Step {
+	return sim.Do("set the owners of "+title(object), func(ctx context.Context, c client.Client) error {
+		target := placed(object)
+		owners, err := liveOwners(ctx, c, target)
+		if err != nil {
+			return err
+		}
+		patch := mergePatch(map[string]any{"metadata": map[string]any{"ownerReferences": owners}})
+		return client.IgnoreNotFound(c.Patch(ctx, target, client.RawPatch(types.MergePatchType, []byte(patch))))
+	})
+}
+
+func liveOwners(ctx context.Context, c client.Reader, object *unstructured.Unstructured) ([]metav1.OwnerReference, error) {
+	var live []metav1.OwnerReference
+	for _, reference := range object.GetOwnerReferences() {
+		owner := new(unstructured.Unstructured)
+		owner.SetAPIVersion(reference.APIVersion)
+		owner.SetKind(reference.Kind)
+		err := c.Get(ctx, client.ObjectKey{Namespace: object.GetNamespace(), Name: reference.Name}, owner)
+		if client.IgnoreNotFound(err) != nil {
+			return nil, err
+		}
+		if reference.UID = owner.GetUID(); err == nil {
+			live = append(live, reference)
+		}
+	}
+	return live, nil
+}

@@ -1,0 +1,146 @@
+package scenarios_test
+
+import (
+	"fmt"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+)
+
+// configMap returns the argument of a verb.
+func configMap(name, rest string) string {
+	return fmt.Sprintf("{resource: {apiVersion: v1, kind: ConfigMap, metadata: {name: %s}, %s}}", name, rest)
+}
+
+const exportedObjects = `
+apiVersion: v1
+kind: List
+items:
+- apiVersion: v1
+  kind: Service
+  metadata:
+    {name: web, namespace: default, uid: old-1, resourceVersion: "7", creationTimestamp: "2026-01-01T00:00:00Z",
+     ownerReferences: [{apiVersion: v1, kind: ConfigMap, name: owner, uid: old-2}, {apiVersion: v1, kind: Secret, name: left-behind, uid: old-3}]}
+  spec: {clusterIP: 172.20.0.9, clusterIPs: [172.20.0.9], ports: [{port: 80}]}
+  status: {loadBalancer: {ingress: [{ip: 192.0.2.1}]}}
+- {apiVersion: v1, kind: ConfigMap, metadata: {name: owner, namespace: default, uid: old-2, resourceVersion: "6"}}
+`
+
+var _ = Describe("steps", func() {
+	It("shows a diff and the step's place for a failed assert", func() {
+		report := explore(scenario("steps:", "- apply: "+configMap("a", "data: {tier: free}"), "- assert: "+configMap("a", "data: {tier: paid}")))
+		expectFinding(report, "converged", "s.yaml:6")
+		Expect(report.Findings[0].Diff).To(And(MatchRegexp(`(?m)^-.*paid`), MatchRegexp(`(?m)^\+.*free`)))
+	})
+
+	It("fails an error step whose object is there", func() {
+		expectFinding(explore(scenario("steps:", "- apply: "+configMap("a", ""), "- error: "+configMap("a", ""))), "converged")
+	})
+
+	It("merges a patch, where null removes", func() {
+		expectPass(explore(scenario("steps:",
+			"- apply: "+configMap("a", "data: {keep: '1', drop: '2'}"),
+			"- patch: "+configMap("a", "data: {drop: null, add: '3'}"),
+			`- assert: {cel: "cluster.get('configmaps', 'default', 'a').data == {'keep': '1', 'add': '3'}"}`,
+		)))
+	})
+
+	It("patches a status", func() {
+		const widget = "resource: {apiVersion: example.com/v1, kind: Widget, metadata: {name: w}, status: {phase: Done}}"
+		expectPass(explore(scenario("crds: [$CRDS]", "steps:",
+			"- apply: {"+widget+"}", "- error: {"+widget+"}", "- patch: {subresource: status, "+widget+"}", "- assert: {"+widget+"}",
+		)))
+	})
+
+	DescribeTable("reads exported objects like clean ones, and maps their owners", func(policy, verb string) {
+		report := explore(scenario("operators: []", "steps:",
+			"- apply: {file: exported.yaml}",
+			"- assert: {file: exported.yaml}",
+			"- delete: {deletionPropagationPolicy: "+policy+", resource: {apiVersion: v1, kind: ConfigMap, metadata: {name: owner}}}",
+			"- "+verb+": {resource: {apiVersion: v1, kind: Service, metadata: {name: web}}}",
+		), "exported.yaml", exportedObjects)
+		expectPass(report)
+		Expect(report.Notes).To(ContainElement(ContainSubstring("without its owner Secret left-behind")))
+	},
+		Entry(nil, "Foreground", "error"),
+		Entry(nil, "Orphan", "assert"),
+	)
+
+	It("places a fault by hand", func() {
+		report := explore(scenario("operators: [webapp]", "crds: [$CRDS]", "faults: none", "steps:",
+			"- fault: {type: crash, operator: webapp, on: {verb: create, kind: deployments}}",
+			"- apply: {file: $EXAMPLES/manifests/webapp.yaml}",
+		))
+		expectPass(report)
+		Expect(report.Explored.Faults).To(ContainElement(And(HaveField("Name", "crash"), HaveField("Fired", BeEquivalentTo(report.Runs)))))
+	})
+
+	It("holds operators to their RBAC files, unless told to ignore that", func() {
+		const role = "{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRole, metadata: {name: r}, rules: [{apiGroups: ['*'], resources: ['*'], verbs: [get, list, watch]}]}"
+		spec := []string{"operators: [webapp]", "crds: [$CRDS]", "rbac: [role.yaml]", "steps: [{apply: {file: $EXAMPLES/manifests/webapp.yaml}}]"}
+		Expect(explore(scenario(spec...), "role.yaml", role).Findings).To(ContainElement(HaveField("Check", "forbidden")))
+		Expect(explore(scenario(append(spec, "ignore: [{check: forbidden}]")...), "role.yaml", role).Findings).NotTo(ContainElement(HaveField("Check", "forbidden")))
+	})
+
+	It("fails a scenario whose expected finding does not come", func() {
+		expectFinding(explore(scenario("expect: invariant", "steps: [settle]")), "invariant", "expects this check to fail")
+	})
+})
+
+var _ = Describe("CEL", func() {
+	DescribeTable("says why an assert fails", func(assert, want string) {
+		expectFinding(explore(scenario("steps:", "- apply: "+configMap("a", "data: {k: v}"), "- assert: "+assert)), "converged", want)
+	},
+		Entry(nil, `{each: {kind: ConfigMap, name: a}, cel: "self.data.size() > 2"}`, "ConfigMap default/a: self.data.size() > 2 is false (wanted 1 > 2)"),
+		Entry(nil, `{cel: "cluster.get('ConfigMap', 'default', 'a') == null", message: still there}`, "still there"),
+		Entry(nil, `{each: {kind: ConfigMap, labels: {no: such}}, cel: "true"}`, "no ConfigMap matches"),
+		Entry(nil, `{each: {kind: ConfigMap, name: a}, cel: "self.spec.paused"}`, "no such key: spec (guard a field"),
+	)
+
+	It("holds an invariant against every write, not only at rest", func() {
+		expectFinding(explore(scenario(
+			`invariants: [{name: never-a, cel: "cluster.get('ConfigMap', 'default', 'a') == null"}]`,
+			"steps:", "- apply: "+configMap("a", ""), "- delete: "+configMap("a", ""),
+		)), "invariant", "never-a")
+	})
+})
+
+var _ = Describe("recordings", func() {
+	const web = `cluster.get('Deployment', 'shop', 'web')`
+	webIsBack := []string{
+		web + ".status.readyReplicas == 3", web + ".spec.template.spec.containers[0].image == 'nginx:1.29'",
+		"cluster.list('Deployment').size() == 1", "cluster.list('ReplicaSet').size() == 1",
+	}
+
+	DescribeTable("end as their README says", func(file string, facts []string) {
+		spec := []string{"operators: []", "steps:", "- replay: {file: $EXAMPLES/recordings/" + file + "}"}
+		for _, fact := range facts {
+			spec = append(spec, `- assert: {cel: "`+fact+`"}`)
+		}
+		report := explore(scenario(spec...))
+		expectPass(report)
+		Expect(report.Notes).To(BeEmpty())
+	},
+		Entry(nil, "deployments.watch.json", webIsBack),
+		Entry(nil, "configmaps.watch.jsonl", []string{
+			"cluster.get('ConfigMap', 'edge', 'settings').data == {'tier': 'paid'}", "cluster.get('ConfigMap', 'edge', 'flags') == null",
+		}),
+		Entry(nil, "audit.jsonl", append([]string{
+			"cluster.get('Service', 'shop', 'web') != null", "cluster.get('ConfigMap', 'shop', 'flags') == null",
+			"cluster.get('ConfigMap', 'shop', 'settings').data == {'tier': 'paid', 'greeting': 'grüß dich'}",
+			"cluster.get('StatefulSet', 'batch', 'db').status.readyReplicas == 2",
+		}, webIsBack...)),
+	)
+
+	It("keep their spacing in virtual time, and map the UIDs of owners", func() {
+		const watch = `
+{"type": "ADDED", "object": {"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "a", "namespace": "n", "uid": "1", "creationTimestamp": "2026-01-01T10:00:00Z"}}}
+{"type": "ADDED", "object": {"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "b", "namespace": "n", "uid": "2", "creationTimestamp": "2026-01-01T13:00:00Z"}}}
+{"type": "MODIFIED", "object": {"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "b", "namespace": "n", "uid": "2", "ownerReferences": [{"apiVersion": "v1", "kind": "ConfigMap", "name": "a", "uid": "1"}]}}}`
+		const a, b = "cluster.get('ConfigMap', 'n', 'a').metadata", "cluster.get('ConfigMap', 'n', 'b').metadata"
+		expectPass(explore(scenario("steps:", "- replay: {file: w.jsonl}",
+			`- assert: {cel: "(timestamp(`+b+`.creationTimestamp) - timestamp(`+a+`.creationTimestamp)).getHours() == 3"}`,
+			`- assert: {cel: "`+b+`.ownerReferences[0].uid == `+a+`.uid"}`,
+		), "w.jsonl", watch))
+	})
+})
