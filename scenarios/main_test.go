@@ -89,7 +89,7 @@ var _ = Describe("Main", func() {
 		Expect(output).To(And(MatchRegexp(want), Not(ContainSubstring("goroutine "))))
 	},
 		Entry("a step's missing CRD", scenario(applyWebApp), "s.yaml", "s.yaml:4.*WebApp"),
-		Entry("an operator's missing CRD", scenario("operators: [webapp]", "steps: [settle]"), "s.yaml", "WebApp.*CRD"),
+		Entry("an operator's missing CRD", scenario("operators: [webapp]", "steps: [settle]"), "s.yaml", "CustomResourceDefinition.*WebApp"),
 		Entry("a type that the scheme lacks", scenario("operators: [unregistered]", "steps: [settle]"), "s.yaml", "scheme"),
 		Entry("a setup that fails", scenario("operators: [unlicensed]", "steps: [settle]"), "s.yaml", "unlicensed.*no licence key"),
 		Entry("a refused step", steps("{apply: "+configMap("Not_A_Name", "")+"}"), "s.yaml", "s.yaml:4.*Not_A_Name"),
