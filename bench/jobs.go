@@ -1,0 +1,58 @@
+//go:build unix
+
+package main
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"strconv"
+)
+
+const jobsRuns = 1000
+
+func measureJobs() ([]row, error) {
+	one, err := runScenario(yardstick, "bench", jobsRuns, 1)
+	if err != nil {
+		return nil, err
+	}
+	two, err := runScenario(yardstick, "bench", jobsRuns, 2)
+	if err != nil {
+		return nil, err
+	}
+	measured := fmt.Sprintf("%.0f runs a second, against %.0f", jobsRuns/two.Time.Seconds(), jobsRuns/one.Time.Seconds())
+	return []row{atLeast(1.7, ratio(one.Time, two.Time), "`--jobs 2` against `--jobs 1`", measured)}, nil
+}
+
+// runScenario times the whole command, the start of its workers included.
+func runScenario(w workload, operator string, runs, jobs int) (_ cost, err error) {
+	file, err := os.CreateTemp("", "reconsim-bench-*.json")
+	if err != nil {
+		return cost{}, err
+	}
+	defer func() { err = errors.Join(err, os.Remove(file.Name())) }()
+	if err := errors.Join(json.NewEncoder(file).Encode(w.scenario(operator)), file.Close()); err != nil {
+		return cost{}, err
+	}
+	return timed(exec.Command(os.Args[0], "run", file.Name(), "--seed", "1", "--runs", strconv.Itoa(runs), "--jobs", strconv.Itoa(jobs)))
+}
+
+// scenario is the workload as a scenario file.
+func (w workload) scenario(operator string) map[string]any {
+	type object = map[string]any
+	var steps []object
+	for i := range w.Parents {
+		steps = append(steps, object{"apply": object{"resource": parent(i)}})
+	}
+	for i, replicas := range w.Resizes {
+		resized := parent(i % w.Parents)
+		resized.Spec.Replicas = replicas
+		steps = append(steps, object{"settle": object{}}, object{"patch": object{"resource": resized}})
+	}
+	return object{
+		"apiVersion": "reconsim/v1", "kind": "Scenario", "metadata": object{"name": "bench"},
+		"spec": object{"operators": []string{operator}, "steps": steps},
+	}
+}
