@@ -2,6 +2,7 @@ package checks
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 
 	"github.com/reconsim/reconsim/sim/internal/state"
@@ -16,6 +17,17 @@ func (y *Yardstick) Diverges(o *Outcome, rules Rules) *Failure {
 	if differences = rules.sift(Divergence, differences); len(differences) == 0 {
 		return nil
 	}
+	remarks := slices.DeleteFunc(slices.Clone(differences), func(d state.Difference) bool { return !tellsHistory(d, differences) })
+	if len(remarks) == len(differences) {
+		d := remarks[0]
+		return &Failure{
+			Check: Divergence, Cause: d.Object.Kind + " conditions", Object: d.Object, Field: d.Path, Warning: true, Diff: state.Render(remarks),
+			Message: fmt.Sprintf("the conditions of %s tell how it got to its end state, which depends on timing and faults", d.Object),
+		}
+	}
+	differences = slices.DeleteFunc(differences, func(d state.Difference) bool {
+		return slices.ContainsFunc(remarks, func(remark state.Difference) bool { return remark.Object == d.Object && remark.Path == d.Path })
+	})
 	// A whole object says more than a field.
 	d := differences[max(0, slices.IndexFunc(differences, func(d state.Difference) bool { return d.Path == "" }))]
 	f := &Failure{
@@ -27,6 +39,21 @@ func (y *Yardstick) Diverges(o *Outcome, rules Rules) *Failure {
 		return f.AsOrderOnly()
 	}
 	return f
+}
+
+var conditionField = regexp.MustCompile(`^(.*[cC]onditions\[[^\]]+\])\.(\w+)$`)
+
+// tellsHistory reports whether a difference is in how a condition came about: in
+// its reason or message, or in a false one being there at all.
+func tellsHistory(d state.Difference, all []state.Difference) bool {
+	match := conditionField.FindStringSubmatch(d.Path)
+	if match == nil {
+		return false
+	}
+	return !slices.ContainsFunc(all, func(status state.Difference) bool {
+		absentOrFalse := func(value any) bool { return value == nil || value == "False" }
+		return status.Object == d.Object && status.Path == match[1]+".status" && (!absentOrFalse(status.Was) || !absentOrFalse(status.Is))
+	})
 }
 
 // AsOrderOnly turns a divergence into the warning that only the order of work brought it about.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"reflect"
 	"strings"
+	"time"
 
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
@@ -63,6 +64,7 @@ type gate struct {
 
 func (g *gate) Reconcile(ctx context.Context, request reconcile.Request) (result reconcile.Result, err error) {
 	p := g.process
+	defer p.awaitShutdown()
 	record := &trace.Reconcile{Operator: p.Name, Controller: g.controller, Key: strings.TrimPrefix(request.String(), "/")}
 	if p.Dead() || !p.host.Scheduler.Begin(p, record) {
 		return result, nil
@@ -79,4 +81,13 @@ func (g *gate) Reconcile(ctx context.Context, request reconcile.Request) (result
 		p.host.Scheduler.End(p, record)
 	}()
 	return g.inner.Reconcile(context.WithValue(ctx, reconcileKey{}, record), request)
+}
+
+// awaitShutdown keeps the worker of a dead process from its queue until that has
+// shut down. A queue that hands an item to a worker which is just leaving blocks
+// for good with its lock held, and the bubble would never be idle again.
+func (p *Process) awaitShutdown() {
+	if p.ctx.Err() != nil {
+		time.Sleep(time.Nanosecond)
+	}
 }

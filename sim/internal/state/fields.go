@@ -97,8 +97,10 @@ func normalizeMap(fields Fields, lasting bool) any {
 }
 
 func normalizeList(key string, items []any, lasting bool) any {
-	if byType, ok := keyedByType(items); ok && strings.HasSuffix(strings.ToLower(key), "conditions") {
-		return normalizeMap(byType, lasting)
+	if strings.HasSuffix(strings.ToLower(key), "conditions") {
+		if byType, ok := keyedBy("type", items); ok {
+			return normalizeMap(byType, lasting)
+		}
 	}
 	if len(items) == 0 {
 		return nil
@@ -107,22 +109,35 @@ func normalizeList(key string, items []any, lasting bool) any {
 	for i, item := range items {
 		kept[i] = normalize("", item, lasting)
 	}
-	if lasting && key == "finalizers" {
-		slices.SortFunc(kept, func(a, b any) int { return strings.Compare(fmt.Sprint(a), fmt.Sprint(b)) })
+	if !lasting {
+		return kept
+	}
+	// Lists are often built from a map or from a cache, neither of which has an order.
+	if byName, ok := keyedBy("name", kept); ok && len(byName) == len(kept) {
+		return byName
+	}
+	if names, ok := all[string](kept); ok {
+		slices.Sort(names)
+		for i, name := range names {
+			kept[i] = name
+		}
 	}
 	return kept
 }
 
-// keyedByType keys conditions as "[Ready]". Of several with one type the last counts.
-func keyedByType(items []any) (Fields, bool) {
-	byType := Fields{}
+// keyedBy keys items by one of their fields, as "[Ready]". Of several with one key the last counts.
+func keyedBy(field string, items []any) (Fields, bool) {
+	keyed := Fields{}
 	for _, item := range items {
-		condition, _ := item.(Fields)
-		name, ok := condition["type"].(string)
+		fields, _ := item.(Fields)
+		key, ok := fields[field].(string)
 		if !ok {
 			return nil, false
 		}
-		byType["["+name+"]"] = without(condition, "type")
+		keyed["["+key+"]"] = fields
+		if len(fields) > 1 {
+			keyed["["+key+"]"] = without(fields, field)
+		}
 	}
-	return byType, true
+	return keyed, true
 }
