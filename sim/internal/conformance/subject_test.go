@@ -30,6 +30,8 @@ type subject struct {
 	// OtherVersions serve the same fields as the base's apiVersion.
 	OtherVersions  []string `json:"otherVersions"`
 	FieldSelectors []string `json:"fieldSelectors"`
+	// Probed is an edit that gives lists a valid first item, for TestEveryField to change.
+	Probed object `json:"probed"`
 	// AfterCreate is an edit that follows every create. The file says why.
 	AfterCreate object `json:"afterCreate"`
 
@@ -67,6 +69,9 @@ func subjectNamed(name string) *subject {
 	s := readYAML[subject](filepath.Join("testdata", "subjects", name+".yaml"))
 	if _, ok := s.Subresources["scale"]; ok {
 		s.Subresources["scale"] = shared.Scale
+	}
+	if s.Probed == nil {
+		s.Probed = object{}
 	}
 	if s.PodSpec == nil {
 		return s

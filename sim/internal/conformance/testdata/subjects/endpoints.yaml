@@ -5,3 +5,4 @@ base:
 edits:
   - subsets: [{addresses: [{ip: 192.0.2.1}], ports: [{port: 80}]}]
   - subsets: null
+probed: {subsets: [{addresses: [{ip: 192.0.2.1}], ports: [{port: 80}]}]}

@@ -10,3 +10,4 @@ edits:
   - endpoints: [{addresses: []}]
   - ports: [{port: 80}]
   - ports: [{port: 80}, {port: 81}]
+probed: {endpoints: [{addresses: [192.0.2.1]}]}

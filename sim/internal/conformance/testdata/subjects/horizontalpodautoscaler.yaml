@@ -16,3 +16,4 @@ edits:
 subresources:
   status:
     - status: {currentReplicas: 1, desiredReplicas: 2}
+probed: {spec: {metrics: [{type: Resource, resource: {name: cpu, target: {type: Utilization, averageUtilization: 60}}}]}}

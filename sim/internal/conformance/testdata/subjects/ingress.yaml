@@ -16,3 +16,4 @@ edits:
 subresources:
   status:
     - status: {loadBalancer: {ingress: [{ip: 192.0.2.1}]}}
+probed: {spec: {rules: [{http: {paths: [{path: /, pathType: Prefix, backend: {service: {name: web, port: {number: 80}}}}]}}]}}

@@ -30,3 +30,15 @@ actions:
     - {apiVersion: policy/v1, kind: Eviction}
     - {apiVersion: policy/v1, kind: Eviction, deleteOptions: {gracePeriodSeconds: 0}}
 fieldSelectors: [spec.nodeName=node-1, "spec.nodeName=", status.phase!=Pending, spec.restartPolicy=Always, status.podIP=192.0.2.7]
+probed:
+  spec:
+    volumes: [{name: a}]
+    tolerations: [{key: a}]
+    topologySpreadConstraints: [{maxSkew: 1, topologyKey: zone, whenUnsatisfiable: DoNotSchedule}]
+    containers:
+      - name: app
+        image: "app:1"
+        ports: [{containerPort: 80}]
+        env: [{name: A}]
+        volumeMounts: [{name: a, mountPath: /a}]
+        readinessProbe: {httpGet: {port: 80}}
