@@ -93,6 +93,18 @@ func TestPodAdmission(t *testing.T) {
 	p.expect(http.StatusCreated, asRobot)
 }
 
+func TestLimitRange(t *testing.T) {
+	p := newPair(t, subjectNamed("pod"))
+	p.expect(http.StatusCreated, post("/api/v1/namespaces/"+p.id+"/limitranges",
+		parse(`{metadata: {name: limits}, spec: {limits: [{type: Container, max: {cpu: "2", memory: 1Gi}, min: {cpu: 100m}}]}}`)))
+	withInit := post(p.collection(), p.manifest("a", parse(`spec: {initContainers: [{name: init, image: init, resources: {limits: {cpu: "1"}}}]}`)))
+	p.await("limit-ranger", withInit.with("dryRun=All"))
+	p.expect(http.StatusCreated, withInit)
+	for _, resources := range []string{`{limits: {cpu: "3"}}`, `{requests: {cpu: 1m}}`} {
+		p.expect(http.StatusForbidden, post(p.collection(), p.manifest("b", parse(`spec: {containers: [{name: app, image: app, resources: `+resources+`}]}`))))
+	}
+}
+
 func TestPodResize(t *testing.T) {
 	p := newPair(t, subjectNamed("pod"))
 	sized := func(resources string) object {

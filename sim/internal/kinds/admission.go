@@ -38,6 +38,9 @@ func (s *State) Admit(obj, old Object) error {
 
 // Approve runs the validating admission plugins, after validation, in the same cases as Admit.
 func (s *State) Approve(obj, old Object) error {
+	if p, ok := obj.(*corev1.Pod); ok && old == nil {
+		return refusal(pod, obj, s.approveResources(p))
+	}
 	if was, ok := old.(*claim); ok {
 		return refusal(persistentVolumeClaim, obj, s.approveResize(obj.(*claim), was))
 	}

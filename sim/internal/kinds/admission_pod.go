@@ -18,6 +18,7 @@ func (s *State) admitPod(p, old *corev1.Pod) error {
 		fill(&p.Spec.PreemptionPolicy, old.Spec.PreemptionPolicy)
 		return nil
 	}
+	s.defaultResources(p)
 	if err := s.assignServiceAccount(p); err != nil {
 		return err
 	}

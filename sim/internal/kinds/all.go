@@ -16,6 +16,7 @@ var all = slices.Concat([]*Kind{
 	configMap,
 	endpoints,
 	event,
+	limitRange,
 	namespace,
 	node,
 	persistentVolume,

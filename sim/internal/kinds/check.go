@@ -66,6 +66,14 @@ func (c *check) portOrName(path *field.Path, port intstr.IntOrString) {
 	c.invalid(path, port.StrVal, validation.IsValidPortName(port.StrVal)...)
 }
 
+func (c *check) address(path *field.Path, ip string) {
+	c.add(validation.IsValidIPForLegacyField(path, ip, false, nil)...)
+}
+
+func (c *check) cidr(path *field.Path, cidr string) {
+	c.add(validation.IsValidCIDRForLegacyField(path, cidr, false, nil)...)
+}
+
 func (c *check) labels(path *field.Path, labels map[string]string) {
 	c.addSorted(metavalidation.ValidateLabels(labels, path))
 }
@@ -137,6 +145,12 @@ func nonNegative[N int32 | int64](c *check, path *field.Path, n *N) {
 func oneOf[T ~string](c *check, path *field.Path, value T, allowed ...T) {
 	if !slices.Contains(allowed, value) {
 		c.add(field.NotSupported(path, value, allowed))
+	}
+}
+
+func nilOrOneOf[T ~string](c *check, path *field.Path, value *T, allowed ...T) {
+	if value != nil {
+		oneOf(c, path, *value, allowed...)
 	}
 }
 

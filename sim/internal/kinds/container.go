@@ -47,6 +47,16 @@ func (c *check) container(path *field.Path, container *corev1.Container, names, 
 	c.probe(path.Child("livenessProbe"), container.LivenessProbe, true)
 	c.probe(path.Child("readinessProbe"), container.ReadinessProbe, false)
 	c.probe(path.Child("startupProbe"), container.StartupProbe, true)
+	if lifecycle := container.Lifecycle; lifecycle != nil {
+		c.hook(path.Child("lifecycle", "postStart"), lifecycle.PostStart)
+		c.hook(path.Child("lifecycle", "preStop"), lifecycle.PreStop)
+	}
+}
+
+func (c *check) hook(path *field.Path, hook *corev1.LifecycleHandler) {
+	if hook != nil && hook.Sleep == nil {
+		c.probeHandler(path, &corev1.ProbeHandler{Exec: hook.Exec, HTTPGet: hook.HTTPGet, TCPSocket: hook.TCPSocket})
+	}
 }
 
 func isSidecar(container *corev1.Container) bool {
@@ -96,10 +106,13 @@ func (c *check) environment(path *field.Path, container *corev1.Container) {
 	for i, from := range container.EnvFrom {
 		at := path.Child("envFrom").Index(i)
 		if from.ConfigMapRef != nil {
-			c.requiredText(at.Child("configMapRef", "name"), from.ConfigMapRef.Name)
+			c.requiredText(at.Child("configMapRef", "name"), from.ConfigMapRef.Name, validation.IsDNS1123Subdomain)
 		}
 		if from.SecretRef != nil {
-			c.requiredText(at.Child("secretRef", "name"), from.SecretRef.Name)
+			c.requiredText(at.Child("secretRef", "name"), from.SecretRef.Name, validation.IsDNS1123Subdomain)
+		}
+		if from.ConfigMapRef == nil && from.SecretRef == nil {
+			c.invalid(path.Child("envFrom"), "", "must specify one of: `configMapRef` or `secretRef`")
 		}
 	}
 }
@@ -107,7 +120,10 @@ func (c *check) environment(path *field.Path, container *corev1.Container) {
 func (c *check) envSource(path *field.Path, env corev1.EnvVar) {
 	source := env.ValueFrom
 	if ref := source.FieldRef; ref != nil {
-		c.requiredText(path.Child("fieldRef", "fieldPath"), ref.FieldPath)
+		c.requiredText(path.Child("fieldRef", "fieldPath"), ref.FieldPath, downwardField)
+	}
+	if ref := source.ResourceFieldRef; ref != nil {
+		c.requiredText(path.Child("resourceFieldRef", "resource"), ref.Resource)
 	}
 	if ref := source.ConfigMapKeyRef; ref != nil {
 		c.keyRef(path.Child("configMapKeyRef"), ref.Name, ref.Key)
@@ -123,6 +139,16 @@ func (c *check) envSource(path *field.Path, env corev1.EnvVar) {
 	case sources > 1:
 		c.invalid(path, "", "may not have more than one field specified at a time")
 	}
+}
+
+// downwardField is the rule for the fields of a Pod that its containers may ask for.
+func downwardField(path string) []string {
+	switch name, _, _ := strings.Cut(path, "['"); name {
+	case "metadata.name", "metadata.namespace", "metadata.uid", "metadata.labels", "metadata.annotations", "spec.host",
+		"spec.nodeName", "spec.serviceAccountName", "status.hostIP", "status.hostIPs", "status.podIP", "status.podIPs":
+		return nil
+	}
+	return []string{"error converting fieldPath: field label not supported: " + path}
 }
 
 func (c *check) keyRef(path *field.Path, name, key string) {
@@ -155,18 +181,6 @@ func isContainerResource(name corev1.ResourceName) bool {
 		strings.HasPrefix(string(name), corev1.ResourceHugePagesPrefix) || strings.Contains(string(name), "/")
 }
 
-func (c *check) securityContext(path *field.Path, context *corev1.SecurityContext) {
-	if context == nil {
-		return
-	}
-	if user := context.RunAsUser; user != nil {
-		c.invalid(path.Child("runAsUser"), *user, validation.IsValidUserID(*user)...)
-	}
-	if ptr.Deref(context.Privileged, false) && !ptr.Deref(context.AllowPrivilegeEscalation, true) {
-		c.invalid(path, context, "cannot set `allowPrivilegeEscalation` to false and `privileged` to true")
-	}
-}
-
 func (c *check) probe(path *field.Path, probe *corev1.Probe, succeedsOnce bool) {
 	if probe == nil {
 		return
@@ -175,6 +189,7 @@ func (c *check) probe(path *field.Path, probe *corev1.Probe, succeedsOnce bool) 
 	nonNegative(c, path.Child("initialDelaySeconds"), &probe.InitialDelaySeconds)
 	nonNegative(c, path.Child("timeoutSeconds"), &probe.TimeoutSeconds)
 	nonNegative(c, path.Child("periodSeconds"), &probe.PeriodSeconds)
+	nonNegative(c, path.Child("successThreshold"), &probe.SuccessThreshold)
 	nonNegative(c, path.Child("failureThreshold"), &probe.FailureThreshold)
 	if succeedsOnce && probe.SuccessThreshold != 1 {
 		c.invalid(path.Child("successThreshold"), probe.SuccessThreshold, "must be 1")

@@ -5,6 +5,7 @@ import (
 
 	autoscalingv2 "k8s.io/api/autoscaling/v2"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/validation/field"
 	"k8s.io/utils/ptr"
 )
 
@@ -69,4 +70,26 @@ func validateAutoscaler(h *autoscaler, c *check) {
 	}
 	c.requiredText(specPath.Child("scaleTargetRef", "kind"), h.Spec.ScaleTargetRef.Kind)
 	c.requiredText(specPath.Child("scaleTargetRef", "name"), h.Spec.ScaleTargetRef.Name)
+	for i, metric := range h.Spec.Metrics {
+		c.metric(specPath.Child("metrics").Index(i), metric)
+	}
+}
+
+func (c *check) metric(path *field.Path, m autoscalingv2.MetricSpec) {
+	sources := map[autoscalingv2.MetricSourceType]bool{
+		autoscalingv2.ContainerResourceMetricSourceType: m.ContainerResource != nil,
+		autoscalingv2.ExternalMetricSourceType:          m.External != nil,
+		autoscalingv2.ObjectMetricSourceType:            m.Object != nil,
+		autoscalingv2.PodsMetricSourceType:              m.Pods != nil,
+		autoscalingv2.ResourceMetricSourceType:          m.Resource != nil,
+	}
+	oneOf(c, path.Child("type"), m.Type, sortedKeys(sources)...)
+	for _, source := range sortedKeys(sources) {
+		if sources[source] != (source == m.Type) {
+			c.forbidden(path, "must populate the given metric source only")
+		}
+	}
+	if r := m.Resource; r != nil && ptr.Deref(r.Target.AverageUtilization, 1) < 1 {
+		c.invalid(path.Child("resource", "target", "averageUtilization"), *r.Target.AverageUtilization, "must be greater than 0")
+	}
 }

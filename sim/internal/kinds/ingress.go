@@ -49,6 +49,10 @@ func validateIngress(ing *networkingv1.Ingress, c *check) {
 	} else if len(spec.Rules) == 0 {
 		c.invalid(specPath, spec.Rules, "either `defaultBackend` or `rules` must be specified")
 	}
+	c.optionalText(specPath.Child("ingressClassName"), ptr.Deref(spec.IngressClassName, ""), validation.IsDNS1123Subdomain)
+	for i, tls := range spec.TLS {
+		c.optionalText(specPath.Child("tls").Index(i).Child("secretName"), tls.SecretName, validation.IsDNS1123Subdomain)
+	}
 	for i, rule := range spec.Rules {
 		at := specPath.Child("rules").Index(i)
 		c.optionalText(at.Child("host"), strings.TrimPrefix(rule.Host, "*."), validation.IsDNS1123Subdomain)

@@ -9,6 +9,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	"k8s.io/utils/ptr"
 )
@@ -118,6 +119,10 @@ func (c *check) jobSpec(path *field.Path, spec *batchv1.JobSpec) {
 	nonNegative(c, path.Child("activeDeadlineSeconds"), spec.ActiveDeadlineSeconds)
 	nonNegative(c, path.Child("backoffLimit"), spec.BackoffLimit)
 	nonNegative(c, path.Child("ttlSecondsAfterFinished"), spec.TTLSecondsAfterFinished)
+	nilOrOneOf(c, path.Child("podReplacementPolicy"), spec.PodReplacementPolicy, batchv1.Failed, batchv1.TerminatingOrFailed)
+	if spec.ManagedBy != nil {
+		c.add(validation.IsDomainPrefixedPath(path.Child("managedBy"), *spec.ManagedBy)...)
+	}
 	c.completionMode(path, spec)
 	c.template(path.Child("template"), &spec.Template)
 	switch at := path.Child("template", "spec", "restartPolicy"); {
@@ -129,13 +134,17 @@ func (c *check) jobSpec(path *field.Path, spec *batchv1.JobSpec) {
 }
 
 func (c *check) completionMode(path *field.Path, spec *batchv1.JobSpec) {
-	if spec.CompletionMode != nil {
-		oneOf(c, path.Child("completionMode"), *spec.CompletionMode, batchv1.NonIndexedCompletion, batchv1.IndexedCompletion)
-	}
+	nilOrOneOf(c, path.Child("completionMode"), spec.CompletionMode, batchv1.NonIndexedCompletion, batchv1.IndexedCompletion)
 	if isIndexed(spec) && spec.Completions == nil {
 		c.required(path.Child("completions"), "when completion mode is Indexed")
 	}
-	if !isIndexed(spec) && spec.CompletionMode != nil && spec.BackoffLimitPerIndex != nil {
+	if !isIndexed(spec) && spec.SuccessPolicy != nil {
+		c.invalid(path.Child("successPolicy"), spec.SuccessPolicy, "requires indexed completion mode")
+	}
+	if spec.MaxFailedIndexes != nil && spec.BackoffLimitPerIndex == nil {
+		c.required(path.Child("backoffLimitPerIndex"), "when maxFailedIndexes is specified")
+	}
+	if !isIndexed(spec) && spec.BackoffLimitPerIndex != nil {
 		c.invalid(path.Child("backoffLimitPerIndex"), *spec.BackoffLimitPerIndex, "requires indexed completion mode")
 	}
 }

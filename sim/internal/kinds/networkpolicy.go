@@ -59,11 +59,21 @@ func (c *check) trafficRule(path *field.Path, ports []networkingv1.NetworkPolicy
 			c.portOrName(at.Child("port"), *port.Port)
 		}
 	}
-	for i, peer := range peers {
-		if members := membersSet(&peer); members == 0 {
-			c.required(path.Child(direction).Index(i), "must specify a peer")
-		} else if members > 1 && peer.IPBlock != nil {
-			c.forbidden(path.Child(direction).Index(i), "may not specify both ipBlock and another peer")
-		}
+	for i := range peers {
+		c.peer(path.Child(direction).Index(i), &peers[i])
+	}
+}
+
+func (c *check) peer(path *field.Path, peer *networkingv1.NetworkPolicyPeer) {
+	c.selector(path.Child("podSelector"), peer.PodSelector)
+	c.selector(path.Child("namespaceSelector"), peer.NamespaceSelector)
+	switch members := membersSet(peer); {
+	case members == 0:
+		c.required(path, "must specify a peer")
+	case peer.IPBlock == nil:
+	case members > 1:
+		c.forbidden(path, "may not specify both ipBlock and another peer")
+	default:
+		c.cidr(path.Child("ipBlock", "cidr"), peer.IPBlock.CIDR)
 	}
 }

@@ -59,7 +59,7 @@ func validatePersistentVolume(v *corev1.PersistentVolume, c *check) {
 	switch sources := membersSet(&spec.PersistentVolumeSource); {
 	case sources == 0:
 		c.required(specPath, "must specify a volume type")
-	case sources > 1:
+	case sources > 1 && spec.FlexVolume == nil:
 		c.forbidden(specPath, "may not specify more than 1 volume type")
 	case spec.Local != nil && spec.NodeAffinity == nil:
 		c.required(specPath.Child("nodeAffinity"), "Local volume requires node affinity")

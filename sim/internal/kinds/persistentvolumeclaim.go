@@ -66,6 +66,10 @@ func (c *check) claimSpec(path *field.Path, spec *corev1.PersistentVolumeClaimSp
 		c.invalid(at, size.String(), "must be greater than zero")
 	}
 	c.optionalText(path.Child("storageClassName"), ptr.Deref(spec.StorageClassName, ""), validation.IsDNS1123Subdomain)
+	if source := spec.DataSource; source != nil {
+		c.requiredText(path.Child("dataSource", "name"), source.Name)
+		c.requiredText(path.Child("dataSource", "kind"), source.Kind)
+	}
 	oneOf(c, path.Child("volumeMode"), *spec.VolumeMode, corev1.PersistentVolumeBlock, corev1.PersistentVolumeFilesystem)
 }
 

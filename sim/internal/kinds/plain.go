@@ -12,22 +12,6 @@ import (
 
 var returned = Deletion{ReturnsObject: true}
 
-var serviceAccount = define(definition[*corev1.ServiceAccount]{
-	version: corev1.SchemeGroupVersion, resource: "serviceaccounts", shortNames: []string{"sa"}, deletion: returned,
-	columns: nameAndAge(number("Secrets", func(a *corev1.ServiceAccount) int { return len(a.Secrets) })),
-})
-
-var endpoints = define(definition[*corev1.Endpoints]{
-	version: corev1.SchemeGroupVersion, resource: "endpoints", shortNames: []string{"ep"}, createOnUpdate: true,
-	defaults: func(e *corev1.Endpoints) {
-		for _, subset := range e.Subsets {
-			for i := range subset.Ports {
-				fill(&subset.Ports[i].Protocol, corev1.ProtocolTCP)
-			}
-		}
-	},
-})
-
 // plainKinds are stored as they are sent, with no defaults and no validation beyond their metadata.
 var plainKinds = []*Kind{
 	define(definition[*corev1.Binding]{version: corev1.SchemeGroupVersion, resource: "bindings", verbs: []string{"create"}}),
@@ -35,12 +19,9 @@ var plainKinds = []*Kind{
 		version: corev1.SchemeGroupVersion, resource: "componentstatuses", shortNames: []string{"cs"}, clusterScoped: true,
 		verbs: []string{"get", "list"},
 	}),
-	define(definition[*corev1.LimitRange]{
-		version: corev1.SchemeGroupVersion, resource: "limitranges", shortNames: []string{"limits"}, createOnUpdate: true,
-	}),
 	define(definition[*corev1.ResourceQuota]{
 		version: corev1.SchemeGroupVersion, resource: "resourcequotas", shortNames: []string{"quota"},
-		status: &subresource[*corev1.ResourceQuota]{}, deletion: returned,
+		status: &subresource[*corev1.ResourceQuota]{}, deletion: returned, unenforced: true,
 	}),
 
 	define(definition[*admissionv1.ValidatingAdmissionPolicy]{
@@ -51,6 +32,7 @@ var plainKinds = []*Kind{
 	define(definition[*admissionv1.ValidatingAdmissionPolicyBinding]{
 		version: admissionv1.SchemeGroupVersion, resource: "validatingadmissionpolicybindings", categories: inExtensions,
 		clusterScoped: true, needsVersion: true, newGeneration: specChanged[*admissionv1.ValidatingAdmissionPolicyBinding],
+		unenforced: true,
 	}),
 
 	define(definition[*flowcontrolv1.FlowSchema]{

@@ -43,7 +43,29 @@ func defaultPod(pod *corev1.Pod) {
 			fill(&c.Ports[i].HostPort, c.Ports[i].ContainerPort)
 		}
 	})
+	if whole := pod.Spec.Resources; whole != nil {
+		defaultPodRequests(whole, pod.Spec.Containers)
+	}
 	alignPodIPs(&pod.Status)
+}
+
+// defaultPodRequests gives a Pod with limits of its own the sum of its containers' requests, or else those limits.
+func defaultPodRequests(whole *corev1.ResourceRequirements, containers []corev1.Container) {
+	if len(whole.Limits) == 0 {
+		return
+	}
+	sums := corev1.ResourceList{}
+	for _, name := range computeResources {
+		for _, c := range containers {
+			if request, ok := c.Resources.Requests[name]; ok {
+				sum := sums[name]
+				sum.Add(request)
+				sums[name] = sum
+			}
+		}
+	}
+	fillResources(&whole.Requests, sums)
+	fillResources(&whole.Requests, whole.Limits)
 }
 
 // alignPodIPs makes podIP the first of podIPs. Where they disagree, podIP wins.
@@ -69,15 +91,22 @@ func preparePod(pod *corev1.Pod) {
 // now is the time as the API stores it, in whole seconds.
 func now() metav1.Time { return metav1.Now().Rfc3339Copy() }
 
+var computeResources = []corev1.ResourceName{corev1.ResourceCPU, corev1.ResourceMemory}
+
 func qosClass(spec *corev1.PodSpec) corev1.PodQOSClass {
 	asksForAny, guaranteed := false, true
-	eachContainer(spec, func(c *corev1.Container) {
-		for _, name := range []corev1.ResourceName{corev1.ResourceCPU, corev1.ResourceMemory} {
-			request, limit := c.Resources.Requests[name], c.Resources.Limits[name]
+	weigh := func(resources corev1.ResourceRequirements) {
+		for _, name := range computeResources {
+			request, limit := resources.Requests[name], resources.Limits[name]
 			asksForAny = asksForAny || request.Sign() > 0 || limit.Sign() > 0
 			guaranteed = guaranteed && limit.Sign() > 0 && request.Cmp(limit) == 0
 		}
-	})
+	}
+	if spec.Resources != nil {
+		weigh(*spec.Resources)
+	} else {
+		eachContainer(spec, func(c *corev1.Container) { weigh(c.Resources) })
+	}
 	switch {
 	case !asksForAny:
 		return corev1.PodQOSBestEffort

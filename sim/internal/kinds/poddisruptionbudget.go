@@ -15,6 +15,7 @@ var podDisruptionBudget = define(definition[*policyv1.PodDisruptionBudget]{
 		}
 		c.share(specPath.Child("minAvailable"), b.Spec.MinAvailable)
 		c.share(specPath.Child("maxUnavailable"), b.Spec.MaxUnavailable)
+		nilOrOneOf(c, specPath.Child("unhealthyPodEvictionPolicy"), b.Spec.UnhealthyPodEvictionPolicy, policyv1.AlwaysAllow, policyv1.IfHealthyBudget)
 		c.selector(selectorPath, b.Spec.Selector)
 	},
 	status: &subresource[*policyv1.PodDisruptionBudget]{},

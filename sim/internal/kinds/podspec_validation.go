@@ -13,6 +13,7 @@ func (c *check) podSpec(path *field.Path, spec *corev1.PodSpec) {
 	c.containers(path, spec, volumes)
 	oneOf(c, path.Child("restartPolicy"), spec.RestartPolicy,
 		corev1.RestartPolicyAlways, corev1.RestartPolicyOnFailure, corev1.RestartPolicyNever)
+	c.podSecurityContext(path.Child("securityContext"), spec.SecurityContext)
 	c.podDNS(path, spec)
 	c.podScheduling(path, spec)
 	c.optionalText(path.Child("serviceAccountName"), spec.ServiceAccountName, validation.IsDNS1123Subdomain)
@@ -26,6 +27,9 @@ func (c *check) podDNS(path *field.Path, spec *corev1.PodSpec) {
 		corev1.DNSClusterFirstWithHostNet, corev1.DNSClusterFirst, corev1.DNSDefault, corev1.DNSNone)
 	if spec.DNSPolicy == corev1.DNSNone && spec.DNSConfig == nil {
 		c.required(path.Child("dnsConfig"), "must provide `dnsConfig` when `dnsPolicy` is None")
+	}
+	for i, alias := range spec.HostAliases {
+		c.address(path.Child("hostAliases").Index(i).Child("ip"), alias.IP)
 	}
 	c.optionalText(path.Child("hostname"), spec.Hostname, validation.IsDNS1123Label)
 	c.optionalText(path.Child("subdomain"), spec.Subdomain, validation.IsDNS1123Label)
@@ -72,6 +76,7 @@ func (c *check) spreadConstraint(path *field.Path, constraint corev1.TopologySpr
 		c.invalid(path.Child("maxSkew"), constraint.MaxSkew, "must be greater than zero")
 	}
 	c.topologyKey(path, constraint.TopologyKey)
+	c.selector(path.Child("labelSelector"), constraint.LabelSelector)
 	oneOf(c, path.Child("whenUnsatisfiable"), constraint.WhenUnsatisfiable, corev1.DoNotSchedule, corev1.ScheduleAnyway)
 }
 
@@ -99,22 +104,53 @@ func (c *check) affinity(path *field.Path, affinity *corev1.Affinity) {
 }
 
 func (c *check) nodeAffinity(path *field.Path, a *corev1.NodeAffinity) {
-	if selector := a.RequiredDuringSchedulingIgnoredDuringExecution; selector != nil && len(selector.NodeSelectorTerms) == 0 {
-		c.required(path.Child(requiredTerms, "nodeSelectorTerms"), "must have at least one node selector term")
+	if selector := a.RequiredDuringSchedulingIgnoredDuringExecution; selector != nil {
+		c.nodeTerms(path.Child(requiredTerms, "nodeSelectorTerms"), selector.NodeSelectorTerms)
 	}
 	for i, term := range a.PreferredDuringSchedulingIgnoredDuringExecution {
 		c.weight(path.Child(preferredTerms).Index(i), term.Weight)
 	}
 }
 
+func (c *check) nodeTerms(path *field.Path, terms []corev1.NodeSelectorTerm) {
+	if len(terms) == 0 {
+		c.required(path, "must have at least one node selector term")
+	}
+	for i, term := range terms {
+		for j, requirement := range term.MatchExpressions {
+			c.nodeRequirement(path.Index(i).Child("matchExpressions").Index(j), requirement)
+		}
+	}
+}
+
+func (c *check) nodeRequirement(path *field.Path, r corev1.NodeSelectorRequirement) {
+	switch r.Operator {
+	case corev1.NodeSelectorOpIn, corev1.NodeSelectorOpNotIn, corev1.NodeSelectorOpGt, corev1.NodeSelectorOpLt:
+		if len(r.Values) == 0 {
+			c.required(path.Child("values"), "must be specified when `operator` is '"+string(r.Operator)+"'")
+		}
+	case corev1.NodeSelectorOpExists, corev1.NodeSelectorOpDoesNotExist:
+		if len(r.Values) > 0 {
+			c.forbidden(path.Child("values"), "may not be specified when `operator` is 'Exists' or 'DoesNotExist'")
+		}
+	default:
+		c.invalid(path.Child("operator"), r.Operator, "not a valid selector operator")
+	}
+}
+
+func (c *check) podAffinityTerm(path *field.Path, term corev1.PodAffinityTerm) {
+	c.selector(path.Child("labelSelector"), term.LabelSelector)
+	c.topologyKey(path, term.TopologyKey)
+}
+
 func (c *check) podAffinity(path *field.Path, a *corev1.PodAffinity) {
 	for i, term := range a.RequiredDuringSchedulingIgnoredDuringExecution {
-		c.topologyKey(path.Child(requiredTerms).Index(i), term.TopologyKey)
+		c.podAffinityTerm(path.Child(requiredTerms).Index(i), term)
 	}
 	for i, term := range a.PreferredDuringSchedulingIgnoredDuringExecution {
 		at := path.Child(preferredTerms).Index(i)
 		c.weight(at, term.Weight)
-		c.topologyKey(at.Child("podAffinityTerm"), term.PodAffinityTerm.TopologyKey)
+		c.podAffinityTerm(at.Child("podAffinityTerm"), term.PodAffinityTerm)
 	}
 }
 

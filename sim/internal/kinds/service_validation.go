@@ -32,6 +32,10 @@ func validateService(s *corev1.Service, c *check) {
 	oneOf(c, specPath.Child("sessionAffinity"), s.Spec.SessionAffinity, corev1.ServiceAffinityClientIP, corev1.ServiceAffinityNone)
 	oneOf(c, specPath.Child("type"), s.Spec.Type,
 		corev1.ServiceTypeClusterIP, corev1.ServiceTypeExternalName, corev1.ServiceTypeLoadBalancer, corev1.ServiceTypeNodePort)
+	nilOrOneOf(c, familyPolicy, s.Spec.IPFamilyPolicy,
+		corev1.IPFamilyPolicyPreferDualStack, corev1.IPFamilyPolicyRequireDualStack, corev1.IPFamilyPolicySingleStack)
+	nilOrOneOf(c, specPath.Child("internalTrafficPolicy"), s.Spec.InternalTrafficPolicy,
+		corev1.ServiceInternalTrafficPolicyCluster, corev1.ServiceInternalTrafficPolicyLocal)
 	c.externalTraffic(s)
 	if !isLoadBalancer(s) {
 		c.noLoadBalancerFields(&s.Spec)
@@ -74,6 +78,9 @@ func (c *check) servicePorts(spec *corev1.ServiceSpec) {
 }
 
 func (c *check) externalTraffic(s *corev1.Service) {
+	for i, ip := range s.Spec.ExternalIPs {
+		c.address(specPath.Child("externalIPs").Index(i), ip)
+	}
 	policy, path := s.Spec.ExternalTrafficPolicy, specPath.Child("externalTrafficPolicy")
 	if isExternal(s) {
 		oneOf(c, path, policy, corev1.ServiceExternalTrafficPolicyCluster, corev1.ServiceExternalTrafficPolicyLocal)

@@ -35,6 +35,31 @@ func (c *check) volumeSource(path *field.Path, v *corev1.VolumeSource) {
 	case v.ConfigMap != nil:
 		c.requiredText(path.Child("configMap", "name"), v.ConfigMap.Name)
 		c.projectedKeys(path.Child("configMap"), v.ConfigMap.DefaultMode, v.ConfigMap.Items)
+	case v.NFS != nil:
+		c.requiredText(path.Child("nfs", "server"), v.NFS.Server)
+		c.requiredText(path.Child("nfs", "path"), v.NFS.Path)
+	case v.CSI != nil:
+		c.requiredText(path.Child("csi", "driver"), v.CSI.Driver)
+	case v.Projected != nil:
+		c.projection(path.Child("projected"), v.Projected)
+	case v.Ephemeral != nil && v.Ephemeral.VolumeClaimTemplate != nil:
+		c.claimSpec(path.Child("ephemeral", "volumeClaimTemplate", "spec"), &v.Ephemeral.VolumeClaimTemplate.Spec)
+	}
+}
+
+func (c *check) projection(path *field.Path, projected *corev1.ProjectedVolumeSource) {
+	c.projectedKeys(path, projected.DefaultMode, nil)
+	for i, source := range projected.Sources {
+		switch at := path.Child("sources").Index(i); {
+		case source.Secret != nil:
+			c.requiredText(at.Child("secret", "name"), source.Secret.Name)
+			c.projectedKeys(at.Child("secret"), nil, source.Secret.Items)
+		case source.ConfigMap != nil:
+			c.requiredText(at.Child("configMap", "name"), source.ConfigMap.Name)
+			c.projectedKeys(at.Child("configMap"), nil, source.ConfigMap.Items)
+		case source.ServiceAccountToken != nil:
+			c.requiredText(path.Child("path"), source.ServiceAccountToken.Path)
+		}
 	}
 }
 
@@ -62,6 +87,8 @@ func (c *check) mounts(path *field.Path, mounts []corev1.VolumeMount, volumes na
 			c.invalid(at.Child("mountPath"), mount.MountPath, "must be unique")
 		}
 		taken[mount.MountPath] = true
+		nilOrOneOf(c, path.Child("mountPropagation"), mount.MountPropagation,
+			corev1.MountPropagationBidirectional, corev1.MountPropagationHostToContainer, corev1.MountPropagationNone)
 		c.optionalText(path.Child("subPath"), mount.SubPath, relativePath, noBacksteps)
 	}
 }

@@ -79,6 +79,11 @@ podSpec:
   - {terminationGracePeriodSeconds: -5}
   - {schedulingGates: [{name: example.com/gate}]}
   - {schedulingGates: null}
+  - {resources: {limits: {cpu: "2", memory: 1Gi}}, containers: [{name: app, image: "app:1", resources: {requests: {cpu: "1"}}}]}
+  - {hostAliases: [{ip: nonsense}]}
+  - {securityContext: {seccompProfile: {type: Loose}}}
+  - {affinity: {nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: {nodeSelectorTerms: [{matchExpressions: [{key: zone, operator: In}]}]}}}}
+  - {affinity: {nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: {nodeSelectorTerms: [{matchExpressions: [{key: zone, operator: In, values: [a]}]}]}}}}
   - {readinessGates: [{conditionType: example.com/ok}]}
   - {imagePullSecrets: [{name: registry}]}
   - {securityContext: {runAsUser: 1000, fsGroup: 2000}}
@@ -136,6 +141,9 @@ container:
   - {env: [{name: A, valueFrom: {}}]}
   - {env: [{name: A, value: x, valueFrom: {secretKeyRef: {name: s, key: k}}}]}
   - {env: [{name: A, valueFrom: {configMapKeyRef: {name: "", key: ""}}}]}
+  - {env: [{name: A, valueFrom: {fieldRef: {fieldPath: "metadata.labels['app']"}}}, {name: B, valueFrom: {fieldRef: {fieldPath: status.podIP}}}]}
+  - {env: [{name: A, valueFrom: {fieldRef: {fieldPath: status.phase}}}]}
+  - {lifecycle: {preStop: {}}}
   - {envFrom: [{configMapRef: {name: c}}]}
   - {envFrom: [{secretRef: {name: ""}}]}
   - {resources: {limits: {cpu: "1", memory: 1Gi}}}
