@@ -10,6 +10,7 @@ import (
 	"math/rand/v2"
 	"net"
 	"net/http"
+	"slices"
 	"strconv"
 	"sync"
 	"time"
@@ -89,6 +90,7 @@ func (s *Server) run(listener net.Listener, definitions *apiserver.Definitions, 
 	h, controllers := &handler{token: s.access.token}, newControllers()
 	h.api = apiserver.New(apiserver.Config{
 		Definitions: definitions, Seed: builtins.Seed, HistoryLimit: historyLimit, Remote: s.webhooks.call,
+		NoServiceAccounts: slices.Contains(builtins.Disabled, "service-account"),
 		OnChange: func(change apiserver.Change) {
 			controllers.observe(change)
 			h.wakeups.announce(change.Resource)

@@ -22,6 +22,8 @@ type Config struct {
 	Seed uint64
 	// HistoryLimit is how many events of each resource a watch can at least lag by. 0: all.
 	HistoryLimit int
+	// NoServiceAccounts admits Pods whatever their service account, as envtest does.
+	NoServiceAccounts bool
 	// OnChange is called after every stored change, in order, one call at a time, with no lock held.
 	OnChange func(Change)
 	// Webhook returns the handler that serves a webhook's path, or nil while there is none.
@@ -81,6 +83,7 @@ func New(config Config) *Server {
 		s.caller = webhook.InProcess(config.Webhook)
 	}
 	s.state = kinds.NewState(config.Seed, admissionView{s})
+	s.state.NoServiceAccounts = config.NoServiceAccounts
 	s.firstVersion = s.identities.firstVersion()
 	s.version.Store(s.firstVersion)
 	s.catalog.Store(config.Definitions.catalog)
