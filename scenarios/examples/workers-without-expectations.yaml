@@ -6,11 +6,12 @@ metadata:
 spec:
   description: >-
     The same controller, less its memory of its own creates, trusts a Pod cache that lags.
-    No fault is placed by hand. The scenario passes because the bug is found.
+    Order and lag vary even with no faults, and that is enough. The scenario passes because the bug is found.
   operators: [replicas-no-expectations]
   crds: [../../fixtures/apis/crds]
   runs: 20
   seed: 1
+  faults: none
   invariants:
     - name: no-surplus
       each: {kind: WorkerPool}

@@ -49,6 +49,7 @@ func TestRecordedAuditLog(t *testing.T) {
 	if service, _ := r.Changes[3].Object.MarshalJSON(); strings.Contains(string(service), "clusterIP\"") {
 		t.Errorf("the old cluster's address is left: %s", service)
 	}
+	expectChanges(t, strings.NewReplacer(`"create"`, `"get"`, `"patch"`, `"list"`, `"delete"`, `"watch"`).Replace(log)+log, Options{}, auditChanges...)
 	expectChanges(t, without(log, "responseObject"), Options{}, auditChanges...)
 	expectChanges(t, `{"kind": "EventList", "items": [`+strings.ReplaceAll(strings.TrimSpace(log), "\n", ",")+"]}", Options{}, auditChanges...)
 	expectChanges(t, log, Options{Namespaces: []string{"batch"}}, append([]string{"apply Namespace batch"}, auditChanges[14:]...)...)

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -32,6 +33,9 @@ var errNotARecord = errors.New("expected a watch event, a Kubernetes object, a l
 // play hands every record of a stream to a listener.
 func play(file string, r io.Reader, l listener) error {
 	return eachRecord(file, r, func(place input.Place, record []byte) error {
+		if isAuditedRead(record) {
+			return nil
+		}
 		if err := input.CheckUTF8(place, record); err != nil {
 			return err
 		}
@@ -40,6 +44,17 @@ func play(file string, r io.Reader, l listener) error {
 		}
 		return nil
 	})
+}
+
+// isAuditedRead spares most of a log from being decoded. It relies on the order in which
+// the API server writes fields, where the verb comes before any body.
+func isAuditedRead(record []byte) bool {
+	if !bytes.HasPrefix(record, []byte(`{"kind":"Event","apiVersion":"audit.k8s.io/v1","level":`)) {
+		return false
+	}
+	_, rest, _ := bytes.Cut(record, []byte(`"verb":"`))
+	verb, _, _ := bytes.Cut(rest, []byte(`"`))
+	return slices.Contains([]string{"get", "list", "watch"}, string(verb))
 }
 
 func dispatch(place input.Place, record []byte, l listener) error {
