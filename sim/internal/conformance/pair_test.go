@@ -57,7 +57,6 @@ func keyOf(o object) string {
 
 // failer is what *testing.T and *rapid.T share.
 type failer interface {
-	Logf(format string, args ...any)
 	Fatalf(format string, args ...any)
 	Cleanup(func())
 }
@@ -78,7 +77,10 @@ var pairs int
 
 func newPair(t failer, s *subject) *pair {
 	pairs++
-	simulated := simulatedServer{apiserver.New(apiserver.Config{Definitions: definitions, Seed: uint64(pairs)})}
+	simulated := simulatedServer{apiserver.New(apiserver.Config{
+		Definitions: definitions, Seed: uint64(pairs),
+		Webhook: func(string) http.Handler { return http.HandlerFunc(serveReview) },
+	})}
 	p := &pair{
 		t: t, subject: s, id: fmt.Sprintf("pair%d", pairs), written: map[string]bool{},
 		real:      &side{judge, newAliases(), map[string][][]byte{}},
@@ -111,7 +113,7 @@ func patch(target, patchType string, body any) request {
 	return request{method: http.MethodPatch, path: target, contentType: patchType, body: body}
 }
 
-// cleanUp frees what the whole real cluster shares: named addresses and ports.
+// cleanUp removes what would affect other pairs: Services with their addresses and ports, and borrowed objects.
 func (p *pair) cleanUp() {
 	for target := range p.written {
 		_, _ = p.real.ask(patch(target, mergePatch, nested(object{"finalizers": nil}, "metadata")))
