@@ -50,7 +50,8 @@ func Advance(d time.Duration) Step { return single(step.Step{Verb: step.Advance,
 
 // Do calls f inside the run, with a client that reads no cache. The operators
 // go on only while f sleeps, which takes virtual time, so Gomega's Eventually
-// and Consistently work here. A panic of f reaches the caller of the campaign.
+// and Consistently work here; no fault strikes meanwhile, and the operators get
+// over earlier ones first. A panic of f reaches the caller of the campaign.
 func Do(name string, f func(ctx context.Context, c client.Client) error) Step {
 	if f == nil {
 		return Invalid(fmt.Errorf("Do(%q) has no function", name))

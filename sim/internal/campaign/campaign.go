@@ -137,7 +137,7 @@ func (c *Campaign) take(t *trial) {
 	case t.Err != nil:
 		c.halted, c.err = true, t.Err
 	case t.Unfinished != nil:
-		c.unfinished(reports.Finding{Check: "budget", Message: t.Unfinished.Error(), Seed: c.seedOf(t)})
+		c.unfinished(reports.Finding{Check: "budget", Message: t.Unfinished.Error(), Seed: c.seedOf(t), Count: t.weight(), Undisturbed: t.plan.undisturbed})
 	case t.Failure != nil:
 		c.fail(t)
 	}
@@ -152,7 +152,6 @@ func (c *Campaign) seedOf(t *trial) uint64 {
 }
 
 func (c *Campaign) unfinished(f reports.Finding) {
-	f.Count = 1
 	c.report.Unfinished = append(c.report.Unfinished, f)
 	c.halted = c.halted || len(c.report.Unfinished) >= maxUnfinished
 }

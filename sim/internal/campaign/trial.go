@@ -94,7 +94,9 @@ func (c *Campaign) recoverFrom(t *trial, base *baseline) *trial {
 			"so fewer schedules and faults were tried. `reconsim test` has no such limit.", t.Hang.Goroutine.UserFrame()))
 		return c.run(t.plan, base)
 	}
-	c.unfinished(reports.Finding{Check: "watchdog", Seed: c.seedOf(t), Message: t.Hang.Error(), Stack: t.Hang.Goroutine.Trimmed()})
+	c.unfinished(reports.Finding{
+		Check: "watchdog", Seed: c.seedOf(t), Undisturbed: t.plan.undisturbed, Message: t.Hang.Error(), Stack: t.Hang.Goroutine.Trimmed(),
+	})
 	c.halted = true
 	return nil
 }

@@ -2,6 +2,7 @@ package checks
 
 import (
 	"maps"
+	"slices"
 
 	"github.com/reconsim/reconsim/sim/internal/state"
 	"github.com/reconsim/reconsim/sim/internal/trace"
@@ -16,6 +17,8 @@ type Outcome struct {
 	// Behind holds the objects whose observedGeneration was behind at some rest.
 	Behind []trace.Ref
 	Paced  Paced
+	// Sleepers holds the index of each Do step that let virtual time pass.
+	Sleepers []int
 	// Drifted is set if a fault changed objects, which the operator may answer by deleting.
 	Drifted bool
 }
@@ -25,6 +28,7 @@ type Yardstick struct {
 	consensus *state.Consensus
 	paced     Paced
 	behind    map[trace.Ref]bool
+	sleepers  []int
 	// created counts the runs that used each name.
 	created map[trace.Ref]int
 	// deleted holds each name that some run deleted, and whether its owner was then alive.
@@ -41,6 +45,7 @@ func NewYardstick(outcomes []*Outcome) *Yardstick {
 	var ends []state.Snapshot
 	for _, o := range outcomes {
 		ends = append(ends, o.End)
+		y.sleepers = append(y.sleepers, o.Sleepers...)
 		maps.Copy(y.paced, o.Paced)
 		for _, ref := range o.Created {
 			y.created[ref]++
@@ -69,6 +74,9 @@ func (y *Yardstick) general(ref trace.Ref) trace.Ref {
 
 // LeavesBehind reports whether undisturbed runs leave the object's observedGeneration behind too.
 func (y *Yardstick) LeavesBehind(ref trace.Ref) bool { return y.behind[y.general(ref)] }
+
+// Sleeps reports whether the Do step with this index waited in some undisturbed run.
+func (y *Yardstick) Sleeps(index int) bool { return slices.Contains(y.sleepers, index) }
 
 // Hash tells end states apart.
 func (y *Yardstick) Hash(o *Outcome) uint64 { return y.consensus.Hash(o.End) }

@@ -1,11 +1,18 @@
 package engine
 
 import (
+	"slices"
 	"sync/atomic"
 	"time"
 
 	"github.com/reconsim/reconsim/sim/internal/checks"
 	"github.com/reconsim/reconsim/sim/internal/trace"
+)
+
+const (
+	// freeStrain is how much may happen under a fault, for each object that the steps ask for, before requests slow down.
+	freeStrain = 30
+	throttled  = time.Second + time.Nanosecond
 )
 
 // activity is what the scheduler knows of why things happen, and of whether they still do.
@@ -31,7 +38,9 @@ type activity struct {
 	// stepWaits is set while the next step waits for calm.
 	stepWaits bool
 	// looping is set if there is a hot loop that the user ignores.
-	looping     bool
+	looping bool
+	// strain counts what has happened since a fault that is still active began.
+	strain      int
 	hasWebhooks bool
 	performing  int
 	slow        slowUpdates
@@ -53,7 +62,7 @@ func (r *run) disturb(until time.Time) {
 // beginPause ends the episode, unless the scheduler or the cluster has put off a
 // part of it. Whatever comes next is then the work of a timer.
 func (r *run) beginPause() {
-	r.current, r.timed = nil, false
+	r.current, r.timed, r.heldUntil = nil, false, 0
 	r.loops.Paused()
 	if r.empty() && !r.builtinsBusy() && !r.reconciling() {
 		r.paced = true
@@ -68,6 +77,33 @@ func (r *run) reconciling() bool {
 		}
 	}
 	return false
+}
+
+// excuseLoops keeps the hot-loop check from counting what a fault is behind. A
+// controller whose cache still has a deleted owner, for one, rightly makes its
+// children again as fast as the garbage collector removes them.
+func (r *run) excuseLoops() {
+	now := time.Now()
+	if now.Before(r.disturbed) || r.made < r.heldUntil || slices.ContainsFunc(r.running(), func(p *process) bool { return p.reconnecting(now) }) {
+		r.loops.Reset()
+		r.strain++
+	} else {
+		r.strain = 0
+	}
+}
+
+// latency is how long a request takes. A cluster throttles a client that keeps it
+// busy, which here also bounds the moves that a loop can make while it is excused.
+func (r *run) latency() time.Duration {
+	excess := r.strain - freeStrain*(1+r.loops.Appetite())
+	switch {
+	case r.looping:
+		return throttled
+	case excess > 0:
+		return min(r.Timing.Latency<<min(excess/2, 20), throttled)
+	default:
+		return r.Timing.Latency
+	}
 }
 
 // reportLoop takes the result of the hot-loop check. A loop that the user

@@ -95,6 +95,7 @@ func (r *run) account(c *trace.Change) {
 	}
 	r.timed = r.timed && !timed
 	r.progress.Change(c, r.paced || timed, time.Now())
+	r.excuseLoops()
 	r.reportLoop(r.loops.Change(c, timed))
 }
 

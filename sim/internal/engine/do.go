@@ -25,6 +25,9 @@ const (
 // do runs a step's function. Its requests go before all other moves. If it
 // sleeps, the run is healed until it returns: its timeouts know nothing of faults.
 func (r *run) do(s *step.Step) bool {
+	if !r.recoverFor(s) {
+		return false
+	}
 	r.doing = r.recordStep(s)
 	c, err := r.userClient()
 	done := err != nil
@@ -37,6 +40,7 @@ func (r *run) do(s *step.Step) bool {
 	r.until(func(now time.Time, _ bool) (bool, time.Time) {
 		if !done && r.userCalls == 0 && !r.healed.Load() {
 			resume = r.heal()
+			r.outcome.Sleepers = append(r.outcome.Sleepers, s.Index)
 		}
 		return done || now.Sub(began) >= doLimit, began.Add(doLimit)
 	})
@@ -47,6 +51,16 @@ func (r *run) do(s *step.Step) bool {
 		r.end(Result{Err: &StepError{Step: s, Err: err}})
 	}
 	return !r.over
+}
+
+// recoverFor lets the operators get over the faults so far, before a step that is
+// known to wait for them. Backoff alone can outlast any timeout of the user's.
+func (r *run) recoverFor(s *step.Step) bool {
+	if len(r.Fired) == 0 || r.Yardstick == nil || !r.Yardstick.Sleeps(s.Index) {
+		return true
+	}
+	defer r.heal()()
+	return r.rest(min(r.Quiet, probeQuiet))
 }
 
 func (r *run) userClient() (client.Client, error) {

@@ -23,7 +23,8 @@ func (r *run) strikeError(m *move, d *schedule.Departure) {
 	}
 	m.call.failure = d
 	r.fired(d, m.call.entry)
-	if d.Moves > 1 {
+	// An informer backs off for up to a minute, which would only idle the run away.
+	if d.Moves > 1 && m.lane == nil {
 		if m.process.bursts == nil {
 			m.process.bursts = map[string]*schedule.Departure{}
 		}

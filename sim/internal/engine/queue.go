@@ -45,6 +45,8 @@ type move struct {
 type queue struct {
 	moves [ranks][]*move
 	made  int
+	// heldUntil is the number of moves by which every hold that counts moves has ended.
+	heldUntil int
 }
 
 func (q *queue) push(m *move) { q.moves[m.rank] = append(q.moves[m.rank], m) }
@@ -52,6 +54,7 @@ func (q *queue) push(m *move) { q.moves[m.rank] = append(q.moves[m.rank], m) }
 // hold applies a departure's delay.
 func (q *queue) hold(m *move, d *schedule.Departure) {
 	m.afterMoves = max(m.afterMoves, q.made+d.Moves)
+	q.heldUntil = max(q.heldUntil, m.afterMoves)
 	if d.For > 0 {
 		m.afterTime = later(m.afterTime, time.Now().Add(d.For))
 	}

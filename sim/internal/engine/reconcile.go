@@ -100,6 +100,7 @@ func (r *run) beginReconcile(p *process, reconcile *trace.Reconcile, name string
 	p.inFlight = append(p.inFlight, reconcile)
 	r.current = r.record(&trace.Entry{Kind: trace.Start, Name: name, Actor: p.Name, Lane: reconcile.Controller, Reconcile: reconcile})
 	if !reconcile.Paced {
+		r.excuseLoops()
 		r.reportLoop(r.loops.Call(name, subjectOf(reconcile.Key)))
 	}
 }

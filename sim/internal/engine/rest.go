@@ -52,7 +52,7 @@ func (r *run) resting(quiet time.Duration) goal {
 		switch {
 		case now.Before(calmAt) && !tired:
 			return false, calmAt
-		case !idle && (!r.looping || !tired), idle && r.unfinished(now, r.calmAt):
+		case !idle && !r.looping, idle && r.unfinished(now, r.calmAt):
 			return false, now.Add(time.Minute)
 		}
 		r.progress.Hasty = r.progress.Hasty || now.Before(calmAt) && !r.progress.Patient

@@ -63,6 +63,7 @@ func (r *run) serve(c *call) {
 	r.current = r.record(c.entry)
 	r.recordAction(c)
 	if c.reconcile == nil || !c.reconcile.Paced {
+		r.excuseLoops()
 		r.reportLoop(r.loops.Call(c.name, c.entry.Object))
 	}
 	if a, refused := r.refuse(c); refused {
@@ -86,7 +87,7 @@ func (r *run) serve(c *call) {
 // so that pollers which are too many for their period leave an idle moment.
 func (r *run) spendLatency() {
 	if time.Since(r.quietSince()) < r.Quiet || r.progress.Patient && time.Since(r.quietSince()) < patience*r.Quiet {
-		time.Sleep(r.Timing.Latency)
+		time.Sleep(r.latency())
 		synctest.Wait()
 	}
 }

@@ -53,5 +53,5 @@ type Departure struct {
 	Target string
 }
 
-// UntilIdle, as Departure.Moves, lets all other moves go first.
-const UntilIdle = 1000
+// UntilIdle, as Departure.Moves, lets all other moves go first, unless they feed themselves.
+const UntilIdle = 200
