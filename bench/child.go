@@ -39,7 +39,7 @@ type campaign struct {
 
 // A cost is what a campaign took. Memory is the process's peak resident size so far.
 type cost struct {
-	Time                     time.Duration
+	Time, ProcessorTime      time.Duration
 	Moves                    int
 	Memory, CheckpointMemory int64
 }
@@ -56,7 +56,9 @@ func (c campaign) measure() (cost, error) {
 		return cost{}, err
 	}
 	var spent cost
-	return spent, json.Unmarshal(answer, &spent)
+	err = json.Unmarshal(answer, &spent)
+	spent.ProcessorTime = cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()
+	return spent, err
 }
 
 func campaignChild() {

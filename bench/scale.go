@@ -19,7 +19,8 @@ func measureScale() ([]row, error) {
 		if objects > 100 {
 			step := fmt.Sprintf("from %d to %d objects", objects/10, objects)
 			rows = append(rows,
-				atMost(15, ratio(spent.Time, smaller.Time), "Time, "+step, took(smaller.Time)+" to "+took(spent.Time)),
+				atMost(15, ratio(spent.ProcessorTime, smaller.ProcessorTime), "Processor time, "+step,
+					took(smaller.ProcessorTime)+" to "+took(spent.ProcessorTime)),
 				atMost(12, ratio(spent.Memory, smaller.Memory), "Memory, "+step, megabytes(smaller.Memory)+" to "+megabytes(spent.Memory)))
 		}
 		smaller = spent

@@ -129,7 +129,7 @@ func (r *Report) facts() []fact {
 	add("faults", e.fired())
 	add("never fired", strings.Join(e.neverFired(), ", "))
 	for _, c := range e.Controllers {
-		add("controller", fmt.Sprintf("%s: %s, %s", c.Name, count(c.Reconciles, "reconcile"), count(c.Writes, "write")))
+		add("controller", c.describe())
 	}
 	add("digest", r.Digest)
 	return facts
@@ -160,4 +160,12 @@ func (d Distinct) figure() string {
 		return number(d.Count())
 	}
 	return "≈ " + number(d.Count())
+}
+
+// describe leaves out reconciles where none were seen, as in a plain client-go program.
+func (c ControllerCount) describe() string {
+	if c.Reconciles == 0 {
+		return c.Name + ": " + count(c.Writes, "write")
+	}
+	return c.Name + ": " + count(c.Reconciles, "reconcile") + ", " + count(c.Writes, "write")
 }

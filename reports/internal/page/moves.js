@@ -78,7 +78,7 @@ class MoveList {
       click: () => this.onSelect(move),
     },
     html("span", { class: "clock" }, move.clock),
-    html("span", { class: "actor" }, move.lane),
+    html("span", { class: "actor", title: move.lane }, move.lane),
     html("span", { class: "words" }, markOf(move), move.text));
     row.style.top = `${position * rowHeight}px`;
     return row;
