@@ -26,7 +26,7 @@ type workload struct {
 var (
 	yardstick = workload{Parents: 4, Resizes: []int32{3, 1, 4, 3, 1, 2}}
 	// brief is for the measures that need tens of thousands of runs.
-	brief = workload{Parents: 1, Resizes: []int32{3}}
+	brief = workload{Parents: 1}
 )
 
 func parent(i int) *apis.Widget {
