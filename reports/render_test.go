@@ -137,3 +137,9 @@ func TestTheManualShowsTheRealText(t *testing.T) {
 	example := regexp.MustCompile("(?s)```text\n(.*?)```").FindStringSubmatch(content(t, "../docs/reports.md"))
 	NewWithT(t).Expect(failed().String()).To(HavePrefix(example[1]))
 }
+
+func TestARunThatNeverEndedIsNotCountedAmongTheRuns(t *testing.T) {
+	r := &reports.Report{Seed: 7, Unfinished: []reports.Finding{{Check: "watchdog", Message: "the run hangs", Seed: 7, Count: 1}}}
+	r.Conclude()
+	NewWithT(t).Expect(r.String()).To(HaveSuffix("  watchdog: the run hangs\n    At seed 7.\n"))
+}

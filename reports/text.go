@@ -108,7 +108,7 @@ func (t *text) report(r *Report) {
 	if len(campaigns) > 1 {
 		t.line()
 		t.headline(r)
-		t.facts([]fact{{"digest", r.Digest}})
+		t.facts(r.provenance())
 	}
 }
 

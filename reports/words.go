@@ -2,6 +2,7 @@ package reports
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -76,10 +77,12 @@ func (f Finding) occurrence(runs int) string {
 	switch {
 	case f.missed():
 		return ""
-	case f.Count > 0 && f.Undisturbed:
+	case f.Undisturbed && f.Count > 0 && f.Count <= runs:
 		where = fmt.Sprintf("In %s of %s, and with no faults at all; seed %d", number(f.Count), count(runs, "run"), f.Seed)
 	case f.Undisturbed:
 		where = fmt.Sprintf("In an undisturbed run, with no faults at all; seed %d", f.Seed)
+	case f.Count == 0 || f.Count > runs: // a run that never ended is not among the runs
+		where = fmt.Sprintf("At seed %d", f.Seed)
 	case f.Count > 1:
 		where = fmt.Sprintf("In %s of %s, first with seed %d", number(f.Count), count(runs, "run"), f.Seed)
 	default:
@@ -115,11 +118,7 @@ type fact struct {
 func (r *Report) facts() []fact {
 	e := r.Explored
 	var facts []fact
-	add := func(label, value string) {
-		if value != "" {
-			facts = append(facts, fact{label, value})
-		}
-	}
+	add := func(label, value string) { facts = append(facts, fact{label, value}) }
 	if e.Moves > 0 {
 		add("explored", fmt.Sprintf("%s, %s, %s", e.Schedules.describe("distinct schedule"), e.EndStates.describe("end state"), count(e.Moves, "move")))
 	}
@@ -131,8 +130,12 @@ func (r *Report) facts() []fact {
 	for _, c := range e.Controllers {
 		add("controller", c.describe())
 	}
-	add("digest", r.Digest)
-	return facts
+	return slices.DeleteFunc(append(facts, r.provenance()...), func(f fact) bool { return f.Value == "" })
+}
+
+// provenance is what two reports must share to be the same campaign.
+func (r *Report) provenance() []fact {
+	return []fact{{"mode", strings.Trim(r.Mode+", "+r.GoVersion, ", ")}, {"digest", r.Digest}}
 }
 
 func (e *Explored) fired() string {

@@ -43,7 +43,6 @@ func (t *tally) report() *reports.Report {
 			Check:   "interrupted",
 			Message: fmt.Sprintf("the campaign ended with %d of its %d runs not made", left, t.share.Runs),
 			Seed:    t.firstMissing(),
-			Count:   left,
 		})
 		return conclude(r, t.foundOf(r))
 	}
