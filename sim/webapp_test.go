@@ -23,7 +23,7 @@ func webappSteps() []sim.Step {
 
 func TestWebApp(t *testing.T) {
 	config := webappConfig()
-	config.Seed = 1
+	config.Seed, config.Runs = 1, 10
 	sim.Test(t, config, webappSteps()...)
 }
 

@@ -6,6 +6,7 @@ import (
 	"github.com/reconsim/reconsim/sim/internal/checks"
 	"github.com/reconsim/reconsim/sim/internal/schedule"
 	"github.com/reconsim/reconsim/sim/internal/step"
+	"github.com/reconsim/reconsim/sim/internal/story"
 )
 
 // The number of undisturbed runs, and of those that confirm a difference from them.
@@ -54,9 +55,7 @@ func (c *Campaign) measure(steps []*step.Step) *baseline {
 		if base.trials = append(base.trials, t); t.Outcome == nil {
 			return base
 		}
-		if len(t.Warnings) == 0 {
-			t.Trace, t.History = nil, nil
-		}
+		t.Trace, t.History = nil, story.Secrets(t.History)
 	}
 	base.yardstick = checks.NewYardstick(base.outcomes())
 	return base

@@ -40,6 +40,7 @@ type Campaign struct {
 	ctx       context.Context
 	report    *reports.Report
 	baselines map[string]*baseline
+	collector collector
 	// halted is set when no further run is to be made, and err if that is an error's doing.
 	halted bool
 	err    error
@@ -59,6 +60,7 @@ func (c *Campaign) Explore(ctx context.Context) (*reports.Report, error) {
 	case turn <- struct{}{}:
 		defer func() { <-turn }()
 		defer host.Prepare()()
+		defer c.collector.restore()
 		c.explore()
 	case <-ctx.Done():
 		c.interrupted()

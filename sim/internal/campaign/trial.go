@@ -68,6 +68,7 @@ func (c *Campaign) run(p plan, base *baseline) *trial {
 	if p.drawn {
 		spec.Schedule = schedule.Seeded(p.seed, c.Faults, &base.trials[0].Survey, time.Now)
 	}
+	c.collector.adjust()
 	t := &trial{plan: p, enabled: spec.Schedule.Enabled()}
 	// If an operator kills the process, the traceback shows this label.
 	pprof.Do(c.ctx, pprof.Labels("reconsim seed", strconv.FormatUint(c.seedOf(t), 10)), func(ctx context.Context) {

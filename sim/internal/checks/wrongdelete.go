@@ -10,7 +10,8 @@ import (
 // A Delete is the start of an object's deletion.
 type Delete struct {
 	Object     trace.Ref
-	By         *trace.Writer
+	By         string
+	ByOperator bool
 	Generated  bool
 	OwnerAlive bool
 }
@@ -20,7 +21,7 @@ func DeleteOf(ledger *state.Ledger, c *trace.Change) (Delete, bool) {
 	if c.Old == nil || c.Old.GetDeletionTimestamp() != nil || c.New != nil && c.New.GetDeletionTimestamp() == nil {
 		return Delete{}, false
 	}
-	d := Delete{Object: c.Object, By: c.By, Generated: c.Old.GetGenerateName() != ""}
+	d := Delete{Object: c.Object, By: c.By.Name, ByOperator: c.By.Role == trace.ByOperator, Generated: c.Old.GetGenerateName() != ""}
 	if reference := state.OwnerOf(c.Old); reference != nil {
 		owner := ledger.ByUID(reference.UID)
 		d.OwnerAlive = owner != nil && owner.Object.GetDeletionTimestamp() == nil
@@ -31,7 +32,7 @@ func DeleteOf(ledger *state.Ledger, c *trace.Change) (Delete, bool) {
 func (y *Yardstick) wrongDeletes(o *Outcome, rules Rules) []*Failure {
 	var failures []*Failure
 	for _, d := range o.Deletes {
-		if d.By.Role != trace.ByOperator || o.Drifted {
+		if !d.ByOperator || o.Drifted {
 			continue
 		}
 		if f := y.judgeDelete(d); f != nil && !rules.Hide(f) {
@@ -50,11 +51,11 @@ func (y *Yardstick) judgeDelete(d Delete) *Failure {
 			return nil
 		}
 		f.Check, f.Warning = SurplusCreate, true
-		f.Message = fmt.Sprintf("%s created and deleted again a %s that undisturbed runs do without", d.By.Name, d.Object.Kind)
+		f.Message = fmt.Sprintf("%s created and deleted again a %s that undisturbed runs do without", d.By, d.Object.Kind)
 	case !deleted:
-		f.Message = fmt.Sprintf("%s deleted %s, which no undisturbed run ever deletes", d.By.Name, d.Object)
+		f.Message = fmt.Sprintf("%s deleted %s, which no undisturbed run ever deletes", d.By, d.Object)
 	case d.OwnerAlive && !underLiveOwner:
-		f.Message = fmt.Sprintf("%s deleted %s while its owner was alive, which no undisturbed run ever does", d.By.Name, d.Object)
+		f.Message = fmt.Sprintf("%s deleted %s while its owner was alive, which no undisturbed run ever does", d.By, d.Object)
 	default:
 		return nil
 	}

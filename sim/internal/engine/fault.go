@@ -3,7 +3,6 @@ package engine
 import (
 	"time"
 
-	"github.com/reconsim/reconsim/sim/internal/host"
 	"github.com/reconsim/reconsim/sim/internal/schedule"
 	"github.com/reconsim/reconsim/sim/internal/trace"
 )
@@ -40,10 +39,6 @@ func (r *run) fired(d *schedule.Departure, e *trace.Entry) {
 	r.Fired[d.Type]++
 	e.Departure = d
 	r.disturb(time.Now().Add(d.For))
-	if d.Type != schedule.Lag {
-		// Goroutines that raced have drawn jitter in their own order.
-		host.Reseed(schedule.Hash(r.Seed, d.At))
-	}
 }
 
 // recordFault counts a fault that is an entry of its own.

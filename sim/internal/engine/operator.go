@@ -137,6 +137,7 @@ func (r *run) tend(o *operator) {
 	p := o.current.Load()
 	if p == nil {
 		if !time.Now().Before(o.restartAt) {
+			// Its goroutines drew random numbers as they raced to their end.
 			host.Reseed(schedule.Mix(r.Seed, uint64(o.starts)))
 			r.push(&move{rank: userRank, make: func() { r.restart(o) }})
 			o.restartAt = never

@@ -47,8 +47,9 @@ func (r *run) conclude() {
 		r.probeAll(far)
 	}
 	if !r.over {
-		r.outcome.Deletes, r.outcome.Paced = r.outcome.Deletes[:deletes], r.progress.Paced
-		r.Outcome = &r.outcome
+		outcome := r.outcome // A pointer into the run would keep its whole cluster alive.
+		outcome.Deletes, outcome.Paced = outcome.Deletes[:deletes], r.progress.Paced
+		r.Outcome = &outcome
 	}
 }
 

@@ -49,7 +49,7 @@ type run struct {
 	began  time.Time
 
 	server *apiserver.Server
-	truth  truth.Reader
+	truth  *truth.Reader
 	host   *host.Host
 	actors []*actor
 	timers *builtin.Set
@@ -117,7 +117,7 @@ func (r *run) build() {
 		r.operators = append(r.operators, &operator{Operator: o})
 	}
 	r.server = apiserver.New(apiserver.Config{Definitions: r.Definitions, Seed: r.Seed, OnChange: r.onChange, Webhook: r.webhook})
-	r.truth = truth.Reader{Server: r.server, Scheme: r.Scheme}
+	r.truth = &truth.Reader{Server: r.server, Scheme: r.Scheme}
 	config := r.Builtins
 	config.Seed = r.Seed
 	r.timers = builtin.New(r.server, config)

@@ -40,6 +40,17 @@ func Redact(f *reports.Finding, history []*trace.Change) {
 	}
 }
 
+// Secrets returns as much of a history as Redact needs, without what its changes point to.
+func Secrets(history []*trace.Change) []*trace.Change {
+	var kept []*trace.Change
+	for _, c := range history {
+		if _, ok := c.New.(*corev1.Secret); ok {
+			kept = append(kept, &trace.Change{Object: c.Object, New: c.New})
+		}
+	}
+	return kept
+}
+
 func each(texts *[]string) []*string {
 	*texts = slices.Clone(*texts)
 	pointers := make([]*string, len(*texts))

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"reflect"
 	"strings"
+	"sync"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -16,6 +17,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/client/apiutil"
 
@@ -28,10 +30,24 @@ import (
 type Reader struct {
 	Server *apiserver.Server
 	Scheme *runtime.Scheme
+
+	// An invariant reads the same objects after every write, so conversions are kept.
+	mu    sync.Mutex
+	views map[viewKey]view
+}
+
+type viewKey struct {
+	uid types.UID
+	as  reflect.Type
+}
+
+type view struct {
+	of     kinds.Object
+	object runtime.Object
 }
 
 // Get reads one object.
-func (r Reader) Get(_ context.Context, key client.ObjectKey, into client.Object, _ ...client.GetOption) error {
+func (r *Reader) Get(_ context.Context, key client.ObjectKey, into client.Object, _ ...client.GetOption) error {
 	gvk, err := apiutil.GVKForObject(into, r.Scheme)
 	if err != nil {
 		return err
@@ -60,7 +76,7 @@ func Namespace(resource *apiserver.Resource, written string) string {
 }
 
 // List reads the objects of a kind, in order of their names.
-func (r Reader) List(_ context.Context, into client.ObjectList, options ...client.ListOption) error {
+func (r *Reader) List(_ context.Context, into client.ObjectList, options ...client.ListOption) error {
 	gvk, err := apiutil.GVKForObject(into, r.Scheme)
 	if err != nil {
 		return err
@@ -81,7 +97,7 @@ func (r Reader) List(_ context.Context, into client.ObjectList, options ...clien
 	return meta.SetList(into, items)
 }
 
-func (r Reader) resource(gvk schema.GroupVersionKind) (*apiserver.Resource, error) {
+func (r *Reader) resource(gvk schema.GroupVersionKind) (*apiserver.Resource, error) {
 	resource, ok := r.Server.ResourceFor(gvk.GroupKind())
 	if !ok {
 		return nil, &meta.NoKindMatchError{GroupKind: gvk.GroupKind(), SearchedVersions: []string{gvk.Version}}
@@ -89,7 +105,7 @@ func (r Reader) resource(gvk schema.GroupVersionKind) (*apiserver.Resource, erro
 	return resource, nil
 }
 
-func (r Reader) selected(resource *apiserver.Resource, options *client.ListOptions) []kinds.Object {
+func (r *Reader) selected(resource *apiserver.Resource, options *client.ListOptions) []kinds.Object {
 	if !resource.Namespaced {
 		options.Namespace = ""
 	}
@@ -129,26 +145,44 @@ func newItem(list client.ObjectList) runtime.Object {
 	return reflect.New(item).Interface().(runtime.Object)
 }
 
-func (r Reader) fill(into runtime.Object, resource *apiserver.Resource, stored kinds.Object, gvk schema.GroupVersionKind) (err error) {
+func (r *Reader) fill(into runtime.Object, resource *apiserver.Resource, stored kinds.Object, gvk schema.GroupVersionKind) (err error) {
 	if gvk.Version != resource.GVK.Version {
 		if stored, err = r.Server.Convert(resource, stored, gvk.Version); err != nil {
 			return err
 		}
 	}
 	defer into.GetObjectKind().SetGroupVersionKind(gvk)
-	copied, target := stored.DeepCopyObject(), reflect.ValueOf(into).Elem()
-	if reflect.TypeOf(copied) == reflect.TypeOf(into) {
-		target.Set(reflect.ValueOf(copied).Elem())
-		return nil
+	view, err := r.viewOf(stored, reflect.TypeOf(into))
+	if err == nil {
+		reflect.ValueOf(into).Elem().Set(reflect.ValueOf(view.DeepCopyObject()).Elem())
 	}
-	content, err := runtime.DefaultUnstructuredConverter.ToUnstructured(copied)
+	return err
+}
+
+// viewOf returns a stored object as another Go type. The result is shared.
+func (r *Reader) viewOf(stored kinds.Object, as reflect.Type) (runtime.Object, error) {
+	if reflect.TypeOf(stored) == as {
+		return stored, nil
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	key := viewKey{stored.GetUID(), as}
+	if known := r.views[key]; known.of == stored {
+		return known.object, nil
+	}
+	content, err := runtime.DefaultUnstructuredConverter.ToUnstructured(stored)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	if untyped, ok := into.(runtime.Unstructured); ok {
+	object := reflect.New(as.Elem()).Interface().(runtime.Object)
+	if untyped, ok := object.(runtime.Unstructured); ok {
 		untyped.SetUnstructuredContent(content)
-		return nil
+	} else if err := runtime.DefaultUnstructuredConverter.FromUnstructured(content, object); err != nil {
+		return nil, err
 	}
-	target.SetZero()
-	return runtime.DefaultUnstructuredConverter.FromUnstructured(content, into)
+	if r.views == nil {
+		r.views = map[viewKey]view{}
+	}
+	r.views[key] = view{stored, object}
+	return object, nil
 }
