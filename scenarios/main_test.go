@@ -5,6 +5,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"strings"
 	"time"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -16,7 +17,7 @@ import (
 )
 
 // patience only ends a test that hangs.
-const patience = 3 * time.Minute
+const patience = 8 * time.Minute
 
 // start runs a shell line in a folder, where $RUN is a program that calls Main.
 func start(dir, line string) *gexec.Session {
@@ -24,7 +25,7 @@ func start(dir, line string) *gexec.Session {
 	self, err := os.Executable()
 	Expect(err).NotTo(HaveOccurred())
 	command := exec.Command("sh", "-c", "exec "+line)
-	command.Dir, command.Env = dir, append(os.Environ(), asProgram+"=1", "RUN="+self)
+	command.Dir, command.Env = dir, append(os.Environ(), asProgram+"=main", "RUN="+self)
 	session, err := gexec.Start(command, GinkgoWriter, GinkgoWriter)
 	Expect(err).NotTo(HaveOccurred())
 	DeferCleanup(func() { session.Kill() })
@@ -58,9 +59,12 @@ var surplus = scenario("operators: [replicas-no-expectations]", "crds: [$CRDS]",
 	"steps: [{apply: {file: $EXAMPLES/manifests/workerpool.yaml}}]")
 
 var _ = Describe("Main", func() {
-	It("passes the examples, and tells the bug that one of them expects", func() {
-		output := run(".", `"$RUN" examples --seed 1 --runs 10`, 0)
-		Expect(output).To(And(ContainSubstring("more Pods than replicas"), ContainSubstring("repeat: "), ContainSubstring("create")))
+	It("passes the examples under go run, and tells the bug that one expects with a line that repeats it", func() {
+		output := run("..", "go run ./cmd/reconsim run scenarios/examples --seed 1 --runs 10", 0)
+		Expect(output).To(And(ContainSubstring("more Pods than replicas"), ContainSubstring("creates Pod")))
+		repeat := labelled(output, "repeat")
+		Expect(repeat).To(HavePrefix("go run ./cmd/reconsim run scenarios/examples/workers-without-expectations.yaml --seed "))
+		Expect(run("..", repeat, 0)).To(ContainSubstring("more Pods than replicas"))
 	})
 
 	It("prints a line and saves a file that each repeat a finding", func() {
@@ -76,11 +80,11 @@ var _ = Describe("Main", func() {
 	})
 
 	It("reports the runs so far on Ctrl-C", func() {
-		dir := folder("a.yaml", scenario("runs: 1", "steps: [settle]"), "b.yaml", scenario("runs: 100000000", "steps: [settle]"))
-		session := start(dir, `"$RUN" . --jobs 1 --report out`)
-		Eventually(filepath.Join(dir, "out"), patience).Should(BeADirectory())
+		dir := folder("s.yaml", steps("settle"))
+		session := start(dir, `"$RUN" . --seed 1 --runs 100000000 --jobs 1 --report out`)
+		Eventually(session.Err, patience).Should(gbytes.Say("under way"))
 		Expect(session.Interrupt().Wait(patience)).To(And(gexec.Exit(3), gbytes.Say("INCONCLUSIVE")))
-		Expect(readReport(filepath.Join(dir, "out")).Verdict).To(Equal(reports.Inconclusive))
+		Expect(readReport(filepath.Join(dir, "out"))).To(And(HaveField("Verdict", reports.Inconclusive), HaveField("Runs", BeNumerically(">", 0))))
 	})
 
 	const applyWebApp = "steps: [{apply: {file: $EXAMPLES/manifests/webapp.yaml}}]"
@@ -100,4 +104,20 @@ var _ = Describe("Main", func() {
 		Entry("an unknown flag", "", "s.yaml --sead 1", "unknown flag: --sead\n.*--help"),
 		Entry("a report folder that is a file", steps("settle"), "s.yaml --report s.yaml", "--report: "),
 	)
+})
+
+var _ = Describe("Test", func() {
+	It("fails only the subtest of the scenario that fails, and follows the environment", func() {
+		dir := folder("fine.yaml", steps("settle"), "surplus.yaml", surplus+"  seed: 1\n", ".tmp/.keep", "")
+		test := func(variables string) string {
+			return run(dir, `env TMPDIR="$PWD/.tmp" `+asProgram+"=test "+variables+` "$RUN" -test.v`, 1)
+		}
+		output := test("RECONSIM_RUNS=10")
+		Expect(output).To(And(ContainSubstring("--- PASS: TestFiles/fine"), ContainSubstring("--- FAIL: TestFiles/surplus")))
+
+		seed, command, _ := strings.Cut(labelled(output, "repeat"), " ")
+		Expect(command).To(Equal("go test -run '^TestFiles$/^surplus$'"))
+		Expect(test(seed)).To(ContainSubstring("too many Pods"))
+		Expect(test("RECONSIM_RUNS=1 RECONSIM_REPLAY=" + labelled(output, "replay"))).To(ContainSubstring("repeat: RECONSIM_REPLAY="))
+	})
 })

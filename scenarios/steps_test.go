@@ -82,6 +82,15 @@ var _ = Describe("steps", func() {
 		Expect(explore(scenario(append(spec, "ignore: [{check: forbidden}]")...), "role.yaml", role).Findings).NotTo(ContainElement(HaveField("Check", "forbidden")))
 	})
 
+	It("calls the webhooks that its operators serve", func() {
+		const webhooks = `{apiVersion: admissionregistration.k8s.io/v1, kind: MutatingWebhookConfiguration, metadata: {name: stamp}, webhooks: [{
+			name: stamp.example.com, admissionReviewVersions: [v1], sideEffects: None, clientConfig: {service: {name: s, namespace: system, path: /stamp}},
+			rules: [{apiGroups: [""], apiVersions: [v1], operations: [CREATE], resources: [configmaps]}]}]}`
+		expectPass(explore(scenario("operators: [stamp]", "webhooks: [webhooks.yaml]", "steps:",
+			"- apply: "+configMap("a", ""), "- assert: "+configMap("a", "data: {stamped: 'yes'}"),
+		), "webhooks.yaml", webhooks))
+	})
+
 	It("fails a scenario whose expected finding does not come", func() {
 		expectFinding(explore(scenario("expect: invariant", "steps: [settle]")), "invariant", "expects this check to fail")
 	})

@@ -4,8 +4,10 @@ import (
 	"context"
 	"errors"
 	"flag"
+	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -14,6 +16,8 @@ import (
 	. "github.com/onsi/gomega"
 	"k8s.io/apimachinery/pkg/runtime"
 	ctrl "sigs.k8s.io/controller-runtime"
+	"sigs.k8s.io/controller-runtime/pkg/webhook"
+	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
 
 	"github.com/reconsim/reconsim/fixtures/apis"
 	"github.com/reconsim/reconsim/reconcilers/replicas"
@@ -24,16 +28,30 @@ import (
 	"github.com/reconsim/reconsim/sim"
 )
 
-// asProgram makes the test binary a program that calls Main, so that no second one has to be linked.
+// asProgram makes the test binary a program that calls Main or Test, so that no second one has to be linked.
 const asProgram = "SCENARIOS_TEST_AS_PROGRAM"
 
 var update = flag.Bool("update", false, "write scenario.schema.json again")
 
 func TestMain(m *testing.M) {
-	if os.Getenv(asProgram) != "" {
-		scenarios.Main(registered())
+	switch os.Getenv(asProgram) {
+	case "main":
+		scenarios.Main(announcing(registered()))
+	case "test":
+		test := func(t *testing.T) { scenarios.Test(t, registered(), ".") }
+		testing.Main(regexp.MatchString, []testing.InternalTest{{Name: "TestFiles", F: test}}, nil, nil)
 	}
 	os.Exit(m.Run())
+}
+
+// announcing lets a test wait until a campaign is well under way.
+func announcing(config sim.Config) sim.Config {
+	config.Progress = func(progress sim.Progress) {
+		if progress.Seed == 500 {
+			fmt.Fprintln(os.Stderr, "under way")
+		}
+	}
+	return config
 }
 
 func TestSuite(t *testing.T) {
@@ -41,16 +59,24 @@ func TestSuite(t *testing.T) {
 	RunSpecs(t, "scenarios")
 }
 
-// registered holds the operators of `reconsim run`, and two that cannot start.
+// registered holds the operators of `reconsim run`, a webhook, and two that cannot start.
 func registered() sim.Config {
 	all := config
 	all.Operators = slices.Concat(config.Operators, []sim.Operator{
 		sim.Process("replicas", replicas.Run),
 		sim.Process("replicas-no-expectations", replicas.RunWithoutExpectations),
+		sim.Manager("stamp", serveStamp),
 		sim.Manager("unlicensed", func(ctrl.Manager) error { return errors.New("no licence key") }),
 		sim.Manager("unregistered", webapp.Setup, func(options *ctrl.Options) { options.Scheme = runtime.NewScheme() }),
 	})
 	return all
+}
+
+func serveStamp(mgr ctrl.Manager) error {
+	mgr.GetWebhookServer().Register("/stamp", &admission.Webhook{Handler: admission.HandlerFunc(func(context.Context, admission.Request) admission.Response {
+		return admission.Patched("", webhook.JSONPatchOp{Operation: "add", Path: "/data", Value: map[string]string{"stamped": "yes"}})
+	})})
+	return nil
 }
 
 const header = "apiVersion: reconsim/v1\nkind: Scenario\n"

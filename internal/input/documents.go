@@ -3,6 +3,7 @@ package input
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"io"
 	"regexp"
 	"strconv"
@@ -75,10 +76,29 @@ func shiftLines(n *yaml.Node, by int) {
 	}
 }
 
-var (
-	yamlMessage = regexp.MustCompile(`(?s)^(?:yaml: )?(?:line (\d+): )?(.*)$`)
-	tabIndent   = regexp.MustCompile(`(?m)^ *\t`)
-)
+var yamlMessage = regexp.MustCompile(`(?s)^(?:yaml: )?(?:line (\d+): )?(.*)$`)
+
+// slips are the usual causes of broken YAML, none of which the parser names.
+var slips = []struct {
+	pattern *regexp.Regexp
+	fix     string
+}{
+	{regexp.MustCompile("(?m)^```"), "remove the Markdown fence"},
+	{regexp.MustCompile(`(?m)^ *\t`), "indent with spaces, not tabs"},
+	{regexp.MustCompile(`(?m)(^ *|:)\x{a0}`), "replace the no-break space with a plain one"},
+	{regexp.MustCompile(`(?m)^\s*//`), "start a comment with #, not //"},
+	{regexp.MustCompile(`\{\{`), "if this is a template, render it first"},
+}
+
+// advise adds to the error of a text that could not be read what is likely to mend it.
+func advise(text []byte, err error) error {
+	for _, slip := range slips {
+		if slip.pattern.Match(text) {
+			return fmt.Errorf("%w; %s", err, slip.fix)
+		}
+	}
+	return err
+}
 
 func yamlError(start Place, text []byte, err error) error {
 	parts := yamlMessage.FindStringSubmatch(err.Error())
@@ -86,13 +106,8 @@ func yamlError(start Place, text []byte, err error) error {
 	if line, err := strconv.Atoi(parts[1]); err == nil {
 		place.Line = start.Line + line - 1
 	}
-	switch {
-	case strings.Contains(problem, "exceeded max depth"):
+	if strings.Contains(problem, "exceeded max depth") {
 		return place.Wrap(ErrTooDeep)
-	case tabIndent.Match(text) && strings.Contains(problem, "character"):
-		problem += "; indent with spaces, not tabs"
-	case bytes.Contains(text, []byte("{{")):
-		problem += "; if this is a template, render it first"
 	}
-	return place.Errorf("not valid YAML: %s", problem)
+	return advise(text, place.Errorf("not valid YAML: %s", problem))
 }

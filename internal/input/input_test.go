@@ -115,6 +115,8 @@ func TestBadFilesNameThePlaceAndTheFix(t *testing.T) {
 		"{\"a\": 1,\n \"b\": [1, 2": "f.yaml:2:12: not valid JSON: the text ends inside a value",
 		"kind: {{ .Kind }}\n":       "render it first",
 		"a: &a [*a]\n":              "f.yaml:1:8: the alias *a is inside its own anchor",
+		"```yaml\na: b\n```\n":      "remove the Markdown fence",
+		"a:\u00a0b\nc: d\n":         "replace the no-break space",
 		"a: .inf\n":                 "f.yaml:1:4: JSON has no number +Inf",
 		"{apiVersion: v1, kind: Pod, metadata: {name: 7}}": "metadata.name of the Pod is read as 7, which is not text; quote it",
 	} {

@@ -27,7 +27,11 @@ func (l *ledger) audited(place input.Place, e *auditEvent) error {
 	if !e.isWrite() {
 		return nil
 	}
-	l.place, l.now = place, e.Received
+	received, err := e.receivedAt()
+	if err != nil {
+		return err
+	}
+	l.place, l.now = place, received
 	ref := e.ObjectRef
 	kind, served := l.options.Catalog.ByResource(ref.APIGroup, ref.Resource)
 	w := write{e, kind, e.target(kind)}

@@ -53,6 +53,8 @@ func TestRecordedAuditLog(t *testing.T) {
 	expectChanges(t, without(log, "responseObject"), Options{}, auditChanges...)
 	expectChanges(t, `{"kind": "EventList", "items": [`+strings.ReplaceAll(strings.TrimSpace(log), "\n", ",")+"]}", Options{}, auditChanges...)
 	expectChanges(t, log, Options{Namespaces: []string{"batch"}}, append([]string{"apply Namespace batch"}, auditChanges[14:]...)...)
+	expectChanges(t, strings.ReplaceAll(log, `Timestamp":"2026-12-25T`, `Timestamp":"2026-12-25 `), Options{}, auditChanges...)
+	expectError(t, strings.ReplaceAll(log, `"code":201`, `"code":"201"`), "rec:1: not a valid audit event")
 	expectError(t, without(log, "responseObject", "requestObject"), "level RequestResponse")
 }
 

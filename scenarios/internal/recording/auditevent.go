@@ -3,6 +3,7 @@ package recording
 import (
 	"cmp"
 	"encoding/json"
+	"fmt"
 	"net/http"
 	"net/url"
 	"slices"
@@ -37,7 +38,20 @@ type auditEvent struct {
 	} `json:"responseStatus"`
 	RequestObject  json.RawMessage `json:"requestObject"`
 	ResponseObject json.RawMessage `json:"responseObject"`
-	Received       time.Time       `json:"requestReceivedTimestamp"`
+	Received       string          `json:"requestReceivedTimestamp"`
+}
+
+// timeLayouts are the API server's, and those into which log shippers rewrite it.
+var timeLayouts = []string{time.RFC3339, "2006-01-02T15:04:05Z0700", "2006-01-02T15:04:05"}
+
+// receivedAt returns the zero time for an event that has none.
+func (e *auditEvent) receivedAt() (time.Time, error) {
+	for _, layout := range timeLayouts {
+		if at, err := time.Parse(layout, strings.Replace(e.Received, " ", "T", 1)); err == nil || e.Received == "" {
+			return at, nil
+		}
+	}
+	return time.Time{}, fmt.Errorf("requestReceivedTimestamp is %q, not a time such as 2026-01-02T15:04:05Z", e.Received)
 }
 
 // isWrite is true once for each write: the earlier stages of a request are not.
@@ -99,7 +113,8 @@ func (e *auditEvent) body(kind catalog.Kind) *unstructured.Unstructured {
 
 // inventedName stands in for a generated name that only the response would have told.
 func (e *auditEvent) inventedName(request *unstructured.Unstructured) string {
-	return request.GetGenerateName() + strings.ReplaceAll(e.Received.UTC().Format("150405.000000"), ".", "")
+	received, _ := e.receivedAt() // a bad time was refused with its event
+	return request.GetGenerateName() + strings.ReplaceAll(received.UTC().Format("150405.000000"), ".", "")
 }
 
 // decodeMap returns nil for anything but a JSON object.

@@ -58,14 +58,17 @@ func isAuditedRead(record []byte) bool {
 }
 
 func dispatch(place input.Place, record []byte, l listener) error {
-	if events, ok := auditEvents(record); ok {
-		for i := range events {
-			if err := l.audited(place, &events[i]); err != nil {
-				return err
-			}
-		}
-		return nil
+	events, err := auditEvents(record)
+	if len(events) == 0 && err == nil {
+		return dispatchSightings(place, record, l)
 	}
+	for i := 0; i < len(events) && err == nil; i++ {
+		err = l.audited(place, &events[i])
+	}
+	return err
+}
+
+func dispatchSightings(place input.Place, record []byte, l listener) error {
 	var content any
 	if err := utiljson.Unmarshal(record, &content); err != nil {
 		return fmt.Errorf("not valid JSON: %w", err)
@@ -83,21 +86,27 @@ func dispatch(place input.Place, record []byte, l listener) error {
 }
 
 // auditEvents decodes one audit event, or the list of them that a webhook backend receives.
-func auditEvents(record []byte) ([]auditEvent, bool) {
+// It returns none for any other record.
+func auditEvents(record []byte) ([]auditEvent, error) {
 	if !bytes.Contains(record, []byte(`"stage"`)) && !bytes.Contains(record, []byte(`"objectRef"`)) {
-		return nil, false
+		return nil, nil
 	}
 	var decoded struct {
 		auditEvent
 		Items []auditEvent `json:"items"`
 	}
-	if json.Unmarshal(record, &decoded) != nil {
-		return nil, false
+	err := json.Unmarshal(record, &decoded)
+	events := decoded.Items
+	if len(events) == 0 {
+		events = []auditEvent{decoded.auditEvent}
 	}
-	if len(decoded.Items) > 0 {
-		return decoded.Items, decoded.Items[0].Verb != ""
+	switch {
+	case events[0].Verb == "" || events[0].Stage == "" && events[0].ObjectRef.Resource == "":
+		return nil, nil
+	case err != nil:
+		return nil, fmt.Errorf("not a valid audit event: %w", err)
 	}
-	return []auditEvent{decoded.auditEvent}, decoded.Verb != ""
+	return events, nil
 }
 
 func sightingsIn(content any) ([]sighting, error) {
