@@ -62,11 +62,11 @@ func TestAToolchainInTheModuleCache(t *testing.T) {
 func TestAGoThatDoesNotFitUsesStandardMode(t *testing.T) {
 	for name, misfit := range map[string]edit{
 		"has \"no such text\" 0 times": replace("no such text", ""),
-		"does not compile":             after("func full(c *hchan) bool {", "noSuchName();"),
+		"does not compile":             after("func panicmakeslicelen() {", "noSuchName();"),
 	} {
 		t.Run(name, func(t *testing.T) {
 			defer func(all []patch) { patches = all }(patches)
-			patches = append(slices.Clone(patches), in("runtime/chan.go", misfit))
+			patches = append(slices.Clone(patches), in("runtime/slice.go", misfit))
 			out, err := probe(t, "-run=TestProcessors")
 			var failed *exec.ExitError
 			for _, want := range []string{"reconsim: using standard mode", name, "built in standard mode"} {

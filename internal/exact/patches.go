@@ -5,9 +5,8 @@ import _ "embed"
 //go:embed runtime.go.txt
 var seededRuntime string
 
-// constantRand is what runtime.rand returns in a run. It is not zero, which
-// hash/maphash would refuse for ever.
-const constantRand = "0x9e3779b97f4a7c15"
+// goldenRatio spreads the bits of a small number.
+const goldenRatio = "0x9e3779b97f4a7c15"
 
 // patches is all that exact mode changes. No edit adds a line, so stack traces
 // and debuggers agree with the source in GOROOT.
@@ -16,16 +15,18 @@ var patches = []patch{
 	{
 		files: []string{"internal/runtime/maps/runtime_alg.go", "runtime/alg.go"},
 		edits: []edit{
-			replace("key[i] = bootstrapRand()", "key[i] = uint64(i+1) * "+constantRand),
-			replace("hashkey[i] = uintptr(bootstrapRand())", "hashkey[i] = uintptr(uint64(i+1) * "+constantRand+")"),
+			replace("key[i] = bootstrapRand()", "key[i] = uint64(i+1) * "+goldenRatio),
+			replace("hashkey[i] = uintptr(bootstrapRand())", "hashkey[i] = uintptr(uint64(i+1) * "+goldenRatio+")"),
 		},
 	},
-	in("internal/runtime/maps/map.go", edit{old: "m.seed = uintptr(rand())", new: "m.seed = 1", times: 4}),
+	in("internal/runtime/maps/map.go",
+		edit{old: "m.seed = uintptr(rand())", new: "m.seed = exactMapSeed()", times: 4},
+	).appending("\n//go:linkname exactMapSeed runtime.exactMapSeed\nfunc exactMapSeed() uintptr\n"),
 	in("internal/sync/hashtriemap.go", replace("ht.seed = uintptr(runtime_rand())", "ht.seed = 1")),
 
 	// Random numbers.
 	in("runtime/rand.go",
-		after("func rand() uint64 {", "if exactInRun(getg()) { return "+constantRand+" };"),
+		after("func rand() uint64 {", "if exactInRun(getg()) { return exact.mapSeed };"),
 		after("func maps_rand() uint64 {", "if exact.on { return exactMapOrder() };"),
 		after("func legacy_fastrand() uint32 {", "if exact.on { return uint32(exactRand()) };"),
 		after("func legacy_fastrandn(n uint32) uint32 {", "if exact.on { return uint32(exactRand() >> 32 * uint64(n) >> 32) };"),
@@ -39,7 +40,11 @@ var patches = []patch{
 	).appending("\n//go:linkname exactRead runtime.exactRead\n//go:noescape\nfunc exactRead(b []byte) bool\n"),
 
 	// Ties among the cases of a select, and among timers.
-	in("runtime/select.go", replace("cheaprandn(", "exactTieN(")),
+	in("runtime/select.go",
+		replace("cheaprandn(", "exactTieN("),
+		after("nsends, nrecvs int, block bool) (int, bool) {", "exactPoll();"),
+	),
+	in("runtime/chan.go", after("func selectnbrecv(elem unsafe.Pointer, c *hchan) (selected, received bool) {", "exactPoll();")),
 	in("runtime/time.go", replace("t.rand = cheaprand()", "t.rand = exactTie()")),
 
 	// Goroutine order.

@@ -39,6 +39,7 @@ type Campaign struct {
 
 	ctx       context.Context
 	report    *reports.Report
+	witness   *witness
 	baselines map[string]*baseline
 	collector collector
 	// halted is set when no further run is to be made, and err if that is an error's doing.
@@ -59,6 +60,8 @@ func (c *Campaign) Explore(ctx context.Context) (*reports.Report, error) {
 	select {
 	case turn <- struct{}{}:
 		defer func() { <-turn }()
+		c.witness = callWitness()
+		defer c.witness.dismiss()
 		defer host.Prepare()()
 		defer c.collector.restore()
 		c.explore()

@@ -70,6 +70,7 @@ func (c *Campaign) run(p plan, base *baseline) *trial {
 	}
 	c.collector.adjust()
 	t := &trial{plan: p, enabled: spec.Schedule.Enabled()}
+	c.witness.tell(c.seedOf(t))
 	// If an operator kills the process, the traceback shows this label.
 	pprof.Do(c.ctx, pprof.Labels("reconsim seed", strconv.FormatUint(c.seedOf(t), 10)), func(ctx context.Context) {
 		t.Result = engine.Run(ctx, spec)

@@ -50,6 +50,8 @@ type written struct {
 	count   int
 	created bool
 	last    *trace.Reconcile
+	// latest are its changes, the newest first.
+	latest [loopReorders]*trace.Change
 }
 
 // Reset begins a new episode.
@@ -79,7 +81,10 @@ func (l *Loops) Change(c *trace.Change, timed bool) *Failure {
 	case l.creates/createsPerReconcile > loopCreates+slack:
 		return l.replacing(c.Object, "are created without end")
 	}
-	return nil
+	if timed {
+		return nil
+	}
+	return w.reordering()
 }
 
 func (l *Loops) count(c *trace.Change) *written {
@@ -92,6 +97,8 @@ func (l *Loops) count(c *trace.Change) *written {
 		l.objects[c.Object] = w
 	}
 	l.countLife(c, w)
+	copy(w.latest[1:], w.latest[:])
+	w.latest[0] = c
 	if c.By.Reconcile != nil && c.By.Reconcile == w.last {
 		return w
 	}

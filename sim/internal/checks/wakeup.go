@@ -39,6 +39,9 @@ func Woken(probe string, first, second []state.Difference, paced Paced, rules Ru
 	if missed = rules.sift(MissedWakeup, missed); len(missed) == 0 {
 		return nil
 	}
+	if onlyReorder(missed) {
+		return reordered(missed)
+	}
 	d := missed[0]
 	var what string
 	switch {

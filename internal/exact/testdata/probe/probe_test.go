@@ -125,6 +125,17 @@ var chances = map[string]func() any{
 			<-child.Done()
 		})
 	},
+	"spinning on a select": func() any {
+		stop, rounds := make(chan int), 0
+		go func() { runtime.Gosched(); close(stop) }()
+		for ; ; rounds += 1 + rand.N(2) {
+			select {
+			case <-stop:
+				return rounds
+			default:
+			}
+		}
+	},
 	"garbage": func() any {
 		return fanOut(8, func(int) { b := make([]byte, 1<<20); garbage.Store(&b) })
 	},
@@ -183,6 +194,16 @@ func TestWorkOfAColdProcessShiftsNothing(t *testing.T) {
 	}
 	if warm, cold := after(func() {}), after(func() { order(squares(9)); chances["map on the stack"]() }); warm != cold {
 		t.Errorf("%s, but %s", warm, cold)
+	}
+}
+
+func TestALargeMapIsShuffledAndNotJustRotated(t *testing.T) {
+	orders := map[string]bool{}
+	for seed := range uint64(50) {
+		orders[inRun(t, seed, func() any { return order(squares(12)) })] = true
+	}
+	if len(orders) <= 12 {
+		t.Errorf("%d orders", len(orders))
 	}
 }
 
