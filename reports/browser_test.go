@@ -67,6 +67,8 @@ func clicking(b *tab) {
 	b.Expect(b.text(".detail .added")).To(ContainSubstring("replicas: 2"))
 	b.click(".move:nth-child(4)", 0.5, 0.5)
 	b.Expect(b.text(".detail .diff")).To(ContainSubstring("name: shop-x7k2p"))
+	b.click(".move:nth-child(2)", 0.5, 0.5)
+	b.Expect(b.text(".detail")).To(MatchRegexp(`last changed in move 1, at 0.000s:\s+\+spec:`))
 	b.click(".lane-names button:nth-child(2)", 0.5, 0.5)
 	b.Expect(b.text(".count")).To(Equal("2 of 7 moves"))
 	b.click(".story tr:nth-child(2) button", 0.5, 0.5)

@@ -167,9 +167,9 @@ func (b *tab) prefer(scheme string) {
 	b.call("Emulation.setEmulatedMedia", params{"features": []params{{"name": "prefers-color-scheme", "value": scheme}}}, nil)
 }
 
-// screenshot saves the whole page.
+// screenshot saves the page down to the end of its first card.
 func (b *tab) screenshot(path string) {
-	b.resize(1360, int(b.eval("document.body.scrollHeight").(float64)))
+	b.resize(1360, int(b.eval(`document.querySelector(".card").getBoundingClientRect().bottom + 14`).(float64)))
 	b.eval("0")
 	var shot struct{ Data []byte }
 	b.call("Page.captureScreenshot", nil, &shot)

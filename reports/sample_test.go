@@ -71,7 +71,7 @@ func staleRead() reports.Finding {
 		},
 		Timeline: []reports.Move{
 			{Lane: "user", Text: "applies WebApp shop", Object: "WebApp default/shop", Diff: "+spec:\n+  replicas: 1"},
-			{At: 2 * ms, Lane: "WebApp informer", Text: "delivers the add of shop"},
+			{At: 2 * ms, Lane: "WebApp informer", Text: "delivers the add of shop", Object: "WebApp default/shop"},
 			{At: 4 * ms, Lane: "webapp worker 1", Text: "creates Pod shop-x7k2p", Logs: []string{"scaling up have=0 want=1"}},
 			{At: 4 * ms, Lane: "API server", Text: "stores Pod shop-x7k2p", Object: "Pod default/shop-x7k2p", Diff: "+metadata:\n+  name: shop-x7k2p"},
 			{At: 5 * ms, Lane: "Pod informer", Text: "is held back for 61s", Fault: true},

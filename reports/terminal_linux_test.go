@@ -23,6 +23,17 @@ func TestColourOnATerminal(t *testing.T) {
 	}
 }
 
+func TestLinesWrapToTheTerminal(t *testing.T) {
+	t.Setenv("NO_COLOR", "1")
+	g := NewWithT(t)
+	screen, terminal := openTerminal(t)
+	g.Expect(unix.IoctlSetWinsize(int(terminal.Fd()), unix.TIOCSWINSZ, &unix.Winsize{Col: 50})).To(Succeed())
+	r := &reports.Report{Verdict: reports.Passed, Digest: "$", Notes: []string{"one two three four five six seven eight nine ten"}}
+	g.Expect(r.WriteText(terminal)).To(Succeed())
+	g.Expect(bufio.NewReader(screen).ReadString('$')).To(ContainSubstring(
+		"  note         one two three four five six seven\r\n               eight nine ten\r\n"))
+}
+
 func openTerminal(t *testing.T) (screen, terminal *os.File) {
 	t.Helper()
 	g := NewWithT(t)

@@ -4,12 +4,9 @@ import (
 	"cmp"
 	"fmt"
 	"io"
-	"os"
 	"slices"
 	"strings"
 	"unicode/utf8"
-
-	"golang.org/x/term"
 
 	"github.com/reconsim/reconsim/reports/internal/plain"
 )
@@ -18,7 +15,7 @@ import (
 // full, while warnings, and among several scenarios those with no finding, are
 // folded. It uses colour only if w is a terminal and NO_COLOR is not set.
 func (r *Report) WriteText(w io.Writer) error {
-	out := &text{colour: wantsColour(w)}
+	out := textFor(w)
 	out.report(r)
 	_, err := io.WriteString(w, out.String())
 	return err
@@ -29,66 +26,6 @@ func (r *Report) String() string {
 	out := new(text)
 	out.report(r)
 	return out.String()
-}
-
-func wantsColour(w io.Writer) bool {
-	file, ok := w.(*os.File)
-	return ok && term.IsTerminal(int(file.Fd())) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
-}
-
-// A style is the parameter of an ANSI "select graphic rendition" sequence.
-type style string
-
-const (
-	normal  style = ""
-	bold    style = "1"
-	faint   style = "2"
-	red     style = "31"
-	green   style = "32"
-	yellow  style = "33"
-	cyan    style = "36"
-	alarm   style = "1;31"
-	good    style = "1;32"
-	caution style = "1;33"
-)
-
-var verdictStyles = map[Verdict]style{Passed: good, Failed: alarm, Inconclusive: caution}
-
-// text is a report on its way to a terminal.
-type text struct {
-	strings.Builder
-	colour bool
-}
-
-func (t *text) paint(s style, words string) string {
-	if !t.colour || s == normal || words == "" {
-		return words
-	}
-	return "\x1b[" + string(s) + "m" + words + "\x1b[0m"
-}
-
-func (t *text) line(parts ...string) {
-	t.WriteString(strings.TrimRight(strings.Join(parts, ""), " ") + "\n")
-}
-
-// hang writes words after head, and lines up their further lines with the first.
-func (t *text) hang(head string, width int, s style, words string) {
-	lines := plain.Lines(words)
-	if len(lines) == 0 {
-		t.line(head)
-	}
-	for _, line := range lines {
-		t.line(head, t.paint(s, line))
-		head = strings.Repeat(" ", width)
-	}
-}
-
-// paragraph writes words, if there are any, after a blank line.
-func (t *text) paragraph(s style, words string) {
-	if words != "" {
-		t.line()
-		t.hang("    ", 4, s, words)
-	}
 }
 
 func (t *text) report(r *Report) {

@@ -87,16 +87,16 @@ class MoveList {
 
 const diffClasses = { "-": "removed", "+": "added", "@": "hunk" };
 
-// describe returns all that is known of one move.
-function describe(move, total) {
+// describe returns all that is known of one move. If it changed nothing, its object's last change stands in.
+function describe(move, moves) {
+  const change = move.diff ? move : moves.findLast((m) => m.index < move.index && m.diff && m.object && m.object === move.object);
   return [
-    html("p", { class: "quiet" }, `Move ${move.index + 1} of ${total} · ${move.clock} · ${move.lane}`),
+    html("p", { class: "quiet" }, `Move ${move.index + 1} of ${moves.length} · ${move.clock} · ${move.lane}`),
     html("p", { class: `words ${move.mark ?? ""}` }, markOf(move), move.text),
     ...(move.logs ?? []).map((line) => html("samp", {}, line)),
-    move.object && html("p", {}, html("code", {}, move.object)),
-    move.diff
-      ? html("pre", { class: "diff" }, move.diff.map((line) => html("span", { class: diffClasses[line[0]] ?? "" }, line + "\n")))
-      : html("p", { class: "quiet" }, "No diff for this move."),
+    change && html("p", { class: "quiet" }, html("code", {}, change.object),
+      change !== move && ` last changed in move ${change.index + 1}, at ${change.clock}:`),
+    change && html("pre", { class: "diff" }, change.diff.map((line) => html("span", { class: diffClasses[line[0]] ?? "" }, line + "\n"))),
   ].filter(Boolean);
 }
 

@@ -33,12 +33,19 @@ function valueTicks(values) {
   return Array.from({ length: Math.ceil(high / step) - first + 1 }, (_, i) => (first + i) * step);
 }
 
+// busiestFirst returns the objects, by how often their numbers change.
+function busiestFirst(series) {
+  const changes = new Map();
+  for (const s of series) changes.set(s.object, (changes.get(s.object) ?? 0) + s.points.length - 1);
+  return [...changes.keys()].sort((a, b) => changes.get(b) - changes.get(a));
+}
+
 // Plot draws one object's spec as broad bands and its status as lines, which lie in them once it has converged.
 class Plot {
   constructor(series, moves, onSelect) {
     this.series = series;
     this.moves = moves;
-    const objects = [...new Set(series.map((s) => s.object))];
+    const objects = busiestFirst(series);
     this.choice = html("select", { "aria-label": "Object to plot", change: () => this.paint() },
       objects.map((object) => html("option", { value: object }, object)));
     this.legend = html("span", { class: "legend" });

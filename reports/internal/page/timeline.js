@@ -57,7 +57,7 @@ class Timeline {
 
   select(move) {
     this.selected = move;
-    this.detail.replaceChildren(...describe(move, this.moves.length));
+    this.detail.replaceChildren(...describe(move, this.moves));
     for (const follower of this.followers) follower.select(move);
   }
 
