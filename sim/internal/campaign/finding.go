@@ -91,16 +91,20 @@ func (c *Campaign) retell(t *trial) *trial {
 }
 
 func (c *Campaign) tell(f *reports.Finding, t *trial) {
-	f.Story = story.Tell(t.Trace, t.Failure.Object)
+	f.Story = story.Tell(trace.UpTo(t.Trace, t.Failure.Version), t.Failure.Object)
 	f.Timeline = story.Timeline(t.Trace)
 	f.Series = story.Series(t.History)
 	f.Replay = c.stored(t)
-	// A burst is one fault.
+	f.Faults = t.faults()
+}
+
+// faults counts those that struck. A burst is one fault.
+func (t *trial) faults() int {
 	struck := map[schedule.Departure]bool{}
 	for _, e := range t.Trace {
 		if d := e.Departure; d != nil {
 			struck[schedule.Departure{Type: d.Type, At: d.At, Nth: d.Nth}] = true
 		}
 	}
-	f.Faults = len(struck)
+	return len(struck)
 }

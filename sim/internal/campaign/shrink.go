@@ -34,6 +34,12 @@ func (c *Campaign) shrink(t *trial) *trial {
 		s.dropTypes()
 		s.dropDepartures()
 		s.dropSteps()
+		if size == s.size() {
+			s.dropAndShift()
+		}
+		if size == s.size() {
+			s.replaceFaults()
+		}
 	}
 	shrink.Each(s.best.Departures, &s.budget, simpler, s.failsWith)
 	if p := s.best.script(); p.timing.SlowUpdates {
@@ -43,7 +49,9 @@ func (c *Campaign) shrink(t *trial) *trial {
 	return s.best
 }
 
-func (s *shrinker) size() int { return len(s.best.plan.steps) + len(s.best.Departures) }
+func (s *shrinker) size() int {
+	return len(s.best.plan.steps) + len(s.best.Departures) + s.best.faults()
+}
 
 // dropTypes tries without each type of departure as a whole, since most have nothing to do with the failure.
 func (s *shrinker) dropTypes() {

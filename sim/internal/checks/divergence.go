@@ -41,10 +41,14 @@ func (y *Yardstick) Diverges(o *Outcome, rules Rules) *Failure {
 	return f
 }
 
-var conditionField = regexp.MustCompile(`^(.*[cC]onditions\[[^\]]+\])\.(\w+)$`)
+var (
+	conditionField = regexp.MustCompile(`^(.*[cC]onditions\[[^\]]+\])\.(\w+)$`)
+	goodWhenTrue   = regexp.MustCompile(`\[(Ready|Available|Synced|Healthy|Succeeded|Reconciled)\]$`)
+)
 
 // tellsHistory reports whether a difference is in how a condition came about: in
-// its reason or message, or in a false one being there at all.
+// its reason or message, or in a false one being there at all, unless its being
+// false is what tells of trouble.
 func tellsHistory(d state.Difference, all []state.Difference) bool {
 	match := conditionField.FindStringSubmatch(d.Path)
 	if match == nil {
@@ -52,7 +56,8 @@ func tellsHistory(d state.Difference, all []state.Difference) bool {
 	}
 	return !slices.ContainsFunc(all, func(status state.Difference) bool {
 		absentOrFalse := func(value any) bool { return value == nil || value == "False" }
-		return status.Object == d.Object && status.Path == match[1]+".status" && (!absentOrFalse(status.Was) || !absentOrFalse(status.Is))
+		return status.Object == d.Object && status.Path == match[1]+".status" &&
+			(!absentOrFalse(status.Was) || !absentOrFalse(status.Is) || goodWhenTrue.MatchString(match[1]))
 	})
 }
 

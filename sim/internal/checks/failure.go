@@ -55,8 +55,10 @@ type Failure struct {
 	// Object and Field are what the failure is about, where that is known.
 	Object trace.Ref
 	Field  string
-	Diff   string
-	Stack  string
+	// Version is that of the change that was wrong, where the run went on after it.
+	Version uint64
+	Diff    string
+	Stack   string
 	// Warning is set for what is doubtful or wasteful, but not wrong.
 	Warning bool
 	// OfUser is set if a condition or step of the user's failed.

@@ -10,6 +10,7 @@ import (
 // A Delete is the start of an object's deletion.
 type Delete struct {
 	Object     trace.Ref
+	Version    uint64
 	By         string
 	ByOperator bool
 	Generated  bool
@@ -21,7 +22,7 @@ func DeleteOf(ledger *state.Ledger, c *trace.Change) (Delete, bool) {
 	if c.Old == nil || c.Old.GetDeletionTimestamp() != nil || c.New != nil && c.New.GetDeletionTimestamp() == nil {
 		return Delete{}, false
 	}
-	d := Delete{Object: c.Object, By: c.By.Name, ByOperator: c.By.Role == trace.ByOperator, Generated: c.Old.GetGenerateName() != ""}
+	d := Delete{Object: c.Object, Version: c.Version, By: c.By.Name, ByOperator: c.By.Role == trace.ByOperator, Generated: c.Old.GetGenerateName() != ""}
 	if reference := state.OwnerOf(c.Old); reference != nil {
 		owner := ledger.ByUID(reference.UID)
 		d.OwnerAlive = owner != nil && owner.Object.GetDeletionTimestamp() == nil
@@ -43,7 +44,7 @@ func (y *Yardstick) wrongDeletes(o *Outcome, rules Rules) []*Failure {
 }
 
 func (y *Yardstick) judgeDelete(d Delete) *Failure {
-	f := &Failure{Check: WrongDelete, Cause: d.Object.Kind, Object: d.Object}
+	f := &Failure{Check: WrongDelete, Cause: d.Object.Kind, Object: d.Object, Version: d.Version}
 	underLiveOwner, deleted := y.deleted[d.Object]
 	switch {
 	case d.Generated || y.created[d.Object] < 2:

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 	"time"
 
@@ -43,13 +44,24 @@ func (r *run) strikeStaleReplica(m *move, d *schedule.Departure) {
 		return
 	}
 	past = past[:len(past)-1]
+	if i := slices.IndexFunc(past, func(c *trace.Change) bool { return nameOfChange(c) == d.Target }); i >= 0 {
+		r.serveStale(m.process, d, past[i].Version)
+		return
+	}
 	terminating := slices.DeleteFunc(slices.Clone(past), func(c *trace.Change) bool {
 		return c.New == nil || c.New.GetDeletionTimestamp() == nil || c.By.Role == trace.ByCluster
 	})
 	if d.Moves%2 == 0 && len(terminating) > 0 {
 		past = terminating
 	}
-	r.serveStale(m.process, d, past[len(past)-1-d.Moves/2%len(past)].Version)
+	last := past[len(past)-1-d.Moves/2%len(past)]
+	d.Target = nameOfChange(last)
+	r.serveStale(m.process, d, last.Version)
+}
+
+// nameOfChange is the same for the same change in a run that has fewer of the others.
+func nameOfChange(c *trace.Change) string {
+	return fmt.Sprintf("version %d of %s", c.Ordinal, c.Object)
 }
 
 func (r *run) serveStale(p *process, d *schedule.Departure, version uint64) {

@@ -17,6 +17,10 @@ const (
 	maxBackoff   = 1000 * time.Second
 )
 
+// shortestPoll is the least RequeueAfter that counts as a timer. A shorter one, such
+// as a 30 that lacks its unit, makes a hot loop.
+const shortestPoll = time.Millisecond
+
 // A keyState is what a controller's last reconcile of one key asked for.
 type keyState struct {
 	// earliest and latest bound when its timer is due.
@@ -76,7 +80,7 @@ func (p *process) synced() bool {
 
 func (r *run) offerReconcile(p *process, reconcile *trace.Reconcile, name string, open chan struct{}) {
 	if key := p.keys[keyOf(reconcile)]; key != nil {
-		reconcile.Paced = !time.Now().Before(key.earliest)
+		reconcile.Paced = !time.Now().Before(key.earliest) && (key.period == 0 || key.period >= shortestPoll)
 	}
 	blocked := func() bool { return r.Inline && len(p.inFlight) > 0 || p.Syncing(reconcile.Controller) }
 	r.offer(&move{rank: workRank, process: p, blocked: blocked, make: func() {

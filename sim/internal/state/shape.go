@@ -71,7 +71,7 @@ func (s *shape) mergeMaps(maps []Fields) {
 			values[i] = fields[key]
 		}
 		s.fields[key] = shapeOf(values)
-		s.open = s.open || count == 1 && len(maps) > 1
+		s.open = s.open || count == 1 && len(maps) > 1 || 2*count < len(maps)
 	}
 }
 

@@ -31,7 +31,25 @@ func (l *Ledger) Snapshot(externals Snapshot) Snapshot {
 		}
 	}
 	snapshot.hideIdentifiers(externals)
-	return append(snapshot, externals...)
+	return append(snapshot, snapshot.withOwnerGroups(externals)...)
+}
+
+// withOwnerGroups completes the owners that the externals name without a group.
+func (s Snapshot) withOwnerGroups(externals Snapshot) Snapshot {
+	if len(externals) == 0 {
+		return nil
+	}
+	groups := map[trace.Ref]string{}
+	for _, o := range s {
+		groups[trace.Ref{Kind: o.Ref.Kind, Namespace: o.Ref.Namespace, Name: o.Ref.Name}] = o.Ref.Group
+	}
+	externals = slices.Clone(externals)
+	for i, external := range externals {
+		if group, ok := groups[external.Owner]; ok {
+			externals[i].Owner.Group = group
+		}
+	}
+	return externals
 }
 
 // hideIdentifiers replaces mentions of generated names. An external service

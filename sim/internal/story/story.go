@@ -8,6 +8,7 @@ import (
 
 	"github.com/reconsim/reconsim/reports"
 	"github.com/reconsim/reconsim/sim/internal/schedule"
+	"github.com/reconsim/reconsim/sim/internal/state"
 	"github.com/reconsim/reconsim/sim/internal/step"
 	"github.com/reconsim/reconsim/sim/internal/trace"
 )
@@ -43,6 +44,8 @@ type teller struct {
 	logs map[string][]string
 	// troubled holds the reconciles that had a request fail.
 	troubled map[*trace.Reconcile]bool
+	// written holds the fields of the subject that the operator changed last.
+	written []string
 }
 
 // Tell returns the moves of a trace that matter to a failure about the subject.
@@ -51,6 +54,7 @@ func Tell(entries []*trace.Entry, subject trace.Ref) []reports.Line {
 	for _, e := range entries {
 		t.take(e)
 	}
+	t.lines = foldRounds(withoutIdleProbes(t.lines))
 	return t.trimmed()
 }
 
@@ -144,6 +148,9 @@ func (t *teller) takeRequest(e *trace.Entry) {
 		t.addStale(e, "acts on a cache that "+lacking(e.Behind))
 	}
 	t.troubled[e.Reconcile] = t.troubled[e.Reconcile] || e.Err != nil
+	for _, c := range e.Changes {
+		t.noteWritten(c)
+	}
 	text := describeRequest(e)
 	verb, object, _ := strings.Cut(text, " ")
 	if verb != "creates" && verb != "deletes" || strings.Contains(object, ",") {
@@ -171,9 +178,29 @@ func (t *teller) takeEnd(e *trace.Entry) {
 // takeBuiltin tells what a built-in controller does to the subject, and what it deletes.
 func (t *teller) takeBuiltin(e *trace.Entry) {
 	for _, c := range e.Changes {
-		if c.Object == t.subject && c.Subresource != "status" || c.New == nil && (c.Object.Kind == t.subject.Kind || t.mentioned(c.Object)) {
+		if c.Object == t.subject && t.answersOperator(c) || c.New == nil && (c.Object.Kind == t.subject.Kind || t.mentioned(c.Object)) {
 			t.add(e, describeChange(c))
 		}
+	}
+}
+
+// answersOperator reports whether a built-in controller's change makes or ends an
+// object, or sets a field that the operator has just changed. The rest is routine.
+func (t *teller) answersOperator(c *trace.Change) bool {
+	if c.Old == nil || c.New == nil || c.Old.GetDeletionTimestamp() == nil && c.New.GetDeletionTimestamp() != nil {
+		return true
+	}
+	owners := len(c.Old.GetOwnerReferences()) != len(c.New.GetOwnerReferences())
+	return owners || slices.ContainsFunc(differences(c), func(d state.Difference) bool { return slices.Contains(t.written, d.Path) })
+}
+
+func (t *teller) noteWritten(c *trace.Change) {
+	if c.Object != t.subject || c.Old == nil || c.New == nil {
+		return
+	}
+	t.written = nil
+	for _, d := range differences(c) {
+		t.written = append(t.written, d.Path)
 	}
 }
 
@@ -202,11 +229,11 @@ func (t *teller) trimmed() []reports.Line {
 	order := t.byImportance()
 	anchors := 0
 	for _, l := range t.lines {
-		if l.anchor {
+		if l.anchor && !l.Stale {
 			anchors++
 		}
 	}
-	limit := min(max(shortStory, anchors+anchors/2), longStory)
+	limit := min(max(shortStory, 2*anchors+3), longStory)
 	for keep := min(len(order), limit); ; keep-- {
 		if lines := t.only(order[:keep]); len(lines) <= limit {
 			return lines
@@ -222,6 +249,9 @@ func (t *teller) byImportance() []int {
 			since = 0
 		}
 		order[i], distance[i] = i, 2*min(since, len(t.lines)-i-1)
+		if l.anchor && !l.Stale || i == len(t.lines)-1 {
+			distance[i] = -1
+		}
 		if i+1 < len(t.lines) && t.lines[i+1].Fault {
 			distance[i] = min(distance[i], 2)
 		}

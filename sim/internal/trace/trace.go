@@ -4,6 +4,7 @@ package trace
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -64,6 +65,15 @@ type Entry struct {
 
 // IsMove reports whether the entry is a decision of the scheduler.
 func (e *Entry) IsMove() bool { return e.Kind <= Note }
+
+// UpTo returns the entries up to the one that stored the version, or all if none did.
+func UpTo(entries []*Entry, version uint64) []*Entry {
+	stored := func(c *Change) bool { return c.Version == version }
+	if i := slices.IndexFunc(entries, func(e *Entry) bool { return slices.ContainsFunc(e.Changes, stored) }); i >= 0 {
+		return entries[:i+1]
+	}
+	return entries
+}
 
 // A Ref names an object, or with no name a whole kind.
 type Ref struct {
