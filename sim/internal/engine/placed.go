@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"testing/synctest"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -167,6 +168,8 @@ func (r *run) fireOnLanes(f *placed) bool {
 			d.Type = schedule.WatchExpire
 			r.cut(l, d)
 		}
+		// Otherwise the informers would race to draw their jitter.
+		synctest.Wait()
 	}
 	return len(lanes) > 0
 }

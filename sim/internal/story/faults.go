@@ -23,6 +23,9 @@ func effect(e *trace.Entry, d *schedule.Departure) string {
 	case schedule.Resync:
 		return fmt.Sprintf("the %s informer replays its cache", e.Lane)
 	case schedule.APIError:
+		if e.Verb == "get" || e.Verb == "list" || e.Verb == "watch" {
+			return fmt.Sprintf("its %s fails with %s", request(e), failure(d))
+		}
 		return fmt.Sprintf("its %s fails with %s, and nothing is stored", request(e), failure(d))
 	case schedule.LostReply:
 		return fmt.Sprintf("its %s takes effect, but it is told of %s", request(e), failure(d))
