@@ -1,0 +1,87 @@
+package reconcilers_test
+
+import (
+	"flag"
+	"testing"
+
+	. "github.com/onsi/gomega"
+	ctrl "sigs.k8s.io/controller-runtime"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/reconsim/reconsim/fixtures/apis"
+	"github.com/reconsim/reconsim/fixtures/matchers"
+	"github.com/reconsim/reconsim/reconcilers/bugs"
+	"github.com/reconsim/reconsim/reconcilers/habits"
+	"github.com/reconsim/reconsim/reconcilers/replicas"
+	"github.com/reconsim/reconsim/reconcilers/webapp"
+	"github.com/reconsim/reconsim/sim"
+)
+
+var runs = flag.Int("runs", 8, "the number of runs that each fix, habit and example must pass")
+
+// A correct controller comes with what its user does.
+type correct struct {
+	name     string
+	operator sim.Operator
+	steps    []sim.Step
+}
+
+var (
+	edited = steps(sim.Apply(plain), editToB, settle, sim.Patch(plain, `{"spec":{"value":"c"}}`))
+	reborn = steps(sim.Apply(plain), editToB, settle, sim.Delete(plain), sim.Apply(plain))
+)
+
+var correctHabits = []correct{
+	habit("filter-with-finalizer", habits.FilterWithFinalizer, reborn),
+	habit("polling", habits.Polling, steps(sim.Apply(plain), sim.Apply(configMap("a")), settle, sim.Apply(configMap("b")))),
+	habit("heartbeat", habits.Heartbeat, edited),
+	habit("random-secret", habits.RandomSecret, reborn),
+	habit("start-time", habits.StartTime, reborn),
+	habit("unconditional-update", habits.UnconditionalUpdate, reborn),
+	habit("unconditional-apply", habits.UnconditionalApply, reborn),
+	habit("already-exists", habits.AlreadyExists, reborn),
+	habit("child-of-gone-owner", habits.ChildOfGoneOwner, steps(sim.Apply(plain), sim.Delete(plain))),
+	habit("terminal-error", habits.TerminalError, steps(sim.Apply(plain), settle, sim.Patch(plain, `{"spec":{"value":"5m"}}`), editToB)),
+}
+
+func habit(name string, setup func(ctrl.Manager) error, steps []sim.Step) correct {
+	return correct{name, sim.Manager("operator", setup), steps}
+}
+
+func TestFixesPass(t *testing.T) {
+	for _, b := range catalogue {
+		t.Run(b.name, func(t *testing.T) { passes(t, b.config(bugs.Fixed), b.steps) })
+	}
+}
+
+func TestHabitsPass(t *testing.T) {
+	for _, h := range correctHabits {
+		t.Run(h.name, func(t *testing.T) { passes(t, configFor(h.operator), h.steps) })
+	}
+}
+
+func TestExamplesPass(t *testing.T) {
+	t.Run("webapp", func(t *testing.T) {
+		passes(t, configFor(sim.Manager("webapp", webapp.Setup)), scaled(&apis.WebApp{ObjectMeta: demo}))
+	})
+	t.Run("replicas", func(t *testing.T) {
+		config := configFor(sim.Process("replicas", replicas.Run))
+		config.Invariants = []sim.Condition{replicas.NoSurplus}
+		passes(t, config, scaled(&apis.WorkerPool{ObjectMeta: demo}))
+	})
+}
+
+func scaled(obj client.Object) []sim.Step {
+	return steps(
+		sim.Apply(obj), sim.Patch(obj, `{"spec":{"replicas":4}}`), settle,
+		sim.Patch(obj, `{"spec":{"replicas":2}}`), sim.Delete(obj), sim.Apply(obj),
+	)
+}
+
+func passes(t *testing.T, config sim.Config, steps []sim.Step) {
+	t.Helper()
+	config.Seed, config.Runs = *first, *runs
+	report := explore(t, config, steps)
+	NewWithT(t).Expect(report).To(matchers.HavePassed())
+	t.Log(report)
+}
