@@ -64,8 +64,8 @@ func (e editor) replacement(sent kinds.Object) edit {
 			return nil, e.conflict()
 		}
 		tried = true
-		e.track(objectOf(live), obj)
-		return e.admit(obj, objectOf(live))
+		e.track(live.Value(), obj)
+		return e.admit(obj, live.Value())
 	}
 	return edit{revise: revise, uid: sent.GetUID(), creates: e.kind.AllowCreateOnUpdate}
 }
@@ -95,14 +95,22 @@ func (e editor) apply(live *codec.Document) (kinds.Object, error) {
 	if err != nil {
 		return nil, err
 	}
-	obj, err := e.manager.Apply(objectOf(live), configuration, e.by.Manager, ptr.Deref(e.force(), false), e.convert)
+	obj, err := e.merge(live, configuration)
 	if err != nil {
 		return nil, err
 	}
 	if uid := obj.GetUID(); live == nil && uid != "" {
 		return nil, apierrors.NewConflict(e.resource(), e.name, fmt.Errorf("uid mismatch: the provided object specified uid %s, and no existing object was found", uid))
 	}
-	return e.admitPatched(obj, objectOf(live))
+	return e.admitPatched(obj, live.Value())
+}
+
+func (e editor) merge(live *codec.Document, configuration map[string]any) (kinds.Object, error) {
+	force := ptr.Deref(e.force(), false)
+	if e.redefined {
+		return e.manager.ApplyAndReassess(live.Value(), configuration, e.by.Manager, force, e.convert)
+	}
+	return e.manager.Apply(live, configuration, e.by.Manager, force, e.convert)
 }
 
 // configuration decodes the body of an apply, which is YAML, and nearly always JSON as well.
@@ -141,11 +149,4 @@ func (c *call) checkName(obj kinds.Object) error {
 	default:
 		return apierrors.NewBadRequest(fmt.Sprintf("the name of the object (%s) does not match the name on the URL (%s)", name, c.name))
 	}
-}
-
-func objectOf(d *codec.Document) kinds.Object {
-	if d == nil {
-		return nil
-	}
-	return d.Object
 }

@@ -18,12 +18,12 @@ import (
 var metadataPath = field.NewPath("metadata")
 
 func (c *call) validateNewMetadata(obj kinds.Object) field.ErrorList {
-	errs := apivalidation.ValidateObjectMetaAccessor(obj, c.kind.Namespaced, c.kind.ValidName, metadataPath)
+	errs := apivalidation.ValidateObjectMetaAccessor(screened{obj}, c.kind.Namespaced, c.kind.ValidName, metadataPath)
 	return append(errs, c.checkFinalizerNames(obj, nil)...)
 }
 
 func (c *call) validateChangedMetadata(obj, old kinds.Object) field.ErrorList {
-	errs := apivalidation.ValidateObjectMetaAccessorUpdate(obj, old, metadataPath)
+	errs := apivalidation.ValidateObjectMetaAccessorUpdate(screened{obj}, old, metadataPath)
 	errs = append(errs, apivalidation.ValidateFinalizers(obj.GetFinalizers(), metadataPath.Child("finalizers"))...)
 	return append(errs, c.checkFinalizerNames(obj, old.GetFinalizers())...)
 }

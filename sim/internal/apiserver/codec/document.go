@@ -2,7 +2,6 @@ package codec
 
 import (
 	"bytes"
-	"encoding/json"
 	"fmt"
 	"sync"
 
@@ -15,6 +14,7 @@ import (
 type message interface {
 	Marshal() ([]byte, error)
 	Unmarshal([]byte) error
+	Size() int
 }
 
 // A Document is an immutable object, which knows its kind, and the encodings made of it so far.
@@ -27,6 +27,14 @@ type Document struct {
 	metadata       *Document
 }
 
+// Value returns the object, and nil for a nil Document.
+func (d *Document) Value() Object {
+	if d == nil {
+		return nil
+	}
+	return d.Object
+}
+
 // JSON returns the object as JSON.
 func (d *Document) JSON() []byte {
 	d.mu.Lock()
@@ -35,6 +43,15 @@ func (d *Document) JSON() []byte {
 		d.json = marshalObject(d.Object)
 	}
 	return d.json
+}
+
+// Content returns the object as decoded JSON, which must not be changed.
+func (d *Document) Content() map[string]any {
+	if u, ok := d.Object.(*unstructured.Unstructured); ok {
+		return u.Object
+	}
+	content, _, _ := UnmarshalContent(d.JSON()) // it has just been encoded
+	return content
 }
 
 // message returns a typed object as protobuf, with no envelope.
@@ -64,23 +81,15 @@ func (d *Document) Equal(obj Object) bool {
 	if u, ok := obj.(*unstructured.Unstructured); ok {
 		return equalMaps(u.Object, d.Object.(*unstructured.Unstructured).Object)
 	}
-	return bytes.Equal(d.message(), marshalMessage(obj.(message)))
+	m := obj.(message)
+	return m.Size() == d.Object.(message).Size() && bytes.Equal(d.message(), marshalMessage(m))
 }
 
 func marshalObject(obj Object) []byte {
 	if u, ok := obj.(*unstructured.Unstructured); ok {
-		return MarshalJSON(u.Object)
+		return MarshalContent(u.Object)
 	}
 	return MarshalJSON(obj)
-}
-
-// MarshalJSON encodes a value that was decoded or built by the server, and so cannot fail to encode.
-func MarshalJSON(value any) []byte {
-	data, err := json.Marshal(value)
-	if err != nil {
-		panic(fmt.Sprintf("encoding %#v as JSON: %v", value, err))
-	}
-	return data
 }
 
 func marshalMessage(m message) []byte {
@@ -94,7 +103,7 @@ func marshalMessage(m message) []byte {
 // StoredSize returns the number of bytes that the real server would write for obj.
 func StoredSize(obj Object) int {
 	if m, ok := obj.(message); ok {
-		return len(marshalMessage(m))
+		return m.Size()
 	}
 	return len(marshalObject(obj))
 }

@@ -5,6 +5,7 @@ import (
 	"reflect"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/reconsim/reconsim/sim/internal/kinds"
 )
@@ -30,6 +31,20 @@ func ShallowCopy(obj Object) Object {
 	copied := reflect.New(source.Type())
 	copied.Elem().Set(source)
 	return copied.Interface().(Object)
+}
+
+// CopyContent copies a custom object's content so that it can be pruned and defaulted in place.
+// Neither reaches within the metadata's fields, so those stay shared.
+func CopyContent(content map[string]any) map[string]any {
+	copied := make(map[string]any, len(content))
+	for name, value := range content {
+		if metadata, ok := value.(map[string]any); ok && name == "metadata" {
+			copied[name] = maps.Clone(metadata)
+		} else {
+			copied[name] = runtime.DeepCopyJSONValue(value)
+		}
+	}
+	return copied
 }
 
 // Assign overwrites obj with a shallow copy of source, which has the same Go type.

@@ -101,12 +101,6 @@ func (t *Type) unmarshalJSON(data []byte) (Object, []error, error) {
 	return &unstructured.Unstructured{Object: content}, strict, err
 }
 
-// UnmarshalContent decodes a JSON object, and lists its duplicate fields.
-func UnmarshalContent(data []byte) (content map[string]any, strict []error, err error) {
-	strict, err = kjson.UnmarshalStrict(data, &content)
-	return content, strict, err
-}
-
 func (t *Type) unmarshalYAML(data []byte) (Object, []error, error) {
 	converted, err := yaml.YAMLToJSON(data)
 	if err != nil {

@@ -61,15 +61,6 @@ func (v *Version) prune(obj kinds.Object) ([]string, error) {
 	return append(unknown, embedded...), nil
 }
 
-// coerceMetadata reduces an object's metadata to what an ObjectMeta holds.
-func coerceMetadata(content map[string]any) (unknown []string, err error) {
-	meta, found, unknown, err := objectmeta.GetObjectMetaWithOptions(content, objectmeta.ObjectMetaOptions{ReturnUnknownFieldPaths: true})
-	if err != nil || !found {
-		return nil, err
-	}
-	return unknown, objectmeta.SetObjectMeta(content, meta)
-}
-
 func (v *Version) fillDefaults(obj kinds.Object) {
 	defaulting.Default(content(obj), v.structure().Structural)
 }

@@ -21,6 +21,7 @@ import (
 // A validator holds a schema's compiled checks.
 type validator struct {
 	*structure
+	screen         *screen
 	object, status validation.SchemaValidator
 	rules          *cel.Validator // nil if the schema has none
 }
@@ -28,7 +29,7 @@ type validator struct {
 func newValidator(s *structure) *validator {
 	object, schema, err := validation.NewSchemaValidator(s.props)
 	must(err)
-	v := &validator{structure: s, object: object, rules: cel.NewValidator(s.Structural, true, celconfig.PerCallLimit)}
+	v := &validator{structure: s, screen: newScreen(s.Structural), object: object, rules: cel.NewValidator(s.Structural, true, celconfig.PerCallLimit)}
 	if status, ok := schema.Properties["status"]; ok {
 		v.status = validation.NewSchemaValidatorFromOpenAPI(&status)
 	}
@@ -40,9 +41,10 @@ func (v *Version) validateCreate(obj kinds.Object) field.ErrorList {
 		return errs
 	}
 	check, now := v.validator(), content(obj)
-	errs := slices.Concat(
-		validation.ValidateCustomResource(nil, now, check.object),
-		v.validateScaleSpec(now), v.validateScaleStatus(now), check.embedded(now), check.lists(now, nil))
+	errs := slices.Concat(v.validateScaleSpec(now), v.validateScaleStatus(now), check.embedded(now))
+	if !check.screen.passes(now) {
+		errs = slices.Concat(errs, validation.ValidateCustomResource(nil, now, check.object), check.lists(now, nil))
+	}
 	return check.withRules(errs, now, nil)
 }
 
@@ -52,20 +54,20 @@ func (v *Version) validateUpdate(obj, old kinds.Object) field.ErrorList {
 	}
 	check, now, before := v.validator(), content(obj), content(old)
 	pair := check.correlate(now, before)
-	errs := slices.Concat(
-		validation.ValidateCustomResourceUpdate(nil, now, before, check.object, validation.WithRatcheting(pair)),
-		v.validateScaleSpec(now), v.validateScaleStatus(now), check.embedded(now), check.lists(now, before))
+	errs := slices.Concat(v.validateScaleSpec(now), v.validateScaleStatus(now), check.embedded(now))
+	if !check.screen.passes(now) {
+		errs = slices.Concat(errs, validation.ValidateCustomResourceUpdate(nil, now, before, check.object, validation.WithRatcheting(pair)), check.lists(now, before))
+	}
 	return check.withRules(errs, now, before, cel.WithRatcheting(pair))
 }
 
 func (v *Version) validateStatus(obj, old kinds.Object) field.ErrorList {
 	check, now, before := v.validator(), content(obj), content(old)
-	pair := check.correlate(now, before)
-	var errs field.ErrorList
-	if status, ok := now["status"]; ok && check.status != nil {
-		errs = validation.ValidateCustomResourceUpdate(field.NewPath("status"), status, before["status"], check.status, validation.WithRatcheting(pair.Key("status")))
+	pair, errs := check.correlate(now, before), v.validateScaleStatus(now)
+	if status, ok := now["status"]; ok && !check.screen.properties["status"].passes(status) {
+		invalid := validation.ValidateCustomResourceUpdate(field.NewPath("status"), status, before["status"], check.status, validation.WithRatcheting(pair.Key("status")))
+		errs = slices.Concat(errs, invalid, check.lists(now, before))
 	}
-	errs = slices.Concat(errs, v.validateScaleStatus(now), check.lists(now, before))
 	return check.withRules(errs, now, before, cel.WithRatcheting(pair))
 }
 

@@ -63,6 +63,9 @@ func presence(before, after bool) fate {
 }
 
 func (c *change) sort() {
+	for i := range c.below {
+		c.below[i].sort()
+	}
 	slices.SortFunc(c.below, func(a, b change) int { return compareKeys(a.key, b.key) })
 }
 

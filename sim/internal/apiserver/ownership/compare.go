@@ -25,6 +25,17 @@ type slot struct {
 	present bool
 }
 
+// roots compares two whole objects. No one owns the metadata as such, even by adding it.
+func (c *comparison) roots(s *shape, m mask, before, after map[string]any) change {
+	changes := c.json(s, m, slot{before, true}, slot{after, true})
+	for i := range changes.below {
+		if changes.below[i].key == "f:metadata" {
+			changes.below[i].fate = untouched
+		}
+	}
+	return changes
+}
+
 func (c *comparison) json(s *shape, m mask, before, after slot) change {
 	sample := after.value
 	if sample == nil {
@@ -102,18 +113,8 @@ func (c *comparison) jsonLists(result *change, l *listShape, before, after []any
 		}
 		return slot{list[i], true}
 	}
-	keys := func(list []any) []string {
-		all := make([]string, len(list))
-		for i, item := range list {
-			all[i] = l.keyOf(item, func(k int) (any, bool) {
-				value, present := asObject(item)[l.keys[k].name]
-				return value, present
-			})
-		}
-		return all
-	}
 	if !codec.EqualJSON(before, after) {
-		c.pair(keys(before), keys(after), func(key string, i, j int) { result.add(key, c.json(l.item, nil, at(before, i), at(after, j))) })
+		c.pair(l.keysOf(before), l.keysOf(after), func(key string, i, j int) { result.add(key, c.json(l.item, nil, at(before, i), at(after, j))) })
 	}
 }
 

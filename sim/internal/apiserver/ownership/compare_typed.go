@@ -59,6 +59,9 @@ func content(v reflect.Value) reflect.Value {
 func (c *comparison) structures(result *change, l *layout, m mask, before, after reflect.Value) {
 	for i := range l.fields {
 		f := &l.fields[i]
+		if f.plainlyAbsent(before) && f.plainlyAbsent(after) {
+			continue
+		}
 		inner, masked := m.at(f.JsonName)
 		if masked && f.layout.form == leaf {
 			continue
@@ -88,7 +91,6 @@ func (c *comparison) dictionaries(result *change, l *layout, before, after refle
 	} else {
 		c.otherMaps(result, l, before, after)
 	}
-	result.sort()
 }
 
 func asStringMaps(before, after reflect.Value) (was, is map[string]string, ok bool) {
@@ -143,9 +145,6 @@ func (c *comparison) sequences(result *change, l *layout, before, after reflect.
 		return list.Index(i)
 	}
 	c.pair(l.keysOf(before), l.keysOf(after), func(key string, i, j int) { result.add(key, c.typed(l.item, nil, at(before, i), at(after, j))) })
-	if !c.doubtful {
-		result.sort()
-	}
 }
 
 func (l *layout) keysOf(list reflect.Value) []string {

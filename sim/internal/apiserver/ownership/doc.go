@@ -3,7 +3,7 @@
 //
 // The rules are those of apimachinery's managedfields, which the real server uses. That library
 // decodes, walks and encodes every entry at every write, which would be most of a run's time. So
-// an ordinary update takes a shortcut: it finds the changes between the two objects, and edits
+// an ordinary write takes a shortcut: it finds the changes between the two objects, and edits
 // the entries that they touch. Whatever is out of the ordinary (entries of other versions,
 // duplicate keys, odd characters, managedFields set by the client) goes to the library, and a
 // property test holds the shortcut to the library's very bytes.

@@ -77,6 +77,19 @@ func sameRawEntry(a, b any) bool {
 	return len(entryA) == len(entryB)
 }
 
+// Headers returns an object's entries, a custom object's without their times and fields.
+func Headers(obj codec.Object) []metav1.ManagedFieldsEntry {
+	entries := rawEntries(obj)
+	if entries == nil {
+		return obj.GetManagedFields()
+	}
+	headers := make([]metav1.ManagedFieldsEntry, len(entries))
+	for i, entry := range entries {
+		headers[i] = rawForm{}.header(entry)
+	}
+	return headers
+}
+
 // CopyEntries gives obj the managedFields of source, without copying or converting them.
 func CopyEntries(obj, source codec.Object) {
 	if entries := rawEntries(source); entries != nil {

@@ -3,6 +3,7 @@ package ownership
 import (
 	"reflect"
 	"slices"
+	"strings"
 
 	"sigs.k8s.io/structured-merge-diff/v6/value"
 )
@@ -31,6 +32,13 @@ type fieldLayout struct {
 	*value.FieldCacheEntry
 	key    string
 	layout *layout
+	// index is -1 unless the field is the struct's own, and is omitted when it is zero.
+	index int
+}
+
+// plainlyAbsent is the quick answer for the many fields that are not set.
+func (f *fieldLayout) plainlyAbsent(structure reflect.Value) bool {
+	return !structure.IsValid() || f.index >= 0 && structure.Field(f.index).IsZero()
 }
 
 type layoutKey struct {
@@ -70,7 +78,14 @@ func (all layouts) of(t reflect.Type, s *shape) *layout {
 func (all layouts) fields(t reflect.Type, o *objectShape) (fields []fieldLayout) {
 	example := reflect.New(t).Elem()
 	for _, f := range value.TypeReflectEntryOf(t).OrderedFields() {
-		fields = append(fields, fieldLayout{f, "f:" + f.JsonName, all.of(f.GetFrom(example).Type(), o.field(f.JsonName))})
+		zero := f.GetFrom(example)
+		field := fieldLayout{f, "f:" + f.JsonName, all.of(zero.Type(), o.field(f.JsonName)), -1}
+		for i := range t.NumField() {
+			if f.CanOmit(zero) && strings.HasPrefix(t.Field(i).Tag.Get("json"), f.JsonName+",") {
+				field.index = i
+			}
+		}
+		fields = append(fields, field)
 	}
 	return fields
 }

@@ -53,7 +53,15 @@ func (m *Manager) Reassess(live, obj codec.Object, writer string, convert Conver
 }
 
 // Apply returns live, which may be nil, merged with a writer's configuration, pruned and defaulted.
-func (m *Manager) Apply(live codec.Object, configuration map[string]any, writer string, force bool, convert Converter) (codec.Object, error) {
+func (m *Manager) Apply(live *codec.Document, configuration map[string]any, writer string, force bool, convert Converter) (codec.Object, error) {
+	if obj := m.applyShortcut(live, configuration, writer, force); obj != nil {
+		return obj, nil
+	}
+	return m.ApplyAndReassess(live.Value(), configuration, writer, force, convert)
+}
+
+// ApplyAndReassess is to Apply what Reassess is to Update.
+func (m *Manager) ApplyAndReassess(live codec.Object, configuration map[string]any, writer string, force bool, convert Converter) (codec.Object, error) {
 	if live == nil {
 		live = m.typ.Empty()
 	}
@@ -65,11 +73,7 @@ func (m *Manager) Apply(live codec.Object, configuration map[string]any, writer 
 	if !ok {
 		return merged.(codec.Object), nil
 	}
-	if m.typ.Custom() {
-		// The merge shares memory with live, and pruning works in place.
-		content = content.DeepCopy()
-	}
-	obj, _, err := m.typ.FromContent(content.Object)
+	obj, _, err := m.typ.FromContent(codec.CopyContent(content.Object))
 	if err != nil {
 		return nil, fmt.Errorf("failed to convert new object to proper version: %w", err)
 	}

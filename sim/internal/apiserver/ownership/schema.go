@@ -5,6 +5,7 @@ import (
 	"reflect"
 	"sync"
 
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/managedfields"
@@ -54,13 +55,20 @@ type library struct {
 
 func (l library) New(schema.GroupVersionKind) (runtime.Object, error) { return l.typ.Empty(), nil }
 
-// Default does nothing, because Apply prunes and defaults the merged object itself.
-func (library) Default(runtime.Object) {}
+// Default leaves a custom object, which still shares memory with the live one, to its caller.
+func (l library) Default(obj runtime.Object) {
+	if !l.typ.Custom() {
+		l.typ.Default(obj.(codec.Object))
+	}
+}
 
 func (l library) ConvertToVersion(in runtime.Object, target runtime.GroupVersioner) (runtime.Object, error) {
 	from := in.GetObjectKind().GroupVersionKind()
 	version := target.(schema.GroupVersion)
-	switch {
+	switch content, untyped := in.(*unstructured.Unstructured); {
+	case from == l.typ.GVK && from.GroupVersion() == version && untyped && !l.typ.Custom():
+		obj := l.typ.New()
+		return obj, runtime.DefaultUnstructuredConverter.FromUnstructured(content.Object, obj)
 	case from.GroupVersion() == version:
 		return in, nil
 	case l.convert == nil:

@@ -69,9 +69,6 @@ func (r *resolver) resolve(ref schema.TypeRef) *shape {
 
 func (r *resolver) object(m *schema.Map) *objectShape {
 	o := &objectShape{atomic: m.ElementRelationship == schema.Atomic}
-	if o.atomic {
-		return o
-	}
 	o.fields, o.others = make(map[string]*shape, len(m.Fields)), r.resolve(m.ElementType)
 	for _, f := range m.Fields {
 		o.fields[f.Name] = r.resolve(f.Type)
@@ -80,10 +77,7 @@ func (r *resolver) object(m *schema.Map) *objectShape {
 }
 
 func (r *resolver) list(l *schema.List) *listShape {
-	if l.ElementRelationship != schema.Associative {
-		return &listShape{atomic: true}
-	}
-	list := &listShape{item: r.resolve(l.ElementType)}
+	list := &listShape{atomic: l.ElementRelationship != schema.Associative, item: r.resolve(l.ElementType)}
 	item, _ := r.schema.Resolve(l.ElementType)
 	for _, name := range slices.Sorted(slices.Values(l.Keys)) {
 		key := listKey{name: name}
@@ -94,6 +88,17 @@ func (r *resolver) list(l *schema.List) *listShape {
 		list.keys = append(list.keys, key)
 	}
 	return list
+}
+
+func (l *listShape) keysOf(list []any) []string {
+	keys := make([]string, len(list))
+	for i, item := range list {
+		keys[i] = l.keyOf(item, func(k int) (any, bool) {
+			value, present := asObject(item)[l.keys[k].name]
+			return value, present
+		})
+	}
+	return keys
 }
 
 // keyOf returns the FieldsV1 key of a list's item, or "" if the shortcut cannot be sure of it.

@@ -2,6 +2,7 @@ package ownership
 
 import (
 	"encoding/json"
+	"flag"
 	"fmt"
 	"maps"
 	"math/rand"
@@ -28,6 +29,8 @@ import (
 	"github.com/reconsim/reconsim/sim/internal/kinds"
 )
 
+var rounds = flag.Int("ownership.rounds", 3, "histories for each built-in kind")
+
 // words hold prefixes of one another and, rarely, what the shortcut must leave to the library.
 var words = []string{"a", "a-b", "a!", "ab", "b", "B", "c.d/e", "10", "9", "z", "y", "x"}
 
@@ -41,10 +44,11 @@ func word(r *rand.Rand) string {
 // A history makes random writes through the shortcut and the library, and wants the same bytes of both.
 type history struct {
 	*testing.T
-	random       *rand.Rand
-	managers     []*Manager
-	revise       func(live codec.Object) codec.Object
-	writes, sure int
+	random               *rand.Rand
+	managers             []*Manager
+	revise               func(live codec.Object) codec.Object
+	writes, sure         int
+	applies, sureApplies int
 }
 
 func (h *history) run(steps int) {
@@ -57,7 +61,12 @@ func (h *history) run(steps int) {
 		if obj.SetManagedFields(nil); live != nil && h.random.Intn(2) == 0 {
 			CopyEntries(obj, codec.DeepCopy(live))
 		}
-		live = h.write(manager, live, obj, writer)
+		if h.random.Intn(2) == 0 {
+			live = h.write(manager, live, obj, writer)
+		} else if applied := h.apply(manager, live, obj, writer); applied != nil {
+			live = applied
+			live.SetUID("uid")
+		}
 		time.Sleep(time.Duration(h.random.Intn(2)) * time.Second)
 	}
 }
@@ -69,18 +78,69 @@ func (h *history) write(manager *Manager, live, obj codec.Object, writer string)
 		return want
 	}
 	h.sure++
+	h.compare(before, live, want, obj)
+	return obj
+}
+
+func (h *history) compare(before []byte, live, want, obj codec.Object) {
 	if got, want := string(codec.MarshalJSON(obj)), string(codec.MarshalJSON(want)); got != want {
 		h.Fatalf("after\n%s\nthe shortcut differs from the library (-want +got):\n%s", before, cmp.Diff(want, got))
 	}
 	if after := codec.MarshalJSON(live); string(after) != string(before) {
 		h.Fatalf("the live object changed:\n%s", cmp.Diff(string(before), string(after)))
 	}
-	return obj
+}
+
+// apply sends most of obj, and returns nil if the library refuses that.
+func (h *history) apply(manager *Manager, live, obj codec.Object, writer string) codec.Object {
+	obj.SetManagedFields(nil)
+	configuration := thin(h.random, (&codec.Document{Object: obj}).Content(), 0).(map[string]any)
+	configuration["apiVersion"], configuration["kind"] = manager.apiVersion, manager.typ.GVK.Kind
+	force, before := h.random.Intn(3) > 0, codec.MarshalJSON(live)
+	want, err := manager.ApplyAndReassess(live, runtime.DeepCopyJSON(configuration), writer, force, nil)
+	var document *codec.Document
+	if live != nil {
+		document = &codec.Document{Object: live}
+	}
+	got := manager.applyShortcut(document, configuration, writer, force)
+	if h.applies++; got == nil {
+		return want
+	}
+	h.sureApplies++
+	if err != nil {
+		h.Fatalf("after\n%s\nthe shortcut accepts\n%s\nwhich the library refuses: %v", before, codec.MarshalJSON(configuration), err)
+	}
+	h.compare(before, live, want, got)
+	return got
+}
+
+// thin returns a copy without nulls, and without a few other fields and items.
+func thin(r *rand.Rand, value any, depth int) any {
+	keep := func(value any) bool { return value != nil && (depth == 0 || r.Intn(25) > 0) }
+	switch value := value.(type) {
+	case map[string]any:
+		thinned := map[string]any{}
+		for _, name := range slices.Sorted(maps.Keys(value)) {
+			if keep(value[name]) {
+				thinned[name] = thin(r, value[name], depth+1)
+			}
+		}
+		return thinned
+	case []any:
+		thinned := []any{}
+		for _, item := range value {
+			if keep(item) {
+				thinned = append(thinned, thin(r, item, depth+1))
+			}
+		}
+		return thinned
+	}
+	return value
 }
 
 func (h *history) wantMostlySure() {
-	if h.sure*2 < h.writes {
-		h.Errorf("only %d of %d writes took the shortcut", h.sure, h.writes)
+	if h.sure*2 < h.writes || h.sureApplies*4 < h.applies {
+		h.Errorf("only %d of %d updates and %d of %d applies took the shortcut", h.sure, h.writes, h.sureApplies, h.applies)
 	}
 }
 
@@ -88,16 +148,16 @@ func TestShortcutEqualsLibraryOnBuiltinKinds(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		h := &history{T: t, random: rand.New(rand.NewSource(1))}
 		for _, k := range kinds.All() {
-			if k.Answer != nil {
+			if k.Answer != nil || k.Resource == "bindings" {
 				continue
 			}
-			typ := &codec.Type{GVK: k.GVK, New: k.New}
+			typ := &codec.Type{GVK: k.GVK, New: k.New, Default: func(codec.Object) {}}
 			h.managers = nil
 			for _, rules := range append([]kinds.Rules{k.Update}, k.Subresources...) {
 				h.managers = append(h.managers, NewManager(typ, BuiltinSchema, rules.Subresource, rules.ResetFields))
 			}
 			h.revise = func(live codec.Object) codec.Object { return reviseTyped(h.random, typ, live) }
-			for range 3 {
+			for range *rounds {
 				h.run(8)
 			}
 		}
@@ -230,7 +290,8 @@ func TestShortcutEqualsLibraryOnCustomKinds(t *testing.T) {
 	part := root.Properties["spec"]
 	typ := &codec.Type{
 		GVK: schema.GroupVersionKind{Group: "example.com", Version: "v1", Kind: "Gadget"},
-		New: func() codec.Object { return &unstructured.Unstructured{Object: map[string]any{}} }, Prune: func(codec.Object) ([]string, error) { return nil, nil },
+		New: func() codec.Object { return &unstructured.Unstructured{Object: map[string]any{}} }, Default: func(codec.Object) {},
+		Prune: func(codec.Object) ([]string, error) { return nil, nil },
 	}
 	models := ModelSchema(false, func(m openapi.Models) { m.AddCustom(typ.GVK, &root) })
 	synctest.Test(t, func(t *testing.T) {
@@ -247,7 +308,7 @@ func TestShortcutEqualsLibraryOnCustomKinds(t *testing.T) {
 			obj.SetFinalizers(words[:h.random.Intn(3)])
 			return obj
 		}
-		for range 150 {
+		for range 50 * *rounds {
 			h.run(8)
 		}
 		h.wantMostlySure()

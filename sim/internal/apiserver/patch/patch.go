@@ -1,4 +1,4 @@
-// Package patch applies JSON, merge and strategic merge patches with the real server's libraries,
+// Package patch applies JSON, merge and strategic merge patches as the real server does,
 // and fails with its codes. Server-side apply is in package ownership.
 package patch
 
@@ -65,19 +65,6 @@ func applyOperations(t *codec.Type, live *codec.Document, patch []byte) (codec.O
 	}
 	obj, strict, err := t.FromJSON(patched)
 	return obj, strict, Invalid(patched, err)
-}
-
-func applyMerge(t *codec.Type, live *codec.Document, patch []byte) (codec.Object, []error, error) {
-	_, duplicates, err := codec.UnmarshalContent(patch)
-	if err != nil {
-		return nil, nil, apierrors.NewBadRequest(fmt.Sprintf("error decoding patch: %v", err))
-	}
-	patched, err := jsonpatch.MergePatch(live.JSON(), patch)
-	if err != nil {
-		return nil, nil, apierrors.NewBadRequest(err.Error())
-	}
-	obj, strict, err := t.FromJSON(patched)
-	return obj, append(duplicates, strict...), Invalid(patched, err)
 }
 
 func applyStrategic(t *codec.Type, live *codec.Document, patch []byte) (codec.Object, []error, error) {

@@ -9,7 +9,6 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
-	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apiserver/pkg/admission"
 	"k8s.io/apiserver/pkg/admission/plugin/cel"
@@ -101,7 +100,7 @@ var allowAll = authorizer.AuthorizerFunc(func(context.Context, authorizer.Attrib
 
 func (h *hook) conditionsHold(s *showing) (bool, error) {
 	who := s.user()
-	record := admission.NewAttributesRecord(objectOf(s.object), objectOf(s.old), s.version.Type.GVK, s.namespace(), s.Name, s.version.Resource,
+	record := admission.NewAttributesRecord(s.object.Value(), s.old.Value(), s.version.Type.GVK, s.namespace(), s.Name, s.version.Resource,
 		s.Subresource, admission.Operation(s.Operation), s.Options, s.DryRun, &user.DefaultInfo{Name: who.Username, Groups: who.Groups})
 	// The objects are in the wanted version already, so nothing is needed to convert them.
 	attributes, err := admission.NewVersionedAttributes(record, s.version.Type.GVK, nil)
@@ -113,11 +112,4 @@ func (h *hook) conditionsHold(s *showing) (bool, error) {
 		return false, apierrors.NewForbidden(s.Versions[0].Resource.GroupResource(), s.Name, result.Error)
 	}
 	return result.Matches, nil
-}
-
-func objectOf(d *codec.Document) runtime.Object {
-	if d == nil {
-		return nil
-	}
-	return d.Object
 }
