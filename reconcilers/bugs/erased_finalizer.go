@@ -38,10 +38,7 @@ func (r erasedFinalizer) reconcile(ctx context.Context, w *apis.Widget) error {
 	// In another namespace, the settings can have no owner reference.
 	settings := &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Namespace: metav1.NamespaceSystem, Name: w.Name + "-" + r.component}}
 	if w.DeletionTimestamp != nil {
-		if err := r.Delete(ctx, settings); client.IgnoreNotFound(err) != nil {
-			return err
-		}
-		return client.IgnoreNotFound(r.patchFinalizers(ctx, w, controllerutil.RemoveFinalizer))
+		return r.cleanUp(ctx, w, settings)
 	}
 	if err := r.patchFinalizers(ctx, w, controllerutil.AddFinalizer); err != nil {
 		return err
@@ -49,12 +46,24 @@ func (r erasedFinalizer) reconcile(ctx context.Context, w *apis.Widget) error {
 	return client.IgnoreAlreadyExists(r.Create(ctx, settings))
 }
 
+func (r erasedFinalizer) cleanUp(ctx context.Context, w *apis.Widget, settings *corev1.ConfigMap) error {
+	if !controllerutil.ContainsFinalizer(w, r.finalizer()) {
+		return nil
+	}
+	if err := r.Delete(ctx, settings); client.IgnoreNotFound(err) != nil {
+		return err
+	}
+	return client.IgnoreNotFound(r.patchFinalizers(ctx, w, controllerutil.RemoveFinalizer))
+}
+
+func (r erasedFinalizer) finalizer() string { return "example.com/" + r.component }
+
 func (r erasedFinalizer) patchFinalizers(ctx context.Context, w *apis.Widget, change func(client.Object, string) bool) error {
 	patch := client.MergeFrom(w.DeepCopy())
 	if r.variant == Fixed {
 		patch = client.MergeFromWithOptions(w.DeepCopy(), client.MergeFromWithOptimisticLock{})
 	}
-	if !change(w, "example.com/"+r.component) {
+	if !change(w, r.finalizer()) {
 		return nil
 	}
 	return r.Patch(ctx, w, patch)

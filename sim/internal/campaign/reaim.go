@@ -17,7 +17,7 @@ const mostPoints = 16
 // dropAndShift drops a departure or a step, and aims the rest at earlier points of the same names.
 func (s *shrinker) dropAndShift() {
 	for _, p := range withOneLess(s.best.script()) {
-		for _, departures := range earlier(p.departures) {
+		for _, departures := range append(earlier(p.departures), crashesAtEnd(p)...) {
 			if p.departures = departures; !s.budget.Spend(1) || s.fails(p) {
 				return
 			}
@@ -48,11 +48,25 @@ func earlier(departures []schedule.Departure) [][]schedule.Departure {
 	return slices.CompactFunc([][]schedule.Departure{departures, sooner, first}, slices.Equal)[1:]
 }
 
+// crashesAtEnd returns the departures with the crashes put off until the work is done, if there are any.
+func crashesAtEnd(p plan) [][]schedule.Departure {
+	moved := slices.Clone(p.departures)
+	for i, d := range moved {
+		if d.Type == schedule.Crash && len(p.steps) > 0 {
+			moved[i].At, moved[i].Nth = schedule.IdleAfter(p.steps[len(p.steps)-1].Index), 0
+		}
+	}
+	return slices.CompactFunc([][]schedule.Departure{p.departures, moved}, slices.Equal)[1:]
+}
+
 // replaceFaults looks for a run that fails with no fault, because a step comes at
-// a bad moment, and else for one that needs just one of the faults, at another point.
+// a bad moment, and else for one that needs just one: lag, or one of its own at another point.
 func (s *shrinker) replaceFaults() {
 	faults := s.best.faults()
 	if faults > 0 && s.best.hasRacingSteps() && s.failsAlone(schedule.Departure{Type: schedule.Step}, trace.Request) {
+		return
+	}
+	if faults > 1 && s.failsAlone(schedule.Departure{Type: schedule.Lag, Moves: schedule.UntilIdle}, trace.Event) {
 		return
 	}
 	for _, d := range slices.Backward(s.best.Departures) {

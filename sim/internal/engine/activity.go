@@ -23,6 +23,8 @@ type activity struct {
 	disturbed, stepped time.Time
 	// calmAt is when the last quiet period ended.
 	calmAt time.Time
+	// spinUntil is when a RequeueAfter is due that is too short to count as a pause.
+	spinUntil time.Time
 	// advanced is the virtual time that steps have let pass.
 	advanced time.Duration
 
@@ -63,6 +65,9 @@ func (r *run) disturb(until time.Time) {
 // part of it. Whatever comes next is then the work of a timer.
 func (r *run) beginPause() {
 	r.current, r.timed, r.heldUntil = nil, false, 0
+	if time.Now().Before(r.spinUntil) {
+		return
+	}
 	r.loops.Paused()
 	if r.empty() && !r.builtinsBusy() && !r.reconciling() {
 		r.paced = true

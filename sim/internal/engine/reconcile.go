@@ -84,6 +84,9 @@ func (r *run) offerReconcile(p *process, reconcile *trace.Reconcile, name string
 	}
 	blocked := func() bool { return r.Inline && len(p.inFlight) > 0 || p.Syncing(reconcile.Controller) }
 	r.offer(&move{rank: workRank, process: p, blocked: blocked, make: func() {
+		if !time.Now().After(r.spinUntil.Add(shortestPoll)) {
+			r.spendLatency()
+		}
 		r.beginReconcile(p, reconcile, name)
 		close(open)
 	}}, schedule.Point{Class: schedule.Start, Lane: p.Name + " " + reconcile.Controller, Name: name})
@@ -133,6 +136,9 @@ func (r *run) endReconcile(p *process, reconcile *trace.Reconcile, ended time.Ti
 	case reconcile.Err == nil && reconcile.RequeueAfter > 0:
 		next.period, next.backoffs = reconcile.RequeueAfter, 0
 		next.earliest, next.latest = ended.Add(next.period), ended.Add(next.period)
+		if next.period < shortestPoll {
+			r.spinUntil = next.latest
+		}
 	default:
 		delete(p.keys, keyOf(reconcile))
 		return

@@ -3,7 +3,6 @@ package engine
 import (
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -31,7 +30,7 @@ func (r *run) settle(s, previous *step.Step) bool {
 	if !r.awaitCalm() {
 		return false
 	}
-	r.interlude(schedule.Idle, "idle after step "+strconv.Itoa(indexOf(previous)+1))
+	r.interlude(schedule.Idle, schedule.IdleAfter(indexOf(previous)))
 	if !r.rest(r.Quiet) {
 		return false
 	}

@@ -1,6 +1,9 @@
 package schedule
 
-import "time"
+import (
+	"strconv"
+	"time"
+)
 
 // A Class is a set of the traits that decide what may happen at a point.
 type Class uint16
@@ -35,6 +38,9 @@ type Point struct {
 	// StepWaits is set if the user's next step could be made now.
 	StepWaits bool
 }
+
+// IdleAfter names the point at which the work on the step with this index is done, if a Settle follows.
+func IdleAfter(index int) string { return "idle after step " + strconv.Itoa(index+1) }
 
 // A Departure is one way in which a run leaves the plain schedule.
 type Departure struct {

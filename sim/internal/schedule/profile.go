@@ -14,6 +14,8 @@ type profile struct {
 	delay float64
 	// starve is the share of lanes that move only when no other can.
 	starve float64
+	// blind is the share of lanes that hear of the operator's own writes only after the user's next step.
+	blind float64
 	// race is the chance that a step does not wait for calm.
 	race float64
 	// sweep, if it has a type, is the one fault of the run.
@@ -41,8 +43,11 @@ func profileOf(seed uint64, allowed []Type, survey *Survey) profile {
 		p.delay, p.race = 0, p.race/4
 		return p
 	}
-	if d.chance(0.35) {
+	switch style := d.fraction(); {
+	case style < 0.3:
 		p.starve = d.scale(0.15, 0.5)
+	case style < 0.5:
+		p.blind, p.race = 0.5, p.race/4
 	}
 	p.planSwarm(allowed, survey, &d)
 	return p

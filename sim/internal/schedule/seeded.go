@@ -25,6 +25,8 @@ type seeded struct {
 
 	// stepIn counts the points until the waiting step lands. Below 0 it waits for calm.
 	stepIn int
+	// stepAtWrite makes stepIn count writes only, so that the step lands between a read and the write that rests on it.
+	stepAtWrite bool
 }
 
 func (s *seeded) step() {
@@ -37,7 +39,7 @@ func (s *seeded) resume() {
 	s.pointsLeft = int(float64(s.survey.points+60) * d.scale(0.5, 3))
 	s.faultsLeft = 2 + d.below(8)
 	s.healAt = time.Time{}
-	s.stepIn = -1
+	s.stepIn, s.stepAtWrite = -1, false
 }
 
 func (s *seeded) active() bool { return s.pointsLeft > 0 && !s.late() }
@@ -97,15 +99,17 @@ func (s *seeded) timeStep(p Point, d *dice) []Departure {
 			if d.chance(0.1) {
 				return []Departure{{Type: Delay, For: d.duration(3*time.Second, 2*time.Minute)}}
 			}
-		case d.chance(0.2):
+		case d.chance(0.15):
 			s.stepIn = 0
+		case d.chance(0.35):
+			s.stepIn, s.stepAtWrite = int(d.scale(1, float64(s.survey.count(Write)+2)))-1, true
 		case d.chance(0.5):
 			s.stepIn = int(d.scale(1, 2*work+2))
 		default:
 			s.stepIn = 1 + d.below(int(1.5*work)+2)
 		}
 	}
-	if !p.StepWaits || s.stepIn < 0 {
+	if !p.StepWaits || s.stepIn < 0 || s.stepAtWrite && !p.Class.Has(Write) {
 		return nil
 	}
 	if s.stepIn--; s.stepIn >= 0 {
@@ -161,6 +165,8 @@ func (s *seeded) reorder(p Point, d *dice) (Departure, bool) {
 	}
 	lane := dice(Mix(Hash(s.seed, p.Lane), s.steps/2))
 	switch {
+	case p.Class.Has(Echo) && lane.chance(s.blind) && d.chance(0.7):
+		held.For = d.duration(3*time.Second, 8*time.Second)
 	case lane.chance(s.starve):
 		held.Moves = UntilIdle
 		if lane.chance(0.4) && !p.Class.Has(Request) {

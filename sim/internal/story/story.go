@@ -121,7 +121,7 @@ func (t *teller) last() *line {
 // add appends a line, unless it repeats the one before.
 func (t *teller) add(e *trace.Entry, text string) *line {
 	if last := t.last(); last.Text == text && last.entry.Actor == e.Actor && e.Kind != trace.Step {
-		last.repeats++
+		last.repeats, last.entry = last.repeats+1, e
 		return last
 	}
 	l := &line{Line: reports.Line{At: e.At, Actor: actorOf(e), Text: text, Fault: e.Departure != nil}, entry: e, anchor: e.Departure != nil}
