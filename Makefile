@@ -14,7 +14,7 @@ test: ## Run the tests that need nothing but Go
 	$(GO) test ./...
 
 # The tags of the tests that need more than Go.
-TAGS := conformance,exact,browser
+TAGS := conformance,exact,browser,release,kubebuilder
 
 vet: ## Compile and vet all code, tests too
 	$(GO) build ./...

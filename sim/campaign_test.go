@@ -41,7 +41,7 @@ var childJobs = map[string]func() string{
 type recorder struct{ failure string }
 
 func (*recorder) Helper()             {}
-func (*recorder) Name() string        { return "TestRecorded" }
+func (*recorder) Name() string        { return "TestWidgets" }
 func (*recorder) Logf(string, ...any) {}
 
 func (r *recorder) Fatalf(format string, args ...any) { r.failure = fmt.Sprintf(format, args...) }
@@ -173,7 +173,7 @@ var _ = Describe("A finding", Ordered, func() {
 		config := buggy
 		config.FailFast, config.ReportDir = true, GinkgoT().TempDir()
 		sim.Test(&t, config, steps...)
-		Expect(t.failure).To(ContainSubstring("RECONSIM_SEED=%d go test -run '^TestRecorded$'", finding.Seed))
+		Expect(t.failure).To(ContainSubstring("RECONSIM_SEED=%d go test -run '^TestWidgets$'", finding.Seed))
 		Expect(filepath.Join(config.ReportDir, "report.json")).To(BeARegularFile())
 	})
 })
