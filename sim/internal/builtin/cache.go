@@ -28,29 +28,23 @@ func newCache() *cache {
 	return &cache{entries: map[key]*entry{}, byUID: map[types.UID]*entry{}, index: map[term]map[*entry]struct{}{}}
 }
 
+// apply finds the object by its UID, since an edit of a CRD gives its objects a new Resource.
 func (c *cache) apply(change *apiserver.Change) {
-	k := changedKey(change)
-	e := c.entries[k]
-	switch {
-	case change.Type == watch.Deleted && e != nil:
-		c.unindex(e)
-		delete(c.entries, k)
-		delete(c.byUID, e.obj.GetUID())
-	case change.Type == watch.Deleted:
-	case e == nil:
-		e = &entry{key: k, obj: change.New}
-		c.entries[k], c.byUID[e.obj.GetUID()] = e, e
-		c.addToIndex(e)
-	case sameTerms(e.obj, change.New):
+	e := c.byUID[change.New.GetUID()]
+	if e != nil && change.Type != watch.Deleted && e.resource == change.Resource && sameTerms(e.obj, change.New) {
 		e.obj = change.New
-	default:
-		c.unindex(e)
-		e.obj = change.New
-		c.addToIndex(e)
+		return
+	}
+	if e != nil {
+		c.remove(e)
+	}
+	if change.Type != watch.Deleted {
+		c.add(&entry{key: changedKey(change), obj: change.New})
 	}
 }
 
-func (c *cache) addToIndex(e *entry) {
+func (c *cache) add(e *entry) {
+	c.entries[e.key], c.byUID[e.obj.GetUID()] = e, e
 	e.terms = c.termsOf(e)
 	for _, t := range e.terms {
 		bucket := c.index[t]
@@ -62,7 +56,9 @@ func (c *cache) addToIndex(e *entry) {
 	}
 }
 
-func (c *cache) unindex(e *entry) {
+func (c *cache) remove(e *entry) {
+	delete(c.entries, e.key)
+	delete(c.byUID, e.obj.GetUID())
 	for _, t := range e.terms {
 		if delete(c.index[t], e); len(c.index[t]) == 0 {
 			delete(c.index, t)

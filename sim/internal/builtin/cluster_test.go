@@ -10,7 +10,9 @@ import (
 	"time"
 
 	. "github.com/onsi/gomega"
+	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/api/meta/testrestmapper"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/kubernetes/scheme"
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -19,7 +21,15 @@ import (
 	"github.com/reconsim/reconsim/sim/internal/builtin"
 )
 
-var mapper = testrestmapper.TestOnlyStaticRESTMapper(scheme.Scheme)
+var mapper = newMapper()
+
+// newMapper knows the built-in kinds, CRDs, and one custom kind.
+func newMapper() meta.RESTMapper {
+	more := meta.NewDefaultRESTMapper(nil)
+	more.Add(schema.FromAPIVersionAndKind("apiextensions.k8s.io/v1", "CustomResourceDefinition"), meta.RESTScopeRoot)
+	more.Add(schema.FromAPIVersionAndKind("example.com/v1", "Thing"), meta.RESTScopeNamespace)
+	return meta.MultiRESTMapper{testrestmapper.TestOnlyStaticRESTMapper(scheme.Scheme), more}
+}
 
 // A cluster is a server and its built-in controllers, which move in an order that a seed picks.
 // It needs a synctest bubble.

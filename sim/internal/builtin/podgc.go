@@ -5,6 +5,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/watch"
 	"k8s.io/utils/ptr"
 
@@ -14,41 +15,49 @@ import (
 // quarantine is how long a node may be missing before its Pods are given up.
 const quarantine = 40 * time.Second
 
-// podCollector fails and removes the Pods that no kubelet will: those whose node is gone, and
-// those that were deleted before they had one.
+// podCollector fails and removes the Pods that no kubelet will: those whose node was deleted, and
+// those that were deleted without one. A live Pod that names a missing node stays, since its
+// controller would replace it for ever.
 type podCollector struct {
 	*Actor
-	missing map[string]time.Time // since when each node has been missed
+	bereft map[types.UID]time.Time // when each Pod lost its node
 }
 
-func newPodCollector(a *Actor) controller { return podCollector{a, map[string]time.Time{}} }
+func newPodCollector(a *Actor) controller { return podCollector{a, map[types.UID]time.Time{}} }
 
 func (c podCollector) observe(change *apiserver.Change) {
 	switch obj := change.New.(type) {
 	case *corev1.Node:
-		delete(c.missing, obj.Name)
 		if change.Type == watch.Deleted {
 			for _, e := range c.cache.find(onNode(obj.Name)) {
+				c.bereft[e.obj.GetUID()] = time.Now()
 				c.enqueue(e.key)
 			}
 		}
 	case *corev1.Pod:
-		if change.Type == watch.Deleted || c.isStranded(obj) {
+		if change.Type == watch.Deleted {
+			delete(c.bereft, obj.UID)
+		}
+		if change.Type == watch.Deleted || isTerminating(obj) && !c.hasNode(obj) {
 			c.enqueueChanged(change)
 		}
 	}
 }
 
-func (c podCollector) isStranded(pod *corev1.Pod) bool {
-	if pod.Spec.NodeName == "" {
-		return isTerminating(pod)
+func (c podCollector) hasNode(pod *corev1.Pod) bool {
+	return c.cache.entries[key{resource: c.kinds.node, name: pod.Spec.NodeName}] != nil
+}
+
+func (c podCollector) isDue(k key, pod *corev1.Pod) bool {
+	if since, ok := c.bereft[pod.UID]; ok {
+		return c.elapsed(k, since, quarantine)
 	}
-	return c.cache.entries[key{resource: c.kinds.node, name: pod.Spec.NodeName}] == nil
+	return isTerminating(pod)
 }
 
 func (c podCollector) sync(k key) (err error) {
 	pod, ok := get[*corev1.Pod](c.cache, k)
-	if !ok || !c.isStranded(pod) || pod.Spec.NodeName != "" && !c.elapsed(k, c.missedSince(pod.Spec.NodeName), quarantine) {
+	if !ok || c.hasNode(pod) || !c.isDue(k, pod) {
 		return nil
 	}
 	if !hasEnded(pod) {
@@ -60,13 +69,6 @@ func (c podCollector) sync(k key) (err error) {
 		return nil
 	}
 	return c.delete(k.resource, pod, *metav1.NewDeleteOptions(0))
-}
-
-func (c podCollector) missedSince(node string) time.Time {
-	if _, ok := c.missing[node]; !ok {
-		c.missing[node] = time.Now()
-	}
-	return c.missing[node]
 }
 
 func giveUp(pod *corev1.Pod) {

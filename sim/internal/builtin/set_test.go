@@ -120,6 +120,43 @@ func TestForegroundDeletionOfACycleEnds(t *testing.T) {
 	})
 }
 
+func TestPodsOnAMissingNodeComeToRestAndCanBeDeleted(t *testing.T) {
+	inCluster(t, builtin.Config{}, func(c *cluster) {
+		c.create(workload("ReplicaSet", "", "nodeName: nowhere,"))
+		c.settle()
+		c.Expect(describe(c.get("v1 Pod web-*"))).To(ContainSubstring("phase=Pending"))
+		c.delete("apps/v1 ReplicaSet web", metav1.DeletePropagationBackground)
+		c.settle()
+		c.Expect(c.list("v1 Pod")).To(BeEmpty())
+	})
+}
+
+func TestCollectorFollowsACRDThroughItsLife(t *testing.T) {
+	const crd = "apiextensions.k8s.io/v1 CustomResourceDefinition things.example.com"
+	inCluster(t, builtin.Config{}, func(c *cluster) {
+		c.create(`{apiVersion: v1, kind: ConfigMap, metadata: {name: early, ownerReferences: [{apiVersion: example.com/v1, kind: Thing, name: gone, uid: "1"}]}}`)
+		c.settle()
+		c.create(`{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: things.example.com}, spec: {
+			group: example.com, scope: Namespaced, names: {kind: Thing, plural: things},
+			versions: [{name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object}}}]}}`)
+		c.settle()
+		c.Expect(c.list("v1 ConfigMap")).To(BeEmpty(), "the owner is now known to be missing")
+
+		for _, name := range []string{"a", "b"} {
+			c.create(`{apiVersion: example.com/v1, kind: Thing, metadata: {name: ` + name + `}}`)
+			c.create(`{apiVersion: v1, kind: ConfigMap, metadata: {name: ` + name + `, ownerReferences: [{apiVersion: example.com/v1, kind: Thing, name: ` + name + `}]}}`)
+		}
+		c.patch(crd, `{"spec":{"names":{"shortNames":["th"]}}}`)
+		c.delete("example.com/v1 Thing a", metav1.DeletePropagationBackground)
+		c.settle()
+		c.Expect(c.list("v1 ConfigMap")).To(HaveLen(1), "an edit of the CRD hides no deletion")
+
+		c.delete(crd, metav1.DeletePropagationBackground)
+		c.settle()
+		c.Expect(c.list("v1 ConfigMap")).To(BeEmpty(), "the dependents of a deleted kind go too")
+	})
+}
+
 // check is rapid.Check with a fresh cluster for each case. draw runs outside the bubble, and what it returns inside.
 func check(t *testing.T, draw func(*rapid.T) func(*cluster)) {
 	rapid.Check(t, func(r *rapid.T) {
