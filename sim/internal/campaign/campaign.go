@@ -134,8 +134,8 @@ func (c *Campaign) runSeed(seed uint64, base *baseline) {
 
 // take puts what a run showed into the report.
 func (c *Campaign) take(t *trial) {
-	for _, name := range t.Unhooked {
-		c.note(fmt.Sprintf("The controller %s has a request type of its own, so its reconciles are seen only through its requests.", name))
+	for _, why := range t.Unhooked {
+		c.note(why + ", so its reconciles are seen only through its requests.")
 	}
 	c.warn(t)
 	switch {

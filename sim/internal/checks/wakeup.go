@@ -8,7 +8,7 @@ import (
 	"github.com/reconsim/reconsim/sim/internal/trace"
 )
 
-// Net returns what the operators' changes among these come to in the end.
+// Net returns what the operators' changes among these come to in the end, but for those that a timer brought about.
 func Net(ledger *state.Ledger, changes []*trace.Change) []state.Difference {
 	var order []*trace.Change
 	first, touched := map[trace.Ref]bool{}, map[trace.Ref]bool{}
@@ -17,7 +17,7 @@ func Net(ledger *state.Ledger, changes []*trace.Change) []state.Difference {
 			first[c.Object] = true
 			order = append(order, c)
 		}
-		touched[c.Object] = touched[c.Object] || c.By.Role == trace.ByOperator
+		touched[c.Object] = touched[c.Object] || c.By.Role == trace.ByOperator && (c.By.Reconcile == nil || !c.By.Reconcile.Paced)
 	}
 	var net []state.Difference
 	for _, c := range order {

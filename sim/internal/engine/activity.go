@@ -42,7 +42,9 @@ type activity struct {
 	// looping is set if there is a hot loop that the user ignores.
 	looping bool
 	// strain counts what has happened since a fault that is still active began.
-	strain      int
+	strain int
+	// dying is set until the goroutines of a killed process have had their say.
+	dying       bool
 	hasWebhooks bool
 	performing  int
 	slow        slowUpdates

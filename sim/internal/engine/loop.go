@@ -49,7 +49,9 @@ func (r *run) collect() bool {
 		synctest.Wait()
 		r.bubble.Beat()
 		seeded.Reseed(schedule.Mix(r.Seed, uint64(r.made)))
+		wasDying := r.dying
 		r.drain()
+		r.dying = r.dying && !wasDying
 		r.admitArrivals()
 		for _, o := range r.operators {
 			r.tend(o)

@@ -90,13 +90,14 @@ func (r *run) restart(o *operator) {
 // kill ends a process at once.
 func (r *run) kill(p *process) {
 	r.checkCaches(p)
-	for _, name := range p.Unhooked() {
-		if !slices.Contains(r.Unhooked, name) {
-			r.Unhooked = append(r.Unhooked, name)
+	for _, why := range p.Unhooked() {
+		if !slices.Contains(r.Unhooked, why) {
+			r.Unhooked = append(r.Unhooked, why)
 		}
 	}
 	p.Kill()
 	p.shutFence()
+	r.dying = true
 	p.operator.current.Store(nil)
 	delete(r.processes, p.Process)
 	for _, l := range p.lanes {
@@ -179,7 +180,11 @@ func (r *run) running() []*process {
 }
 
 // suspect returns the process that is most likely running now, for a sign that names none.
+// What a process says as it dies is nobody's.
 func (r *run) suspect() *process {
+	if r.dying {
+		return nil
+	}
 	running := r.running()
 	for _, p := range running {
 		if r.current != nil && r.current.Actor == p.Name {

@@ -126,7 +126,7 @@ func (r *run) crashLoop(o *operator) *checks.Failure {
 		r.end(Result{Err: fmt.Errorf("operator %s: %w", o.Name, err)})
 	}
 	message := fmt.Sprintf("%s exits each time that it is started: %v", o.Name, o.lastExit)
-	if strings.Contains(message, "already exists. Controller names must be unique") || strings.Contains(message, "error listening on") {
+	if strings.Contains(message, "error listening on") {
 		message += " (to host a controller-runtime manager, use sim.Manager rather than sim.Process)"
 	}
 	return &checks.Failure{Check: checks.ErrorLoop, Cause: o.Name + " exits", Message: message}

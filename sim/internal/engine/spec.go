@@ -81,7 +81,7 @@ type Result struct {
 
 	Outcome  *checks.Outcome
 	Warnings []*checks.Failure
-	// Unhooked names the controllers whose reconciles were not moves.
+	// Unhooked says why the reconciles of some controllers were not moves.
 	Unhooked []string
 
 	Trace      []*trace.Entry

@@ -40,6 +40,7 @@ func (t transport) RoundTrip(request *http.Request) (*http.Response, error) {
 		return httpResponse(r.server.Serve(parsed)), nil
 	}
 	ctx := request.Context()
+	host.Notice(ctx)
 	c := &call{ctx: ctx, process: t.process, operator: t.name, request: parsed, reconcile: host.ReconcileOf(ctx), informer: host.InformerOf(ctx)}
 	c.denied = r.authorize(c)
 	// Neither can the event broadcaster, for the same reason, and leader election never rests.

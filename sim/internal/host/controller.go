@@ -5,9 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"slices"
 	"strings"
 	"time"
 
+	ctrlcontroller "sigs.k8s.io/controller-runtime/pkg/controller"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
@@ -33,12 +35,26 @@ func (p *Process) hookController(c controller, name string) {
 	c.muteQueueMetrics()
 	do, ok := c.FieldByName("Do").Addr().Interface().(*reconcile.Reconciler)
 	if !ok {
-		p.mu.Lock()
-		defer p.mu.Unlock()
-		p.unhooked = append(p.unhooked, name)
+		p.markUnhooked("The controller " + name + " has a request type of its own")
 		return
 	}
 	*do = &gate{process: p, controller: name, inner: *do}
+}
+
+func (p *Process) markUnhooked(why string) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if !slices.Contains(p.unhooked, why) {
+		p.unhooked = append(p.unhooked, why)
+	}
+}
+
+// Notice looks at the context of a request for a reconcile that passed no gate.
+func Notice(ctx context.Context) {
+	p := ProcessOf(ctx)
+	if p != nil && ReconcileOf(ctx) == nil && ctrlcontroller.ReconcileIDFromContext(ctx) != "" && len(p.Unhooked()) == 0 {
+		p.markUnhooked("A controller of " + p.Name + " was not added to a manager of sim.Manager")
+	}
 }
 
 // muteQueueMetrics builds the queue with no name. A named one updates its

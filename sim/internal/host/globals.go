@@ -78,8 +78,9 @@ func Prepare() (restore func()) {
 	utilruntime.ReallyCrash = false
 	// The first lets math/rand be seeded. The second has a fatal panic show the run's seed.
 	undebug := addGODEBUG("randseednop=0,tracebacklabels=1")
-	unseed := allowSeeding()
+	unseed, unallow := allowSeeding(), allowRestarts()
 	return func() {
+		unallow()
 		unseed()
 		undebug()
 		utilruntime.ReallyCrash = crash

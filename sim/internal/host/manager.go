@@ -45,7 +45,7 @@ func setupPanic(p Panic) error {
 		return errSignalHandler
 	}
 	return fmt.Errorf("panic in %s: %s (setup is called again at every start, so guard what works only once, "+
-		"such as registering metrics, with a sync.Once)", p.Goroutine.UserFrame(), p.Value)
+		"such as defining flags, with a sync.Once)", p.Goroutine.UserFrame(), p.Value)
 }
 
 // managerOptions are the user's, less all that would open a socket.

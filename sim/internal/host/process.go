@@ -49,6 +49,7 @@ func (e *SetupError) Unwrap() error { return e.Err }
 
 // Start runs the operator on its own goroutine.
 func (h *Host) Start(ctx context.Context, operator Operator, transport http.RoundTripper) *Process {
+	swapControllerNames(nil)
 	h.starts++
 	p := &Process{Name: operator.Name, host: h, number: h.starts}
 	p.ctx, p.cancel = context.WithCancel(context.WithValue(ctx, processKey{}, p))
@@ -122,7 +123,7 @@ func (p *Process) Dead() bool { return p.dead.Load() }
 // Opaque reports whether the process has queues whose work the hooks do not see.
 func (p *Process) Opaque() bool { return p.plain.Load() || len(p.Unhooked()) > 0 }
 
-// Unhooked names the controllers of a manager whose reconciles are not moves.
+// Unhooked says, for each controller whose reconciles are not moves, why they are not.
 func (p *Process) Unhooked() []string {
 	p.mu.Lock()
 	defer p.mu.Unlock()
