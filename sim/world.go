@@ -67,7 +67,7 @@ func (c Config) validate(w *engine.World) error {
 }
 
 func (c Config) load(w *engine.World) (err error) {
-	if w.Definitions, err = apiserver.Load(c.CRDs, c.Webhooks); err != nil {
+	if w.Definitions, err = apiserver.Load(c.CRDs, c.Webhooks, w.Scheme); err != nil {
 		return err
 	}
 	if len(c.RBAC) > 0 {

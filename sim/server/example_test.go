@@ -1,8 +1,13 @@
 package server_test
 
 import (
+	"bytes"
 	"context"
+	"errors"
 	"fmt"
+	"os"
+	"regexp"
+	"testing"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/kubernetes"
@@ -52,4 +57,16 @@ func ExampleEnvironment() {
 	// gadgets
 	// gadgets/status
 	// gadgets/scale
+}
+
+func TestTheManualShowsTheExample(t *testing.T) {
+	manual, manualErr := os.ReadFile("../../docs/serve.md")
+	source, sourceErr := os.ReadFile("example_test.go")
+	if err := errors.Join(manualErr, sourceErr); err != nil {
+		t.Fatal(err)
+	}
+	shown := regexp.MustCompile("(?s)```go\n(.*?)```").FindSubmatch(manual)[1]
+	if !bytes.Contains(bytes.Join(bytes.Fields(source), nil), bytes.Join(bytes.Fields(shown), nil)) {
+		t.Errorf("no example has the manual's code:\n%s", shown)
+	}
 }

@@ -46,7 +46,7 @@ func (c *call) admit(obj, old kinds.Object) (kinds.Object, error) {
 		return nil, err
 	}
 	hooks := c.server.hooks.Load()
-	if !hooks.Concerns(c.kind.Resource) {
+	if !c.reviewedBy(hooks) {
 		return obj, nil
 	}
 	mutated, err := hooks.Mutate(c.review(operation, obj, old))
@@ -56,6 +56,11 @@ func (c *call) admit(obj, old kinds.Object) (kinds.Object, error) {
 	ownership.CopyEntries(mutated, obj)
 	c.dropDuplicateOwners(mutated)
 	return mutated, c.runPlugins(mutated, old)
+}
+
+// reviewedBy leaves out the server's own writes, which nothing would try again.
+func (c *call) reviewedBy(hooks *webhook.Chain) bool {
+	return hooks.Concerns(c.kind.Resource) && c.by != self
 }
 
 func (c *call) runPlugins(obj, old kinds.Object) error {
@@ -73,7 +78,7 @@ func (c *call) approve(operation admissionv1.Operation, obj, old kinds.Object) e
 		}
 	}
 	hooks := c.server.hooks.Load()
-	if !hooks.Concerns(c.kind.Resource) {
+	if !c.reviewedBy(hooks) {
 		return nil
 	}
 	if c.subresource == "scale" {
@@ -88,7 +93,7 @@ func (c *call) admitDelete(old kinds.Object) error {
 		return apierrors.NewForbidden(namespaces, c.name, errors.New("this namespace may not be deleted"))
 	}
 	hooks := c.server.hooks.Load()
-	if c.subresource != "" || !hooks.Concerns(c.kind.Resource) {
+	if c.subresource != "" || !c.reviewedBy(hooks) {
 		return nil
 	}
 	if _, err := hooks.Mutate(c.review(admissionv1.Delete, nil, old)); err != nil {

@@ -15,7 +15,7 @@ const (
 	widgetStatus = `{"status":{"observedGeneration":%d,"conditions":[{"type":"Ready","status":"True","reason":"Ready","message":"","lastTransitionTime":"2026-01-01T00:00:00Z"}]}}`
 )
 
-func fixtureDefinitions(b *testing.B) *apiserver.Definitions {
+func fixtureDefinitions(b testing.TB) *apiserver.Definitions {
 	definitions, err := apiserver.Load([]string{fixtureCRDs}, nil)
 	if err != nil {
 		b.Fatal(err)

@@ -44,10 +44,10 @@ func (s *Server) apply(c *call, old *entry, obj kinds.Object) (*entry, error) {
 	var stored *entry
 	if obj == nil {
 		change.Type, stored = watch.Deleted, old.leaving(version, now)
-		table.Set(key, nil, version)
+		table.Set(key, nil, version, 1)
 	} else {
 		stored = newEntry(c.family.storage.typ, obj, version, now)
-		table.Set(key, stored, version)
+		table.Set(key, stored, version, s.weigh(stored))
 	}
 	change.New = stored.Object
 	s.version.Store(version)
@@ -56,6 +56,15 @@ func (s *Server) apply(c *call, old *entry, obj kinds.Object) (*entry, error) {
 		s.unreported = append(s.unreported, change)
 	}
 	return stored, nil
+}
+
+// weigh counts a large object as several events, so that a limited history is limited in memory too.
+func (s *Server) weigh(e *entry) int {
+	const bytesPerEvent = 8 << 10
+	if s.config.HistoryLimit == 0 {
+		return 1
+	}
+	return 1 + e.Size()/bytesPerEvent
 }
 
 // report passes changes to OnChange. If another call is already doing so, it leaves them to that one.

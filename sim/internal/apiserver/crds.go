@@ -9,7 +9,9 @@ import (
 )
 
 // self is the writer of what the real server's own controllers write.
-var self = Writer{Manager: "kube-apiserver", User: "system:apiserver"}
+var self = Writer{Manager: "kube-apiserver", Tag: selfTag{}}
+
+type selfTag struct{}
 
 // followUp does at once what the real server's CRD controllers do soon after a change. Each of its
 // writes leads back here for the next step. One that fails was overtaken by a write that does too.

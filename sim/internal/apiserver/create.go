@@ -124,7 +124,7 @@ func (c *call) insertAllocated(obj kinds.Object) (*codec.Document, error) {
 
 // save commits an object in the storage version, and returns it in the call's.
 func (c *call) save(old *entry, obj kinds.Object) (*codec.Document, error) {
-	if c.request != nil && len(c.request.Body) > maxStored && codec.StoredSize(obj) > maxStored {
+	if c.request != nil && len(c.request.Body) > maxStored && obj != nil && (&codec.Document{Object: obj}).Size() > maxStored {
 		return nil, errors.New("etcdserver: request is too large")
 	}
 	stored, err := c.commit(old, obj)

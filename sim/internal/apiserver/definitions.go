@@ -9,6 +9,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/utils/lru"
 
@@ -51,7 +52,10 @@ func initialNamespace(name string) *corev1.Namespace {
 // Load reads files or folders of CRDs and of webhook configurations, and passes over objects of
 // other kinds in them. Of two objects with one name, the later counts. Equal contents give the same
 // Definitions. An error names the file and the line.
-func Load(crdPaths, webhookPaths []string) (*Definitions, error) {
+//
+// As under envtest, a CRD that says nothing of conversion, and whose kind has a hub and spokes in
+// one of the schemes, is converted by the webhook at /convert.
+func Load(crdPaths, webhookPaths []string, schemes ...*runtime.Scheme) (*Definitions, error) {
 	definitions, err := readKinds(crdPaths, crd.Kind.GVK.Kind)
 	if err != nil {
 		return nil, err
@@ -59,6 +63,9 @@ func Load(crdPaths, webhookPaths []string) (*Definitions, error) {
 	configurations, err := readKinds(webhookPaths, "MutatingWebhookConfiguration", "ValidatingWebhookConfiguration")
 	if err != nil {
 		return nil, err
+	}
+	for _, definition := range definitions {
+		crd.AssumeConversion(definition.Unstructured, schemes)
 	}
 	sources := append(definitions, configurations...)
 	key := contentKey(sources)
@@ -149,7 +156,7 @@ func (s *Server) preload(objects []kinds.Object) {
 		obj.SetCreationTimestamp(now)
 		forgetLoadTime(obj, now)
 		e := newEntry(f.storage.typ, obj, s.version.Add(1), now.Time)
-		s.table(f.name).Set(e.key, e, e.version)
+		s.table(f.name).Set(e.key, e, e.version, 1)
 	}
 }
 

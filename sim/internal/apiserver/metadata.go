@@ -18,29 +18,31 @@ import (
 var metadataPath = field.NewPath("metadata")
 
 func (c *call) validateNewMetadata(obj kinds.Object) field.ErrorList {
-	errs := apivalidation.ValidateObjectMetaAccessor(screened{obj}, c.kind.Namespaced, c.kind.ValidName, metadataPath)
-	return append(errs, c.checkFinalizerNames(obj, nil)...)
+	c.warnOfFinalizers(obj.GetFinalizers(), nil)
+	return apivalidation.ValidateObjectMetaAccessor(screened{obj}, c.kind.Namespaced, c.kind.ValidName, metadataPath)
 }
 
 func (c *call) validateChangedMetadata(obj, old kinds.Object) field.ErrorList {
 	errs := apivalidation.ValidateObjectMetaAccessorUpdate(screened{obj}, old, metadataPath)
-	errs = append(errs, apivalidation.ValidateFinalizers(obj.GetFinalizers(), metadataPath.Child("finalizers"))...)
-	return append(errs, c.checkFinalizerNames(obj, old.GetFinalizers())...)
+	if finalizers, before := obj.GetFinalizers(), old.GetFinalizers(); !slices.Equal(finalizers, before) {
+		c.warnOfFinalizers(finalizers, before)
+		errs = append(errs, apivalidation.ValidateFinalizers(finalizers, metadataPath.Child("finalizers"))...)
+	}
+	return errs
 }
 
-// checkFinalizerNames warns of new finalizers with no domain on a custom object.
+// warnOfFinalizers warns of new finalizers with no domain on a custom object.
 // Whether a built-in kind refuses them is among its own rules.
-func (c *call) checkFinalizerNames(obj kinds.Object, before []string) field.ErrorList {
+func (c *call) warnOfFinalizers(finalizers, before []string) {
 	if c.custom == nil {
-		return nil
+		return
 	}
 	standard := []string{metav1.FinalizerOrphanDependents, metav1.FinalizerDeleteDependents, "kubernetes"}
-	for _, name := range obj.GetFinalizers() {
+	for _, name := range finalizers {
 		if !strings.Contains(name, "/") && !slices.Contains(standard, name) && !slices.Contains(before, name) {
 			c.warn(fmt.Sprintf("metadata.finalizers: %q: prefer a domain-qualified finalizer name to avoid accidental conflicts with other finalizer writers", name))
 		}
 	}
-	return nil
 }
 
 // invalid is the 422 for the errors, if any. The libraries find them in map order, so it sorts them.

@@ -20,7 +20,8 @@ type Config struct {
 	Definitions *Definitions
 	// Seed decides UIDs, generated names, allocated addresses and the first resource version.
 	Seed uint64
-	// HistoryLimit is how many events of each resource a watch can at least lag by. 0: all.
+	// HistoryLimit is how many events of each resource a watch can at least lag by, with a
+	// large object counting once for every 8 KiB. 0: all.
 	HistoryLimit int
 	// NoServiceAccounts admits Pods whatever their service account, as envtest does.
 	NoServiceAccounts bool

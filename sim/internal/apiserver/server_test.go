@@ -12,7 +12,10 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/watch"
+	"sigs.k8s.io/controller-runtime/pkg/conversion"
 	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
 
 	"github.com/reconsim/reconsim/sim/internal/apiserver"
@@ -121,6 +124,15 @@ var _ = Describe("Webhooks in process", func() {
 	})
 })
 
+type hub struct{ corev1.ConfigMap }
+
+func (*hub) Hub() {}
+
+type spoke struct{ corev1.ConfigMap }
+
+func (*spoke) ConvertTo(conversion.Hub) error   { return nil }
+func (*spoke) ConvertFrom(conversion.Hub) error { return nil }
+
 var _ = Describe("Loading definitions", func() {
 	edited := func(from, to string) string {
 		text, err := os.ReadFile(filepath.Join(fixtureCRDs, "widgets.yaml"))
@@ -145,6 +157,21 @@ var _ = Describe("Loading definitions", func() {
 		Entry("a retired version", "k8s.io/v1\n", "k8s.io/v1beta1\n", `crd.yaml:2: .*v1beta1.*use version v1`),
 		Entry("no CRD at all", "kind: CustomResourceDefinition", "kind: Widget", `crd.yaml holds no CustomResourceDefinition`),
 	)
+
+	It("has a kind with a hub and spokes converted by the webhook", func() {
+		scheme := runtime.NewScheme()
+		scheme.AddKnownTypeWithName(schema.FromAPIVersionAndKind("example.com/v1", "Widget"), &hub{})
+		scheme.AddKnownTypeWithName(schema.FromAPIVersionAndKind("example.com/v2", "Widget"), &spoke{})
+		path := edited("  versions:\n", "  versions:\n    - {name: v2, served: true, storage: false, schema: {openAPIV3Schema: {type: object}}}\n")
+		create := func(schemes ...*runtime.Scheme) error {
+			definitions, err := apiserver.Load([]string{path}, nil, schemes...)
+			Expect(err).NotTo(HaveOccurred())
+			return newCluster(apiserver.Config{Definitions: definitions}).try("POST", strings.Replace(widgets, "v1", "v2", 1),
+				`{"apiVersion":"example.com/v2","kind":"Widget","metadata":{"name":"a"}}`).Err
+		}
+		Expect(create()).To(Succeed())
+		Expect(create(scheme)).To(MatchError(HaveSuffix(`/convert": connect: connection refused`)))
+	})
 
 	It("refuses two CRDs with one kind", func() {
 		Expect(apiserver.Load([]string{edited("", ""), edited("widgets", "others")}, nil)).Error().To(MatchError(ContainSubstring(`"WidgetList" is already in use`)))

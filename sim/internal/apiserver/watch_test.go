@@ -3,6 +3,7 @@ package apiserver_test
 import (
 	"fmt"
 	"net/http"
+	"strings"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
@@ -73,6 +74,14 @@ var _ = Describe("History", func() {
 			Expect(w.Done()).To(BeTrue())
 			Expect(w.Next()).To(BeNil())
 		}
+	})
+
+	It("keeps fewer versions of a large object", func() {
+		w := watch("")
+		for _, name := range []string{"a", "b"} {
+			c.do("POST", configMaps, `{"metadata":{"name":"`+name+`"},"data":{"a":"`+strings.Repeat("x", 64<<10)+`"}}`)
+		}
+		Expect(decodeFrame(w.Next()).Object.Code).To(Equal(http.StatusGone))
 	})
 
 	It("pages through the version at which the list began, until that is forgotten", func() {

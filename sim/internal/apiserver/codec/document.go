@@ -100,10 +100,10 @@ func marshalMessage(m message) []byte {
 	return data
 }
 
-// StoredSize returns the number of bytes that the real server would write for obj.
-func StoredSize(obj Object) int {
-	if m, ok := obj.(message); ok {
+// Size returns the number of bytes that the real server would store.
+func (d *Document) Size() int {
+	if m, ok := d.Object.(message); ok {
 		return m.Size()
 	}
-	return len(marshalObject(obj))
+	return len(d.JSON())
 }

@@ -40,7 +40,13 @@ func Types(t *codec.Type) []string {
 
 // Apply returns the patched object, pruned and defaulted, with the unknown and duplicate fields
 // that it met. It leaves live unchanged. The error is ready to be sent.
-func Apply(t *codec.Type, live *codec.Document, kind types.PatchType, patch []byte) (codec.Object, []error, error) {
+func Apply(t *codec.Type, live *codec.Document, kind types.PatchType, patch []byte) (_ codec.Object, _ []error, err error) {
+	defer func() {
+		// The libraries panic on some malformed patches, which the real server answers with a 500.
+		if cause := recover(); cause != nil {
+			err = apierrors.NewInternalError(fmt.Errorf("the patch cannot be applied: %v", cause))
+		}
+	}()
 	switch kind {
 	case types.JSONPatchType:
 		return applyOperations(t, live, patch)

@@ -15,6 +15,8 @@ type Event[V any] struct {
 	Key      Key
 	Version  uint64
 	Old, New *V
+
+	weight int
 }
 
 type item[V any] struct {
@@ -28,10 +30,11 @@ type Table[V any] struct {
 	history []Event[V]
 	oldest  uint64
 	limit   int
+	weight  int // of the history
 }
 
 // NewTable returns an empty table whose history starts after the given version.
-// It remembers at least limit events, and all of them if limit is 0.
+// It remembers events of at least the limit's weight, and all of them if limit is 0.
 func NewTable[V any](version uint64, limit int) *Table[V] {
 	less := func(a, b item[V]) bool { return a.key.Less(b.key) }
 	return &Table[V]{items: btree.NewWithFreeListG(treeDegree, less, btree.NewFreeListG[item[V]](0)), oldest: version, limit: limit}
@@ -47,14 +50,21 @@ func (t *Table[V]) Get(key Key) *V {
 func (t *Table[V]) Len() int { return t.items.Len() }
 
 // Set stores a value, or removes the key if value is nil. Versions must rise from call to call.
-func (t *Table[V]) Set(key Key, value *V, version uint64) {
+// The weight is the event's share of the limit.
+func (t *Table[V]) Set(key Key, value *V, version uint64, weight int) {
 	old := set(t.items, key, value)
-	t.history = append(t.history, Event[V]{Key: key, Version: version, Old: old, New: value})
-	if t.limit > 0 && len(t.history) >= 2*t.limit {
-		forgotten := len(t.history) - t.limit
-		t.oldest = t.history[forgotten-1].Version
-		t.history = slices.Clone(t.history[forgotten:])
+	t.history = append(t.history, Event[V]{Key: key, Version: version, Old: old, New: value, weight: weight})
+	if t.weight += weight; t.limit > 0 && t.weight >= 2*t.limit {
+		t.forget()
 	}
+}
+
+func (t *Table[V]) forget() {
+	kept := t.history
+	for t.weight-kept[0].weight >= t.limit {
+		t.weight, t.oldest, kept = t.weight-kept[0].weight, kept[0].Version, kept[1:]
+	}
+	t.history = slices.Clone(kept)
 }
 
 func set[V any](items *btree.BTreeG[item[V]], key Key, value *V) (old *V) {

@@ -46,10 +46,10 @@ func (m *model) Write(t *rapid.T) {
 	key, state, version := keys.Draw(t, "key"), maps.Clone(m.states[m.version()]), m.version()+1
 	if _, exists := state[key]; exists && rapid.Bool().Draw(t, "remove") {
 		delete(state, key)
-		m.table.Set(key, nil, version)
+		m.table.Set(key, nil, version, 1)
 	} else {
 		state[key] = version
-		m.table.Set(key, &version, version)
+		m.table.Set(key, &version, version, 1)
 	}
 	m.states = append(m.states, state)
 }
