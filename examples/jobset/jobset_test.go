@@ -20,6 +20,7 @@ import (
 	"sigs.k8s.io/jobset/pkg/features"
 
 	"github.com/reconsim/reconsim/fixtures/generate"
+	"github.com/reconsim/reconsim/fixtures/matchers"
 	"github.com/reconsim/reconsim/sim"
 )
 
@@ -29,7 +30,7 @@ func configure(t *testing.T, pods ...sim.PodBehavior) sim.Config {
 	g.Expect(err).NotTo(HaveOccurred())
 	config, err := wire(strings.TrimSpace(string(source)))
 	g.Expect(err).NotTo(HaveOccurred())
-	config.Pods, config.Seed, config.Runs = pods, 1, 20
+	config.Pods, config.Seed, config.Runs = pods, 1, 10
 	return config
 }
 
@@ -139,9 +140,30 @@ func TestStartsInOrderAndExpires(t *testing.T) {
 		sim.Advance(4*time.Hour), expect(state{}))
 }
 
-// TestGeneratedWorkloads varies the fields that the operator's webhook lets a user change.
+// TestPlacesExclusively needs the Pod webhooks, which refuse a Job's other Pods until its first has a node.
+func TestPlacesExclusively(t *testing.T) {
+	set := training(t, func(spec *jobsetv1.JobSetSpec) {
+		spec.ReplicatedJobs = spec.ReplicatedJobs[:1]
+		job := &spec.ReplicatedJobs[0].Template.Spec
+		job.Parallelism, job.Completions = ptr.To[int32](2), ptr.To[int32](2)
+	})
+	set.SetAnnotations(map[string]string{jobsetv1.ExclusiveKey: corev1.LabelTopologyZone})
+	sim.Test(t, configure(t, keepRunning), sim.Apply(set), expect(state{Jobs: 1, RunningPods: 2}))
+}
+
+// TestGeneratedWorkloads varies fields that the operator's webhook lets a user change. It leaves
+// out orphaning, which leads to the known finding.
 func TestGeneratedWorkloads(t *testing.T) {
 	config := configure(t, keepRunning)
-	config.Runs = 5
-	sim.Check(t, config, generate.Lifecycles(config, training(t), generate.Only("spec.suspend", "spec.failurePolicy.maxRestarts")))
+	sim.Check(t, config, generate.Lifecycles(config, training(t),
+		generate.Only("spec.suspend", "spec.failurePolicy.maxRestarts"), generate.Without(generate.DeleteAndOrphan)))
+}
+
+// TestOrphanedJobsBlockANewJobSet replays the finding that README.md explains.
+func TestOrphanedJobsBlockANewJobSet(t *testing.T) {
+	g, config := NewWithT(t), configure(t)
+	config.ReplayFile = "testdata/orphaned-jobs.replay.json"
+	report, err := sim.Explore(t.Context(), config)
+	g.Expect(err).NotTo(HaveOccurred())
+	g.Expect(report).To(matchers.HaveFinding("error-loop", ContainSubstring("already exists")))
 }

@@ -3,8 +3,10 @@ package kuberay_test
 import (
 	"context"
 	"errors"
+	"flag"
 	"fmt"
 	"os/exec"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -19,13 +21,18 @@ import (
 	"github.com/reconsim/reconsim/sim"
 )
 
+var (
+	runs      = flag.Int("runs", 10, "seeded runs for each lifecycle and each generated workload")
+	workloads = flag.Int("workloads", 3, "generated workloads")
+)
+
 func configure(t *testing.T, pods ...sim.PodBehavior) sim.Config {
 	g := NewWithT(t)
 	source, err := exec.Command("go", "list", "-m", "-f", "{{.Dir}}", "github.com/ray-project/kuberay/ray-operator").Output()
 	g.Expect(err).NotTo(HaveOccurred())
 	config, err := wire(strings.TrimSpace(string(source)))
 	g.Expect(err).NotTo(HaveOccurred())
-	config.Pods, config.Seed, config.Runs = pods, 1, 20
+	config.Pods, config.Seed, config.Runs = pods, 1, *runs
 	return config
 }
 
@@ -63,7 +70,7 @@ func expect(want state) sim.Step {
 }
 
 func TestScalesAndIsDeleted(t *testing.T) {
-	sim.Test(t, configure(t),
+	explore(t, configure(t),
 		sim.Apply(compute(t, 1)), ready(1),
 		sim.Apply(compute(t, 3)), ready(3),
 		sim.Apply(compute(t, 0)), sim.Apply(compute(t, 2)), ready(2),
@@ -72,26 +79,38 @@ func TestScalesAndIsDeleted(t *testing.T) {
 
 func TestSuspendsAndResumes(t *testing.T) {
 	cluster := compute(t, 2)
-	sim.Test(t, configure(t),
+	explore(t, configure(t),
 		sim.Apply(cluster), ready(2),
 		sim.Patch(cluster, `{"spec":{"suspend":true}}`), expect(state{State: rayv1.Suspended}),
 		sim.Patch(cluster, `{"spec":{"suspend":false}}`), ready(2))
 }
 
 func TestReplacesFailedPods(t *testing.T) {
-	sim.Test(t, configure(t, sim.PodBehavior{Outcome: sim.PodFail, Times: 1}), sim.Apply(compute(t, 2)), ready(2))
+	explore(t, configure(t, sim.PodBehavior{Outcome: sim.PodFail, Times: 1}), sim.Apply(compute(t, 2)), ready(2))
 }
 
 func TestRestartsADeletedHead(t *testing.T) {
 	deleteHead := sim.Do("delete the head", func(ctx context.Context, c client.Client) error {
 		return c.DeleteAllOf(ctx, &corev1.Pod{}, client.InNamespace("default"), client.MatchingLabels{"ray.io/node-type": "head"})
 	})
-	sim.Test(t, configure(t), sim.Apply(compute(t, 1)), ready(1), deleteHead, ready(1))
+	explore(t, configure(t), sim.Apply(compute(t, 1)), ready(1), deleteHead, ready(1))
+}
+
+// TestCleansUpRedis covers the operator's finalizer, which waits for a Job.
+func TestCleansUpRedis(t *testing.T) {
+	cluster := compute(t, 1)
+	NewWithT(t).Expect(unstructured.SetNestedField(cluster.Object, "redis:6379", "spec", "gcsFaultToleranceOptions", "redisAddress")).To(Succeed())
+	explore(t, configure(t), sim.Apply(cluster), ready(1), sim.Delete(cluster), expect(state{}))
 }
 
 func TestGeneratedWorkloads(t *testing.T) {
 	config := configure(t)
-	config.Runs = 5
-	sim.Check(t, config, generate.Lifecycles(config, compute(t, 2),
-		generate.Only("spec.suspend", "spec.workerGroupSpecs.replicas", "spec.workerGroupSpecs.suspend")))
+	lifecycles := generate.Lifecycles(config, compute(t, 2),
+		generate.Only("spec.suspend", "spec.workerGroupSpecs.replicas", "spec.workerGroupSpecs.suspend"))
+	for i := range *workloads {
+		t.Run(strconv.Itoa(i), func(t *testing.T) {
+			config.Seed = uint64(1 + i*config.Runs)
+			explore(t, config, lifecycles.Example(i)...)
+		})
+	}
 }

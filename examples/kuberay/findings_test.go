@@ -1,0 +1,37 @@
+package kuberay_test
+
+import (
+	"strings"
+	"testing"
+
+	. "github.com/onsi/gomega"
+
+	"github.com/reconsim/reconsim/fixtures/matchers"
+	"github.com/reconsim/reconsim/reports"
+	"github.com/reconsim/reconsim/sim"
+)
+
+// twoHeads is in the message of the one finding that is the operator's fault. README.md explains it.
+const twoHeads = "head pods found"
+
+// explore is sim.Test, except that it lets the known finding pass.
+func explore(t *testing.T, config sim.Config, steps ...sim.Step) {
+	g := NewWithT(t)
+	report, err := sim.Explore(t.Context(), config, steps...)
+	g.Expect(err).NotTo(HaveOccurred())
+	t.Log(report)
+	g.Expect(report.Verdict).NotTo(Equal(reports.Inconclusive))
+	for _, finding := range report.Findings {
+		if finding.Undisturbed || !strings.Contains(finding.Message, twoHeads) {
+			t.Errorf("a finding that has not been judged: %s: %s", finding.Check, finding.Message)
+		}
+	}
+}
+
+func TestLostReplyLeavesTwoHeads(t *testing.T) {
+	g, config := NewWithT(t), configure(t)
+	config.ReplayFile = "testdata/two-heads.replay.json"
+	report, err := sim.Explore(t.Context(), config)
+	g.Expect(err).NotTo(HaveOccurred())
+	g.Expect(report).To(matchers.HaveFinding("error-loop", ContainSubstring(twoHeads)))
+}
