@@ -94,6 +94,12 @@ var _ = Describe("A campaign", func() {
 		Expect(sim.Explore(ctx, config, mirrorSteps()...)).To(And(HaveField("Runs", 3), HaveField("Verdict", reports.Inconclusive)))
 	})
 
+	It("is inconclusive if a condition never returns", func() {
+		config := configOf()
+		config.Converged = func(context.Context, client.Reader) error { select {} }
+		Expect(explore(config).Unfinished).To(ConsistOf(HaveField("Message", ContainSubstring("blocks for ever"))))
+	})
+
 	It("takes turns with another", func() {
 		alone := passes(configOf(mirrorOperator()), mirrorSteps()...).Digest
 		digests := make(chan string)

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"errors"
 	"runtime/debug"
 	"sync"
 	"sync/atomic"
@@ -83,6 +84,10 @@ func Run(ctx context.Context, spec Spec) *Result {
 	defer underWay.Store(nil)
 	if hang := bubble.Run(ctx.Done(), r.live, func() { r.abort() }); hang != nil {
 		return &Result{Hang: hang}
+	}
+	if r.Outcome == nil {
+		// Unless the run has ended for a reason, the bubble has deadlocked under the scheduler.
+		r.end(Result{Unfinished: errors.New("a condition, a reactor or BeforeRun blocks for ever; they must return without waiting for an operator")})
 	}
 	result := r.Result
 	result.History, result.Departures = r.ledger.History, r.Schedule.Made()
