@@ -69,28 +69,45 @@ func (w workspace) generate() {
 	w.run("controller-gen object rbac:roleName=manager-role crd webhook paths=./api/... paths=./internal/... output:crd:artifacts:config=config/crd/bases")
 }
 
-// addReconsim gives the project this checkout, and the versions of an example
-// on the same controller-runtime minor, whose build it then shares.
-func (w workspace) addReconsim() {
+func checkout() string {
 	GinkgoHelper()
-	checkout, err := filepath.Abs("../..")
+	path, err := filepath.Abs("../..")
 	Expect(err).NotTo(HaveOccurred())
+	return path
+}
+
+// shareBuild gives the project the versions of an example on the same
+// controller-runtime minor, so that Kubernetes is not compiled once more.
+func (w workspace) shareBuild() {
+	GinkgoHelper()
 	minor := regexp.MustCompile(`controller-runtime v\d+\.\d+\.`).FindString(read(filepath.Join(string(w), "go.mod")))
 	w.write("go.mod", read("../../examples/kuberay/go.mod"))
 	w.write("go.sum", read("../../examples/kuberay/go.sum"))
 	Expect(read(filepath.Join(string(w), "go.mod"))).To(ContainSubstring(minor))
-	w.run("go mod edit -module example.com/shop -replace github.com/reconsim/reconsim=" + checkout)
+	w.run("go mod edit -module example.com/shop -droprequire " + module + " -dropreplace " + module)
+}
+
+// followDocs runs the commands that the docs give for a kubebuilder project.
+func (w workspace) followDocs(replacements ...string) string {
+	GinkgoHelper()
+	script := regexp.MustCompile("(?s)```sh\n(reconsim init.*?)```").FindStringSubmatch(read("../../docs/getting-started.md"))
+	Expect(script).NotTo(BeNil())
+	w.write("docs.sh", strings.NewReplacer(replacements...).Replace(script[1]))
+	GinkgoT().Setenv("RECONSIM", checkout())
+	GinkgoT().Setenv("GOFLAGS", os.Getenv("GOFLAGS")+" -vet=off")
+	return w.run("sh -e docs.sh")
 }
 
 const (
 	start      = "kubebuilder init --domain example.com --repo example.com/shop --project-name shop --fetch-deps=false"
-	goTest     = "go test -mod=mod -vet=off -count=1 "
+	module     = "github.com/reconsim/reconsim"
+	roleFile   = "config/rbac/role.yaml"
 	controller = "internal/controller/site_controller.go"
 )
 
 var _ = Describe("in a project with a webhook", Ordered, ContinueOnFailure, func() {
 	var w workspace
-	const suite = goTest + "./internal/controller -run TestControllers -v -ginkgo.no-color"
+	const suite = "go test -vet=off -count=1 ./internal/controller -run TestControllers -v -ginkgo.no-color"
 
 	BeforeAll(func() {
 		w = workspace(GinkgoT().TempDir())
@@ -101,16 +118,15 @@ var _ = Describe("in a project with a webhook", Ordered, ContinueOnFailure, func
 		w.edit("cmd/main.go", "flag.Parse()", "var tag string\nflag.StringVar(&tag, \"tag\", \":1\", \"\")\nflag.Parse()")
 		w.edit("cmd/main.go", "Scheme: mgr.GetScheme(),", "Scheme: mgr.GetScheme(),\nTag: tag,")
 		w.generate()
-		w.run("reconsim init")
-		w.addReconsim()
+		w.shareBuild()
+	})
+
+	It("passes the scenario, by the commands of the docs", func() {
+		Expect(w.followDocs()).To(ContainSubstring("--- PASS: TestReconsimScenarios/"))
 	})
 
 	It("passes inside the project's own suite", func() {
 		Expect(w.run(suite)).To(ContainSubstring("2 Passed"))
-	})
-
-	It("passes the scenario", func() {
-		Expect(w.run(goTest + "./internal/controller -run Reconsim -v")).To(ContainSubstring("--- PASS: TestReconsimScenarios/"))
 	})
 
 	fails := func(texts ...string) {
@@ -139,8 +155,6 @@ var _ = Describe("in a project with a webhook", Ordered, ContinueOnFailure, func
 	})
 })
 
-const roleFile = "config/rbac/role.yaml"
-
 var _ = It("passes in a project with several groups, one namespace and no webhook", func() {
 	w := workspace(GinkgoT().TempDir())
 	w.run(start+" --multigroup --namespaced",
@@ -148,7 +162,6 @@ var _ = It("passes in a project with several groups, one namespace and no webhoo
 		"kubebuilder create api --group data --version v1alpha1 --kind Store --resource --controller --make=false",
 		"kubebuilder create api --group apps --version v1 --kind Deployment --resource=false --controller --make=false")
 	w.generate()
-	w.run("reconsim init")
-	w.addReconsim()
-	Expect(w.run(goTest + "./internal/controller/apps -run Reconsim -v")).To(ContainSubstring("--- PASS: TestReconsimScenarios/"))
+	w.shareBuild()
+	Expect(w.followDocs("./internal/controller", "./internal/controller/apps")).To(ContainSubstring("--- PASS: TestReconsimScenarios/"))
 })
