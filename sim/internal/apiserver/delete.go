@@ -241,9 +241,9 @@ func (c *call) checkNamespacePreconditions(obj kinds.Object, p *metav1.Precondit
 	const unmet = "Precondition failed: %[1]s in precondition: %[2]s, %[1]s in object meta: %[3]s"
 	switch {
 	case p.UID != nil && *p.UID != obj.GetUID():
-		return apierrors.NewConflict(namespaces, c.name, fmt.Errorf(unmet, "UID", *p.UID, obj.GetUID())) //nolint:staticcheck // the real text
+		return apierrors.NewConflict(namespaces, c.name, fmt.Errorf(unmet, "UID", *p.UID, obj.GetUID()))
 	case p.ResourceVersion != nil && *p.ResourceVersion != obj.GetResourceVersion():
-		return apierrors.NewConflict(namespaces, c.name, fmt.Errorf(unmet, "ResourceVersion", *p.ResourceVersion, obj.GetResourceVersion())) //nolint:staticcheck // the real text
+		return apierrors.NewConflict(namespaces, c.name, fmt.Errorf(unmet, "ResourceVersion", *p.ResourceVersion, obj.GetResourceVersion()))
 	}
 	return nil
 }

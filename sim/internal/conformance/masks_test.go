@@ -58,7 +58,8 @@ var (
 	tokenVolume = regexp.MustCompile(`kube-api-access-[a-z0-9]{5}`)
 	// A storage key is laid out as each server likes.
 	storageKey = regexp.MustCompile(`Key: \S+, ResourceVersion: \d+, `)
-	// The tests name node ports below 30086 only, and the servers pick the rest.
+	// The tests name node ports below 30086 only, and the servers pick the rest. They get no aliases,
+	// since so few would repeat by chance; TestNodePortsLast covers their identity.
 	pickedPort = regexp.MustCompile(`\b(3008[6-9]|3009\d|30[1-9]\d\d|3[12]\d\d\d)\b`)
 )
 
@@ -88,7 +89,7 @@ func (a aliases) mask(key string, value any) any {
 		return a.maskText(value)
 	case float64:
 		if text := fmt.Sprint(value); strings.HasSuffix(strings.ToLower(key), "nodeport") && pickedPort.MatchString(text) {
-			return a.name("port", text)
+			return "PORT"
 		}
 	}
 	return value

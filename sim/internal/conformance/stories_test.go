@@ -248,3 +248,22 @@ func TestAnUnchangedWriteAfterAnApply(t *testing.T) {
 	p.expect(http.StatusCreated, patch(p.target("a"), applyPatch, twoPorts).with("fieldManager=alice"))
 	p.expect(http.StatusOK, patch(p.target("a"), mergePatch, object{}))
 }
+
+func TestNodePortsLast(t *testing.T) {
+	p := newPair(t, subjectNamed("service"))
+	body := p.manifest("a", parse(`spec: {type: NodePort, ports: [{name: tcp, port: 53}, {name: udp, port: 53, protocol: UDP}]}`))
+	p.expect(http.StatusCreated, post(p.collection(), body))
+	p.expect(http.StatusOK, request{method: http.MethodPut, path: p.target("a"), contentType: asJSON, body: body})
+	p.expect(http.StatusOK, patch(p.target("a"), mergePatch, parse(`spec: {type: LoadBalancer}`)))
+	for _, s := range []*side{p.real, p.simulated} {
+		ports := map[float64]bool{}
+		for _, seen := range s.seen["v1/Service/a"] {
+			for _, port := range at[[]any](must(decode(seen)), "spec", "ports") {
+				ports[at[float64](port, "nodePort")] = true
+			}
+		}
+		if len(ports) != 1 {
+			t.Errorf("%T gave the node ports %v, want one throughout", s.server, ports)
+		}
+	}
+}

@@ -11,10 +11,16 @@ import (
 	"testing"
 )
 
+var kindDependentMetadata = []object{
+	parse(`metadata: {finalizers: [unqualified]}`),
+	parse(`metadata: {name: "Odd:name"}`),
+	parse(`metadata: {name: 1.dotted}`),
+}
+
 // TestEveryEdit leaves nothing in testdata to chance: each edit is tried in a create and in a patch.
 func TestEveryEdit(t *testing.T) {
 	eachSubject(t, func(t *testing.T, s *subject) {
-		edits := append(s.Edits, parse(`metadata: {finalizers: [unqualified]}`), parse(`metadata: {name: "Odd:name"}`), parse(`metadata: {name: 1.dotted}`))
+		edits := slices.Concat(s.Edits, kindDependentMetadata)
 		// The rules for a Pod spec are the same in every template.
 		if slices.Contains([]string{"pods", "deployments"}, s.Resource) {
 			edits = slices.Concat(edits, s.podEdits)

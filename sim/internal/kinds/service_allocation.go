@@ -62,6 +62,10 @@ func (s *State) Allocate(obj, old Object, dryRun bool) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	a := allocation{held: s.held, own: holdings(old), service: svc, start: s.hash(svc), dryRun: dryRun}
+	if was != nil {
+		// A Service that gives up its address and later needs one again gets another.
+		a.start += s.hash(svc, was.ResourceVersion)
+	}
 	if err := a.run(was); err != nil {
 		return apierrors.NewInvalid(service.GVK.GroupKind(), svc.Name, field.ErrorList{err})
 	}
@@ -93,15 +97,21 @@ func keepAllocated(s, old *corev1.Service) {
 		}
 	}
 	if wantsNodePorts(s) && wantsNodePorts(old) {
-		for _, was := range old.Spec.Ports {
-			i := slices.IndexFunc(s.Spec.Ports, func(p corev1.ServicePort) bool { return p.Name == was.Name })
-			if i >= 0 && !hasNodePort(&s.Spec, was.NodePort) {
-				fill(&s.Spec.Ports[i].NodePort, was.NodePort)
-			}
-		}
+		keepNodePorts(&s.Spec, &old.Spec)
 	}
 	if usesHealthCheck(s) && usesHealthCheck(old) {
 		fill(&s.Spec.HealthCheckNodePort, old.Spec.HealthCheckNodePort)
+	}
+}
+
+// keepNodePorts matches ports by name, and skips a node port that the update has given to another.
+func keepNodePorts(spec, old *corev1.ServiceSpec) {
+	sent := corev1.ServiceSpec{Ports: slices.Clone(spec.Ports)}
+	for _, was := range old.Ports {
+		i := slices.IndexFunc(spec.Ports, func(p corev1.ServicePort) bool { return p.Name == was.Name })
+		if i >= 0 && !hasNodePort(&sent, was.NodePort) {
+			fill(&spec.Ports[i].NodePort, was.NodePort)
+		}
 	}
 }
 

@@ -48,10 +48,10 @@ func (s *State) newest(kind *Kind, chosen func(Object) bool) Object {
 	return newest
 }
 
-// hash stands in for randomness. It depends on the seed and the object's identity alone, so that
-// an unrelated write changes nothing that is drawn from it.
-func (s *State) hash(obj Object) uint64 {
+// hash stands in for randomness. It depends on the seed, the object's identity and the salt alone,
+// so that an unrelated write changes nothing that is drawn from it.
+func (s *State) hash(obj Object, salt ...string) uint64 {
 	h := fnv.New64a()
-	_, _ = fmt.Fprintln(h, s.seed, obj.GetNamespace(), obj.GetGenerateName(), obj.GetName(), obj.GetUID())
+	_, _ = fmt.Fprintln(h, s.seed, obj.GetNamespace(), obj.GetGenerateName(), obj.GetName(), obj.GetUID(), salt)
 	return h.Sum64() >> 16
 }
