@@ -89,13 +89,14 @@ const diffClasses = { "-": "removed", "+": "added", "@": "hunk" };
 
 // describe returns all that is known of one move. If it changed nothing, its object's last change stands in.
 function describe(move, moves) {
-  const change = move.diff ? move : moves.findLast((m) => m.index < move.index && m.diff && m.object && m.object === move.object);
+  const changes = (other) => other.diff && (other.object === move.object || other.diff.includes(`@ ${move.object}`));
+  const change = move.diff ? move : move.object && moves.slice(0, move.index).findLast(changes);
   return [
     html("p", { class: "quiet" }, `Move ${move.index + 1} of ${moves.length} · ${move.clock} · ${move.lane}`),
     html("p", { class: `words ${move.mark ?? ""}` }, markOf(move), move.text),
     ...(move.logs ?? []).map((line) => html("samp", {}, line)),
-    change && html("p", { class: "quiet" }, html("code", {}, change.object),
-      change !== move && ` last changed in move ${change.index + 1}, at ${change.clock}:`),
+    move.object && html("p", { class: "quiet" }, html("code", {}, move.object),
+      change && change !== move && ` last changed in move ${change.index + 1}, at ${change.clock}:`),
     change && html("pre", { class: "diff" }, change.diff.map((line) => html("span", { class: diffClasses[line[0]] ?? "" }, line + "\n"))),
   ].filter(Boolean);
 }
