@@ -7,6 +7,7 @@ spec:
   description: What a user did to two Deployments on a real cluster, done again to the built-in controllers.
   operators: []
   runs: 10
+  seed: 1
   steps:
     - replay: {file: recordings/deployments.watch.json}
     - assert:

@@ -8,6 +8,7 @@ spec:
   operators: [webapp]
   crds: [../../fixtures/apis/crds]
   runs: 20
+  seed: 1
   pods:
     - {image: "nginx:broken", outcome: never-ready}
   steps:

@@ -8,6 +8,7 @@ spec:
   operators: [webapp]
   crds: [../../fixtures/apis/crds]
   runs: 20
+  seed: 1
   steps:
     - apply: {file: manifests/webapp.yaml}
     - settle: {}

@@ -8,6 +8,7 @@ spec:
   operators: [replicas]
   crds: [../../fixtures/apis/crds]
   runs: 20
+  seed: 1
   invariants:
     - name: no-surplus
       each: {kind: WorkerPool}
