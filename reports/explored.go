@@ -36,26 +36,26 @@ type ControllerCount struct {
 
 // AddFault adds to the counts of the named fault.
 func (e *Explored) AddFault(add FaultCount) {
-	i, found := slices.BinarySearchFunc(e.Faults, add.Name, func(f FaultCount, name string) int {
-		return cmp.Compare(f.Name, name)
-	})
-	if !found {
-		e.Faults = slices.Insert(e.Faults, i, FaultCount{Name: add.Name})
-	}
-	e.Faults[i].Enabled += add.Enabled
-	e.Faults[i].Fired += add.Fired
+	f := entry(&e.Faults, FaultCount{Name: add.Name}, func(f FaultCount) string { return f.Name })
+	f.Enabled += add.Enabled
+	f.Fired += add.Fired
 }
 
 // AddController adds to the counts of the named controller.
 func (e *Explored) AddController(add ControllerCount) {
-	i, found := slices.BinarySearchFunc(e.Controllers, add.Name, func(c ControllerCount, name string) int {
-		return cmp.Compare(c.Name, name)
-	})
+	c := entry(&e.Controllers, ControllerCount{Name: add.Name}, func(c ControllerCount) string { return c.Name })
+	c.Reconciles += add.Reconciles
+	c.Writes += add.Writes
+}
+
+// entry returns the element of a sorted list that has blank's key, which is
+// blank itself, inserted, if there was none.
+func entry[T any, K cmp.Ordered](list *[]T, blank T, key func(T) K) *T {
+	i, found := slices.BinarySearchFunc(*list, key(blank), func(t T, k K) int { return cmp.Compare(key(t), k) })
 	if !found {
-		e.Controllers = slices.Insert(e.Controllers, i, ControllerCount{Name: add.Name})
+		*list = slices.Insert(*list, i, blank)
 	}
-	e.Controllers[i].Reconciles += add.Reconciles
-	e.Controllers[i].Writes += add.Writes
+	return &(*list)[i]
 }
 
 func (e *Explored) merge(other Explored) {

@@ -1,9 +1,7 @@
 package reports
 
 import (
-	"cmp"
 	"encoding/json"
-	"slices"
 	"time"
 )
 
@@ -55,13 +53,7 @@ func (s Spread) total() int {
 }
 
 func (s *Spread) add(add bucket) {
-	i, found := slices.BinarySearchFunc(s.buckets, add.Millis, func(b bucket, millis int64) int {
-		return cmp.Compare(b.Millis, millis)
-	})
-	if !found {
-		s.buckets = slices.Insert(s.buckets, i, bucket{Millis: add.Millis})
-	}
-	s.buckets[i].Count += add.Count
+	entry(&s.buckets, bucket{Millis: add.Millis}, func(b bucket) int64 { return b.Millis }).Count += add.Count
 }
 
 func (s *Spread) merge(other Spread) {
