@@ -2,6 +2,7 @@ package scenarios_test
 
 import (
 	"fmt"
+	"strings"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
@@ -43,6 +44,14 @@ var _ = Describe("steps", func() {
 			"- patch: "+configMap("a", "data: {drop: null, add: '3'}"),
 			`- assert: {cel: "cluster.get('configmaps', 'default', 'a').data == {'keep': '1', 'add': '3'}"}`,
 		)))
+	})
+
+	It("matches a manifest with what the server made of it", func() {
+		const manifests = `[{apiVersion: v1, kind: Secret, metadata: {name: s}, stringData: {password: open}},
+{apiVersion: v1, kind: Pod, metadata: {name: p, creationTimestamp: null}, status: {},
+ spec: {containers: [{name: c, image: i, resources: {limits: {cpu: 0.5, memory: 1024Mi}}}]}}]`
+		text := scenario("steps: [{apply: {file: m.yaml}}, {assert: {file: m.yaml}}, {error: {file: other.yaml}}]")
+		expectPass(explore(text, "m.yaml", manifests, "other.yaml", strings.NewReplacer("open", "shut", "0.5", "2").Replace(manifests)))
 	})
 
 	It("patches a status", func() {

@@ -64,7 +64,7 @@ func holdsNoScenario(file string) bool {
 	if err != nil {
 		return false
 	}
-	defer r.Close() //nolint:errcheck // only read
+	defer r.Close()
 	const enough = 4 << 20
 	head, _ := io.ReadAll(io.LimitReader(r, enough))
 	mentioned := bytes.Contains(head, []byte("reconsim")) || bytes.Contains(head, []byte("Scenario"))

@@ -125,6 +125,9 @@ func withPaths(configured []string, paths []format.Path) ([]string, error) {
 
 // expand takes a path for a glob only if nothing has that very name.
 func expand(path format.Path) ([]string, error) {
+	if err := checkRereadable(path.Value); err != nil {
+		return nil, path.Place.Wrap(err)
+	}
 	_, missing := input.IsFolder(path.Value)
 	if missing == nil {
 		return []string{path.Value}, nil

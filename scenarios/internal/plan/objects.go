@@ -175,5 +175,5 @@ func deletion(object *unstructured.Unstructured, propagation metav1.DeletionProp
 }
 
 func match(source format.Source, verb func(client.Object) sim.Step) (sim.Step, error) {
-	return forEach(source, func(object *unstructured.Unstructured) sim.Step { return verb(object) })
+	return forEach(source, func(object *unstructured.Unstructured) sim.Step { return verb(asStored(object)) })
 }

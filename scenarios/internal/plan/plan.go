@@ -3,6 +3,7 @@ package plan
 import (
 	"context"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -52,6 +53,9 @@ func Load(config sim.Config, paths ...string) ([]*Plan, error) {
 }
 
 func load(config sim.Config, path string) ([]*Plan, error) {
+	if err := checkRereadable(path); err != nil {
+		return nil, err
+	}
 	if isReplayFile(path) {
 		p, err := loadReplay(config, path)
 		return []*Plan{p}, err
@@ -75,6 +79,15 @@ func load(config sim.Config, path string) ([]*Plan, error) {
 		}
 	}
 	return plans, nil
+}
+
+// checkRereadable refuses a pipe, on which a worker process would wait for ever. It leaves other faults to the reader.
+func checkRereadable(path string) error {
+	info, err := os.Stat(path)
+	if path == "/dev/stdin" || err == nil && !info.IsDir() && !info.Mode().IsRegular() {
+		return input.Place{File: path}.Errorf("it is read more than once, so it cannot be a pipe or a device; save it as a file")
+	}
+	return nil
 }
 
 func (p *Plan) repeats(other *Plan) bool {

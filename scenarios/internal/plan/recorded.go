@@ -14,6 +14,9 @@ import (
 )
 
 func (b *builder) replay(r format.Replay) (sim.Step, error) {
+	if err := checkRereadable(r.File.Value); err != nil {
+		return sim.Step{}, r.File.Place.Wrap(err)
+	}
 	options := recording.Options{
 		Catalog: b.catalog, Existing: b.existing, Operators: namesOf(b.Config.Operators),
 		SkipWriters: r.SkipWriters, Namespaces: r.Namespaces, MaxGap: r.MaxGap,

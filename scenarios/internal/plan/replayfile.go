@@ -27,14 +27,11 @@ func isReplayFile(path string) bool {
 	if strings.HasSuffix(path, ".replay.json") {
 		return true
 	}
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
-		return false
-	}
 	file, err := input.Open(path)
 	if err != nil {
 		return false
 	}
-	defer file.Close() //nolint:errcheck // only read
+	defer file.Close()
 	head, _ := io.ReadAll(io.LimitReader(file, 1<<20))
 	return replayMark.Match(head) && bytes.Contains(head, []byte(`"departures"`))
 }

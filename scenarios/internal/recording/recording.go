@@ -120,7 +120,7 @@ func playFile(file string, open func() (io.ReadCloser, error), l listener) error
 	if err != nil {
 		return err
 	}
-	defer r.Close() //nolint:errcheck // only read
+	defer r.Close()
 	return play(file, r, l)
 }
 
