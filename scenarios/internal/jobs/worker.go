@@ -25,6 +25,7 @@ type worker struct {
 	messages chan message
 	stderr   *lastWords
 	console  *console
+	died     bool
 }
 
 // startWorker returns once the process has reached Run. It is killed when ctx ends.
@@ -98,6 +99,7 @@ func (w *worker) run(batch span, name string) (*result, *death) {
 		}
 	}
 	w.console.advance(min(0, 1-started)) // the runs before the fatal one are made again
+	w.died = true
 	return nil, &death{seed: seed, status: w.cmd.ProcessState.String(), reason: w.stderr.reason(), output: w.stderr.text()}
 }
 
@@ -108,6 +110,9 @@ func (w *worker) stop() {
 	defer kill.Stop()
 	for range w.messages {
 		continue
+	}
+	if !w.died {
+		w.stderr.release() // standard error may lag behind the last result
 	}
 }
 
