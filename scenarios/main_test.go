@@ -99,6 +99,7 @@ var _ = Describe("Main", func() {
 		Entry("a refused step", steps("{apply: "+configMap("Not_A_Name", "")+"}"), "s.yaml", "s.yaml:4.*Not_A_Name"),
 		Entry("an unknown verb", steps("{\"\\e[2J\": {}}"), "s.yaml", `unknown verb "\\x1b\[2J"`),
 		Entry("an empty folder", "", "empty", "empty: the folder holds no scenario files"),
+		Entry("nesting past the limit", steps(strings.Repeat("[", 300)+strings.Repeat("]", 300)), "s.yaml", "s.yaml:4:.*over the limit of 200 levels"),
 		Entry("standard input", "", "/dev/stdin", "cannot be a pipe"),
 		Entry("no path", "", "", "name at least one"),
 		Entry("no runs", steps("settle"), "s.yaml --runs 0", "--runs is 0"),

@@ -133,8 +133,11 @@ func (p heapProbe) Read([]byte) (int, error) {
 	return 0, io.EOF
 }
 
-func TestOtherTrafficIsNotKept(t *testing.T) {
-	log := sample(t, "audit.jsonl")
+// readNoisy reads the sample log, and then some bytes of the cluster's own writes, ever to new objects.
+// It returns how much those grew the live heap.
+func readNoisy(tb testing.TB, size int) int64 {
+	tb.Helper()
+	log := sample(tb, "audit.jsonl")
 	noise := eachLine(log, func(line []byte) string {
 		if strings.Contains(string(line), `"userAgent":"kubectl`) {
 			return ""
@@ -143,14 +146,33 @@ func TestOtherTrafficIsNotKept(t *testing.T) {
 	})
 	var before, after uint64
 	parts := []io.Reader{strings.NewReader(log), heapProbe{&before}}
-	for i := range 40 {
+	for i := range size/len(noise) + 1 {
 		parts = append(parts, lazy(func() string { return strings.ReplaceAll(noise, "web", fmt.Sprint("web", i)) }))
 	}
 	stream := io.NopCloser(io.MultiReader(append(parts, heapProbe{&after})...))
-	_, err := read("rec", func() (io.ReadCloser, error) { return stream, nil }, Options{Catalog: catalog.New(), Existing: map[Key]bool{}})
-	if grown := int64(after) - int64(before); err != nil || after == 0 || grown > int64(len(noise)) {
-		t.Errorf("40 times %d bytes of noise grew the heap by %d: %v", len(noise), grown, err)
+	r, err := read("rec", func() (io.ReadCloser, error) { return stream, nil }, Options{Catalog: catalog.New(), Existing: map[Key]bool{}})
+	if err != nil || after == 0 || len(r.Changes) != len(auditChanges) {
+		tb.Fatalf("got %v, %v", r, err)
 	}
+	return int64(after) - int64(before)
+}
+
+func TestOtherTrafficIsNotKept(t *testing.T) {
+	if grown := readNoisy(t, 12e6); grown > 300e3 {
+		t.Errorf("12 MB of other traffic grew the heap by %d bytes", grown)
+	}
+}
+
+// BenchmarkHugeAuditLog reports all the memory that the Go runtime took, so run it alone.
+func BenchmarkHugeAuditLog(b *testing.B) {
+	const size = 500e6
+	b.SetBytes(size)
+	for b.Loop() {
+		readNoisy(b, size)
+	}
+	var stats runtime.MemStats
+	runtime.ReadMemStats(&stats)
+	b.ReportMetric(float64(stats.Sys)/1e6, "MB-taken")
 }
 
 // lazyText is text that exists only while it is read.

@@ -2,6 +2,7 @@ package recording
 
 import (
 	"encoding/json"
+	"flag"
 	"fmt"
 	"io"
 	"os"
@@ -15,6 +16,14 @@ import (
 
 	"github.com/reconsim/reconsim/scenarios/internal/catalog"
 )
+
+// TestMain makes the properties the same at every run, unless -rapid.seed is given.
+func TestMain(m *testing.M) {
+	if err := flag.Set("rapid.seed", "1"); err != nil {
+		panic(err)
+	}
+	m.Run()
+}
 
 func sample(t testing.TB, name string) string {
 	t.Helper()

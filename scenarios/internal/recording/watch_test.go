@@ -138,3 +138,8 @@ func TestAProgramThatWritesCustomObjectsIsAUser(t *testing.T) {
 	script := strings.ReplaceAll(records(widget("", "size: 1", statusEntry)), "kubectl", "manager")
 	expectChanges(t, script, Options{Operators: []string{"widget"}}, "apply Widget w")
 }
+
+func TestTooManyChangesAreRefused(t *testing.T) {
+	twoChanges := records(event("DELETED", configMap("a", "")))
+	expectError(t, strings.Repeat(twoChanges, MaxChanges/2+1), "rec:25001: the recording is over the limit of 50000 changes")
+}
