@@ -77,8 +77,11 @@ func (b bug) comesBack(t *testing.T, finding reports.Finding) {
 	g.Expect(finding.Repeatable).To(BeTrue(), "seed %d differed when replayed: %s", finding.Seed, finding.FirstDifference)
 
 	config := b.config(bugs.Buggy)
-	config.Seed, config.Runs = finding.Seed, 1
-	g.Expect(explore(t, config, b.steps)).To(matchers.HaveFinding(finding.Check, finding.Message), "from seed %d", finding.Seed)
+	config.Seed, config.Runs, config.FailFast = finding.Seed, 1, true
+	// With no earlier run, this is the search over again, which the quick test saves itself.
+	if *table || !finding.Undisturbed && finding.Seed != *first {
+		g.Expect(explore(t, config, b.steps)).To(matchers.HaveFinding(finding.Check, finding.Message), "from seed %d", finding.Seed)
+	}
 
 	config = b.config(bugs.Buggy)
 	config.ReplayFile = filepath.Join(t.TempDir(), "replay.json")

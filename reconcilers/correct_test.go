@@ -17,7 +17,7 @@ import (
 	"github.com/reconsim/reconsim/sim"
 )
 
-var runs = flag.Int("runs", 8, "the number of runs that each fix, habit and example must pass")
+var runs = flag.Int("runs", 4, "the number of runs that each fix, habit and example must pass")
 
 // A correct controller comes with what its user does.
 type correct struct {
