@@ -82,6 +82,7 @@ func readOwn(path string) (cluster *api.Cluster, ours bool) {
 }
 
 // answers says whether the very server that a kubeconfig was written for is still there.
+// One that is too busy to say so counts as there.
 func answers(cluster *api.Cluster) bool {
 	address, err := url.Parse(cluster.Server)
 	if err != nil || address.Hostname() != loopback {
@@ -89,7 +90,8 @@ func answers(cluster *api.Cluster) bool {
 	}
 	connection, err := tls.DialWithDialer(&net.Dialer{Timeout: probeTimeout}, "tcp", address.Host, trusting(cluster.CertificateAuthorityData))
 	if err != nil {
-		return false
+		var late net.Error
+		return errors.As(err, &late) && late.Timeout()
 	}
 	_ = connection.Close()
 	return true

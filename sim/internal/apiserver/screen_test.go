@@ -1,11 +1,15 @@
 package apiserver
 
 import (
+	"flag"
 	"testing"
 
 	"k8s.io/apimachinery/pkg/util/validation"
 	"pgregory.net/rapid"
 )
+
+// The properties try the same cases in every run, unless -rapid.seed says otherwise.
+var _ = flag.Set("rapid.seed", "1")
 
 func TestPlainKeysAreTheValidOnes(t *testing.T) {
 	keys := rapid.StringMatching(`([aZ0_.-]{0,4}|a{60,64})(/([aZ0é_./-]{0,3}|a{62,64}))?`)

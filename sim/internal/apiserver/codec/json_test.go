@@ -1,6 +1,7 @@
 package codec
 
 import (
+	"flag"
 	"reflect"
 	"strings"
 	"testing"
@@ -8,6 +9,9 @@ import (
 	"pgregory.net/rapid"
 	kjson "sigs.k8s.io/json"
 )
+
+// The properties try the same cases in every run, unless -rapid.seed says otherwise.
+var _ = flag.Set("rapid.seed", "1")
 
 // nearJSON is well-formed but for the odd token, and rich in what the quick parser leaves alone.
 func nearJSON(t *rapid.T, depth int) string {

@@ -8,6 +8,7 @@ import (
 	"math/rand"
 	"reflect"
 	"slices"
+	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -214,7 +215,7 @@ func simplify(r *rand.Rand, v reflect.Value) {
 			v.SetString(word(r))
 		}
 	case reflect.Map:
-		for _, key := range v.MapKeys() {
+		for _, key := range slices.SortedFunc(v.Seq(), func(a, b reflect.Value) int { return strings.Compare(a.String(), b.String()) }) {
 			if item := v.MapIndex(key); !plain(key.String()) {
 				v.SetMapIndex(key, reflect.Value{})
 				v.SetMapIndex(reflect.ValueOf(words[len(key.String())%len(words)]).Convert(key.Type()), item)

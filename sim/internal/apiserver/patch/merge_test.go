@@ -1,6 +1,7 @@
 package patch
 
 import (
+	"flag"
 	"testing"
 
 	jsonpatch "gopkg.in/evanphx/json-patch.v4"
@@ -8,6 +9,9 @@ import (
 
 	"github.com/reconsim/reconsim/sim/internal/apiserver/codec"
 )
+
+// The properties try the same cases in every run, unless -rapid.seed says otherwise.
+var _ = flag.Set("rapid.seed", "1")
 
 func objects(depth int) *rapid.Generator[map[string]any] {
 	return rapid.MapOfN(rapid.SampledFrom([]string{"a", "b"}), values(depth), 0, 2)

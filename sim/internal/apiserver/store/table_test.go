@@ -1,6 +1,7 @@
 package store_test
 
 import (
+	"flag"
 	"maps"
 	"slices"
 	"strings"
@@ -10,6 +11,9 @@ import (
 
 	"github.com/reconsim/reconsim/sim/internal/apiserver/store"
 )
+
+// The properties try the same cases in every run, unless -rapid.seed says otherwise.
+var _ = flag.Set("rapid.seed", "1")
 
 var (
 	namespaces = rapid.SampledFrom([]string{"a", "a-b", "a0", "ab", "b"})
