@@ -1,7 +1,6 @@
 package exact
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -25,12 +24,12 @@ func FindToolchain(ctx context.Context, dir string) (Toolchain, error) {
 	if _, err := exec.LookPath("go"); err != nil {
 		return Toolchain{}, fmt.Errorf("%w; install Go from https://go.dev/dl", err)
 	}
-	var stderr bytes.Buffer
+	var stderr strings.Builder
 	cmd := exec.CommandContext(ctx, "go", "env", "-json", "GOVERSION", "GOROOT", "GOMODCACHE", "GOFLAGS")
 	cmd.Dir, cmd.Stderr = dir, &stderr
 	out, err := cmd.Output()
 	if err != nil {
-		return Toolchain{}, fmt.Errorf("go env: %w: %s", err, bytes.TrimSpace(stderr.Bytes()))
+		return Toolchain{}, fmt.Errorf("go env: %w\n%s", err, &stderr)
 	}
 	var t Toolchain
 	if err := json.Unmarshal(out, &t); err != nil {

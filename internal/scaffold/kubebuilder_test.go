@@ -107,6 +107,7 @@ const (
 
 var _ = Describe("in a project with a webhook", Ordered, ContinueOnFailure, func() {
 	var w workspace
+	var firstOutput string
 	const suite = "go test -vet=off -count=1 ./internal/controller -run TestControllers -v -ginkgo.no-color"
 
 	BeforeAll(func() {
@@ -119,10 +120,11 @@ var _ = Describe("in a project with a webhook", Ordered, ContinueOnFailure, func
 		w.edit("cmd/main.go", "Scheme: mgr.GetScheme(),", "Scheme: mgr.GetScheme(),\nTag: tag,")
 		w.generate()
 		w.shareBuild()
+		firstOutput = w.followDocs()
 	})
 
 	It("passes the scenario, by the commands of the docs", func() {
-		Expect(w.followDocs()).To(ContainSubstring("--- PASS: TestReconsimScenarios/"))
+		Expect(firstOutput).To(ContainSubstring("--- PASS: TestReconsimScenarios/"))
 	})
 
 	It("passes inside the project's own suite", func() {
