@@ -1,3 +1,4 @@
+//nolint:staticcheck // Endpoints are deprecated, and still served
 package kinds
 
 import (
