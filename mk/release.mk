@@ -1,5 +1,5 @@
 DIST ?= dist
-PLATFORMS ?= linux-amd64 linux-arm64 darwin-amd64 darwin-arm64 windows-amd64
+PLATFORMS ?= linux-amd64 darwin-arm64 windows-amd64
 
 # The other controller-runtime versions are built from the examples' build lists, and share their build cache.
 example-on-v0.24 := jobset
