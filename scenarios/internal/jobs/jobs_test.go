@@ -22,7 +22,9 @@ import (
 // The workers of these tests are the test binary, and their arguments name the
 // campaigns. A campaign's habit stands in for one seed's run.
 var habits = map[string]func(seed uint64, r *reports.Report){
-	"passes": func(uint64, *reports.Report) {},
+	"passes":   func(uint64, *reports.Report) {},
+	"listens":  func(uint64, *reports.Report) {},
+	"gives up": func(uint64, *reports.Report) {},
 	"fails": func(seed uint64, r *reports.Report) {
 		if seed%13 == 0 {
 			replay := &reports.Replay{Check: "converged", Seed: seed}
@@ -86,7 +88,7 @@ func campaigns(runs int, names ...string) []Campaign {
 }
 
 func exploreBy(habit string) func(context.Context, uint64, int, func(uint64)) (*reports.Report, error) {
-	return func(_ context.Context, first uint64, runs int, announce func(uint64)) (*reports.Report, error) {
+	return func(ctx context.Context, first uint64, runs int, announce func(uint64)) (*reports.Report, error) {
 		switch habit {
 		case "is invalid":
 			return nil, errors.New("step 2 is refused")
@@ -96,6 +98,15 @@ func exploreBy(habit string) func(context.Context, uint64, int, func(uint64)) (*
 		all := &reports.Report{Seed: first}
 		for seed := first; seed < first+uint64(runs); seed++ {
 			announce(seed)
+			if habit == "listens" && seed == 70 {
+				fmt.Println("listening")
+				<-ctx.Done()
+				return all, nil
+			}
+			if habit == "gives up" && seed%10 == 0 {
+				all.Unfinished = []reports.Finding{{Check: "watchdog", Seed: seed, Key: fmt.Sprint(seed)}}
+				return all, nil
+			}
 			one := &reports.Report{Seed: seed, Runs: 1, Digest: reports.AddDigest("", seed, seed)}
 			habits[habit](seed, one)
 			all = merge(all, one)
@@ -205,6 +216,17 @@ func TestAnInterruptKeepsWhatWasFinished(t *testing.T) {
 	g.Expect(results[0].Verdict).To(Equal(reports.Inconclusive))
 	g.Expect(results[0].Runs).To(Equal(firstBatch))
 	g.Expect(results[0].Unfinished).To(ConsistOf(HaveField("Seed", uint64(firstBatch+1))))
+}
+
+func TestAnInterruptKeepsTheRunsOfTheBatchUnderWay(t *testing.T) {
+	ctx, interrupt := context.WithCancel(t.Context())
+	defer interrupt()
+	results, err := Run(ctx, Options{Jobs: 1, Args: []string{"listens"}, Stderr: onWrite(interrupt)}, campaigns(500, "listens")...)
+	NewWithT(t).Expect(results, err).To(ConsistOf(And(HaveField("Runs", 69), HaveField("Verdict", reports.Inconclusive))))
+}
+
+func TestABatchThatGivesUpEndsItsCampaign(t *testing.T) {
+	NewWithT(t).Expect(run(t, Options{Jobs: 1}, 500, "gives up").Unfinished).To(ConsistOf(HaveField("Check", "watchdog")))
 }
 
 func TestErrors(t *testing.T) {

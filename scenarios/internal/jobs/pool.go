@@ -55,7 +55,7 @@ func (p *pool) fillSlot(ctx context.Context) error {
 }
 
 func (p *pool) feed(ctx context.Context, w *worker) error {
-	for size := newSizer(); !size.spent(); {
+	for size := newSizer(); !size.spent() && ctx.Err() == nil; {
 		batch, ok := p.take(size.next())
 		if !ok {
 			return nil
@@ -70,7 +70,9 @@ func (p *pool) feed(ctx context.Context, w *worker) error {
 		case result.Error != "":
 			return errors.New(result.Error)
 		}
-		p.record(batch, result.report())
+		if gaveUp := p.record(batch, result.report()); gaveUp {
+			return nil // A run that hung may still hold the worker's processor.
+		}
 		size.observe(batch.Runs, result.Before, result.After)
 	}
 	return nil
@@ -97,11 +99,17 @@ func (p *pool) take(runs int) (batch span, ok bool) {
 	return batch, true
 }
 
-func (p *pool) record(batch span, part *reports.Report) {
+// record takes a batch's report. If the batch gave up, as after a hang, so would the others.
+func (p *pool) record(batch span, part *reports.Report) (gaveUp bool) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	part.Seed = batch.Seed
+	gaveUp = part.Runs < batch.Runs && len(part.Unfinished) > 0
 	p.add(batch.Campaign, part)
+	if gaveUp {
+		p.stop(batch.Campaign)
+	}
+	return gaveUp
 }
 
 // bury records a worker's death, and queues the seeds that it took along.

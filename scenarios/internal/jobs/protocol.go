@@ -17,6 +17,8 @@ const tokenVariable = "RECONSIM_WORKER"
 type request struct {
 	Batch span
 	Name  string
+	// Interrupt, in place of a batch, ends the one under way with its report so far.
+	Interrupt bool
 }
 
 // A message has one of its fields set.

@@ -7,6 +7,9 @@ import (
 	"os"
 	"os/signal"
 	"runtime"
+	"slices"
+
+	"github.com/reconsim/reconsim/reports"
 )
 
 var (
@@ -24,11 +27,13 @@ func serve(campaigns []Campaign) int {
 	signal.Ignore(os.Interrupt)
 	_ = os.Unsetenv(tokenVariable) // at worst, an operator's own children see it
 	requests, orphaned := make(chan request), make(chan struct{})
-	go listen(requests, orphaned)
+	ctx, interrupt := context.WithCancel(context.Background())
+	defer interrupt()
+	go listen(requests, interrupt, orphaned)
 	go func() {
 		send(message{Ready: true})
 		for r := range requests {
-			send(message{Result: explore(campaigns, r)})
+			send(message{Result: explore(ctx, campaigns, r)})
 		}
 	}()
 	<-orphaned
@@ -36,29 +41,35 @@ func serve(campaigns []Campaign) int {
 }
 
 // listen reads on during a batch, so that a worker never outlives its parent.
-func listen(requests chan<- request, orphaned chan<- struct{}) {
+func listen(requests chan<- request, interrupt func(), orphaned chan<- struct{}) {
 	defer close(orphaned)
 	for decoder := json.NewDecoder(fromParent); ; {
 		var r request
 		if decoder.Decode(&r) != nil {
 			return
 		}
+		if r.Interrupt {
+			interrupt()
+			continue
+		}
 		requests <- r
 	}
 }
 
-func explore(campaigns []Campaign, r request) *result {
+func explore(ctx context.Context, campaigns []Campaign, r request) *result {
 	batch := r.Batch
 	if batch.Campaign >= len(campaigns) || campaigns[batch.Campaign].Name != r.Name {
 		return &result{Error: fmt.Sprintf("a worker did not find the scenario %q: its files must stay in place during the campaign", r.Name)}
 	}
 	before := liveMemory()
-	report, err := campaigns[batch.Campaign].Explore(context.Background(), batch.Seed, batch.Runs, func(seed uint64) {
+	report, err := campaigns[batch.Campaign].Explore(ctx, batch.Seed, batch.Runs, func(seed uint64) {
 		send(message{Seed: seed})
 	})
 	if err != nil {
 		return &result{Error: err.Error()}
 	}
+	// The parent knows how many runs are missing in all.
+	report.Unfinished = slices.DeleteFunc(report.Unfinished, func(f reports.Finding) bool { return f.Check == "interrupted" })
 	answer := pack(report)
 	answer.Before, answer.After = before, liveMemory()
 	return answer

@@ -2,7 +2,7 @@ package jobs
 
 // Each batch repeats the undisturbed runs and shrinks its own findings, so long
 // batches are cheaper. But memory is measured only between batches, and a
-// worker's death or an interrupt costs the batch that it was in.
+// worker's death costs the batch that it was in.
 const (
 	firstBatch    = 50
 	shortestBatch = 10

@@ -28,7 +28,8 @@ type worker struct {
 	died     bool
 }
 
-// startWorker returns once the process has reached Run. It is killed when ctx ends.
+// startWorker returns once the process has reached Run. When ctx ends it
+// is told to finish, and killed if it does not.
 func startWorker(ctx context.Context, args []string, console *console) (*worker, error) {
 	w := &worker{token: []byte(rand.Text()), messages: make(chan message), stderr: &lastWords{console: console}, console: console}
 	if err := w.spawn(ctx, args); err != nil {
@@ -57,6 +58,7 @@ func (w *worker) spawn(ctx context.Context, args []string) error {
 	if w.requests, err = w.cmd.StdinPipe(); err != nil {
 		return err
 	}
+	w.cmd.Cancel = func() error { return json.NewEncoder(w.requests).Encode(request{Interrupt: true}) }
 	if err := w.cmd.Start(); err != nil {
 		return err
 	}
