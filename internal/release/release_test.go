@@ -31,7 +31,7 @@ type outsider struct {
 
 func newOutsider() *outsider {
 	o := &outsider{dir: GinkgoT().TempDir()}
-	o.env = []string{"GOWORK=off", "GOBIN=" + o.dir, "GONOSUMDB=" + release.Module}
+	o.env = []string{"RECONSIM_SEED=1", "RECONSIM_RUNS=100", "GOWORK=off", "GOBIN=" + o.dir, "GONOSUMDB=" + release.Module}
 	o.run("go", "mod", "init", "example.com/outside")
 	return o
 }

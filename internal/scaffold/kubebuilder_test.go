@@ -17,6 +17,8 @@ import (
 // These specs need kubebuilder, controller-gen and reconsim on PATH, and
 // KUBEBUILDER_ASSETS for the scaffolded suite: see `make test-init`.
 func TestKubebuilder(t *testing.T) {
+	t.Setenv("RECONSIM_SEED", "1")
+	t.Setenv("RECONSIM_RUNS", "30")
 	RegisterFailHandler(Fail)
 	RunSpecs(t, "reconsim init")
 }

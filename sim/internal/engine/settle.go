@@ -42,7 +42,10 @@ func (r *run) settle(s, previous *step.Step) bool {
 		r.Converge = max(r.Converge, r.progress.Last.Sub(r.stepped))
 	}
 	for _, p := range r.running() {
-		p.errors = 0
+		// A retry that may still be pending must be waited for before the probes.
+		if !r.hiddenBackoff(p).After(time.Now()) {
+			p.errors = 0
+		}
 	}
 	return !r.over
 }

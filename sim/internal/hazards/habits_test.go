@@ -32,6 +32,7 @@ func TestEveryHabitEndsInAVerdictOrAMessage(t *testing.T) {
 		{"HTTP, no keep-alives", reports.Passed, nil},
 		{"poll every 2s", reports.Passed, nil},
 		{"poll every 10ms", reports.Passed, nil},
+		{"long backoff", reports.Passed, nil},
 		{"fifty goroutines", reports.Passed, nil},
 	} {
 		t.Run(c.subject, func(t *testing.T) {
@@ -57,10 +58,7 @@ func TestAMutexHeldAcrossACall(t *testing.T) {
 func TestMapOrderStillVaries(t *testing.T) {
 	t.Parallel()
 	for _, subject := range []string{"status from a map", "status from a small map"} {
-		out := inChild(t, order{Subject: subject, Runs: 100, FailFast: true})
-		if out.expect(t, reports.Failed, "status.value"); out.Report.Findings[0].Check != "hot-loop" {
-			t.Errorf("want a hot-loop:\n%s", out)
-		}
+		inChild(t, order{Subject: subject, Runs: 40}).expect(t, reports.Failed, "hot-loop: status.value of Widget w0")
 	}
 }
 

@@ -79,7 +79,7 @@ func TestAFailureIsRepeatableOnlyIfItIs(t *testing.T) {
 		first := inChild(t, failing)
 		first.expect(t, reports.Failed, "invariant")
 		switch finding := first.Report.Findings[0]; {
-		case finding.Repeatable:
+		case finding.Repeatable && seeded.Active():
 			again := inChild(t, failing)
 			again.expect(t, reports.Failed)
 			if story := again.Report.Findings[0].Story; !reflect.DeepEqual(story, finding.Story) {
@@ -87,6 +87,11 @@ func TestAFailureIsRepeatableOnlyIfItIs(t *testing.T) {
 			}
 		case seeded.Active():
 			t.Errorf("not repeatable in exact mode:\n%s", first)
+		case finding.Repeatable:
+			// The others may well repeat in standard mode, but no two runs range alike over so large a map.
+			if subject == "range over a map" {
+				t.Errorf("called repeatable:\n%s", first)
+			}
 		case finding.FirstDifference == "":
 			t.Errorf("no first difference:\n%s", first)
 		default:

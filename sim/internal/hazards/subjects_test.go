@@ -41,6 +41,7 @@ var subjects = map[string]func() subject{
 	"status from a small map": func() subject { return statusFromMap(3) },
 	"random values":           randomValues,
 	"random jitter":           func() subject { return doing(func() { time.Sleep(wait.Jitter(time.Second, 1)) }) },
+	"long backoff":            longBackoff,
 	"wait.NeverStop":          neverStop,
 	"package channel":         func() subject { return sharedChannel(false, false) },
 	"remade channel":          func() subject { return sharedChannel(true, false) },
@@ -72,6 +73,14 @@ func plainClientGo() subject {
 	for _, name := range []string{"a", "b"} {
 		s.steps = append(s.steps, sim.Apply(&apis.WorkerPool{ObjectMeta: metav1.ObjectMeta{Name: name}, Spec: apis.WorkerPoolSpec{Replicas: ptr.To[int32](3)}}))
 	}
+	return s
+}
+
+// longBackoff leaves a queue that no hook sees with a retry that is due well after the cluster has gone quiet.
+func longBackoff() subject {
+	s := plainClientGo()
+	s.Faults, s.Converged = sim.NoFaults(), nil
+	s.steps = []sim.Step{sim.Fault(sim.FaultSpec{Type: "api-error", Verb: "update", Count: 18}), s.steps[0], sim.Advance(6 * time.Minute)}
 	return s
 }
 
