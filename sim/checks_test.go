@@ -85,6 +85,16 @@ var _ = Describe("The check", func() {
 		})
 	})
 
+	It("lets a Settle run a timer that falls due as the quiet period ends", func() {
+		late := widgets(func(ctx context.Context, c client.Client, w *apis.Widget) (ctrl.Result, error) {
+			if time.Since(w.CreationTimestamp.Time) < 5*time.Minute {
+				return ctrl.Result{RequeueAfter: 5 * time.Minute}, nil
+			}
+			return mirror(ctx, c, w)
+		})
+		passes(calmly(late), sim.Apply(w), sim.Settle(), sim.Do("look", func(ctx context.Context, c client.Client) error { return hasChild(ctx, c) }))
+	})
+
 	It("invariant fails on a state that lasts one write", func() {
 		config := configOf(mirrorOperator())
 		config.Invariants = []sim.Condition{func(ctx context.Context, cluster client.Reader) error {
@@ -250,6 +260,19 @@ var _ = Describe("The check", func() {
 			config := configOf(makesOnce)
 			config.Runs, config.Ignore = 20, []sim.Ignore{{Check: "divergence", Kind: "ConfigMap"}}
 			passes(config, sim.Apply(w))
+		})
+
+		It("only warns of a time that a status notes on one path alone", func() {
+			notesFailures := widgets(func(ctx context.Context, c client.Client, w *apis.Widget) (ctrl.Result, error) {
+				err := client.IgnoreAlreadyExists(c.Create(ctx, configMap("w")))
+				if err != nil {
+					w.Status.Value = time.Now().Format(time.RFC3339)
+					err = errors.Join(err, c.Status().Update(ctx, w))
+				}
+				return ctrl.Result{}, err
+			})
+			report := passes(calmly(notesFailures), sim.Fault(sim.FaultSpec{Type: "lost-reply", Kind: "ConfigMap", Verb: "create"}), sim.Apply(w))
+			Expect(report.Warnings).To(ContainElement(HaveField("Message", ContainSubstring("tells how it got to its end state"))))
 		})
 
 		It("only warns of who got which number", func() {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/reconsim/reconsim/sim/internal/state"
 	"github.com/reconsim/reconsim/sim/internal/trace"
@@ -21,8 +22,8 @@ func (y *Yardstick) Diverges(o *Outcome, rules Rules) *Failure {
 	if len(remarks) == len(differences) {
 		d := remarks[0]
 		return &Failure{
-			Check: Divergence, Cause: d.Object.Kind + " conditions", Object: d.Object, Field: d.Path, Warning: true, Diff: state.Render(remarks),
-			Message: fmt.Sprintf("the conditions of %s tell how it got to its end state, which depends on timing and faults", d.Object),
+			Check: Divergence, Cause: d.Object.Kind + " history", Object: d.Object, Field: d.Path, Warning: true, Diff: state.Render(remarks),
+			Message: fmt.Sprintf("%s of %s tells how it got to its end state, which depends on timing and faults", d.Path, d.Object),
 		}
 	}
 	differences = slices.DeleteFunc(differences, func(d state.Difference) bool {
@@ -48,11 +49,12 @@ var (
 
 // tellsHistory reports whether a difference is in how a condition came about: in
 // its reason or message, or in a false one being there at all, unless its being
-// false is what tells of trouble.
+// false is what tells of trouble. So is whether a status notes the time of something.
 func tellsHistory(d state.Difference, all []state.Difference) bool {
 	match := conditionField.FindStringSubmatch(d.Path)
 	if match == nil {
-		return false
+		absentOrTime := func(value any) bool { return value == nil || value == state.MaskedTime }
+		return strings.HasPrefix(d.Path, "status.") && absentOrTime(d.Was) && absentOrTime(d.Is)
 	}
 	return !slices.ContainsFunc(all, func(status state.Difference) bool {
 		absentOrFalse := func(value any) bool { return value == nil || value == "False" }

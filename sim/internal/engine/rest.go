@@ -148,6 +148,30 @@ func (r *run) hiddenBackoff(p *process) time.Time {
 	return p.lastError.Add(backoffAfter(p.errors))
 }
 
+// runCloseTimers lets the timers run that fall due just as the quiet period ends, and reports
+// whether the run is still on. A controller that requeues after five minutes sets its timer a
+// moment after its last write, and would otherwise be cut off by that moment.
+func (r *run) runCloseTimers() bool {
+	for range patience {
+		var last time.Time
+		for _, p := range r.running() {
+			for _, key := range p.keys {
+				if key.period > 0 && !key.polled.After(r.quietSince()) && key.latest.Sub(r.quietSince()) <= r.Quiet+r.Quiet/10 {
+					last = later(last, key.latest)
+				}
+			}
+		}
+		// The second is for the reconcile that the timer starts.
+		if last = last.Add(time.Second); !last.After(time.Now()) {
+			break
+		}
+		if !r.wait(last) || !r.rest(r.Quiet) {
+			return false
+		}
+	}
+	return true
+}
+
 // runTimers waits until the pending timers have run, and for rest after them.
 func (r *run) runTimers(within time.Duration) (far, on bool) {
 	last, far := r.lastTimer(within)

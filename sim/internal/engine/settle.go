@@ -36,6 +36,9 @@ func (r *run) settle(s, previous *step.Step) bool {
 	}
 	r.withdrawPlaced()
 	defer r.heal()()
+	if !r.runCloseTimers() {
+		return false
+	}
 	r.recordStep(s)
 	r.judge(func() []*checks.Failure { return slices.Concat(r.stalls(), r.assertion(s), r.unconverged()) })
 	if !r.stepped.IsZero() {

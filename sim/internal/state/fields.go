@@ -21,6 +21,9 @@ var bookkeeping = []string{
 // rolloutHistory lists the fields that depend on how a workload came to be as it is.
 var rolloutHistory = []string{"deployment.kubernetes.io/revision", "deprecated.daemonset.template.generation", "collisionCount"}
 
+// MaskedTime stands for every time in lasting fields.
+const MaskedTime = "<time>"
+
 var timestamp = regexp.MustCompile(`\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(\.\d+)?(Z| ?[+-]\d\d:?\d\d)?`)
 
 // Content returns what an object says, with its conditions keyed by type.
@@ -72,7 +75,7 @@ func normalize(key string, value any, lasting bool) any {
 		return normalizeList(key, value, lasting)
 	case string:
 		if lasting && len(value) >= len("2006-01-02T15:04:05") && strings.Contains(value, ":") {
-			return timestamp.ReplaceAllString(value, "<time>")
+			return timestamp.ReplaceAllString(value, MaskedTime)
 		}
 	}
 	return value
