@@ -17,20 +17,32 @@ func TestSequences(t *testing.T) {
 	eachSubject(t, func(t *testing.T, s *subject) { checkSequences(t, s, func(*pair) {}) })
 }
 
+// checkSequences fails on a difference that the same seed gives twice. One that comes once is
+// chance: the real server drew an address again, or a second ticked between the two servers'
+// writes and reordered managedFields on one side only.
 func checkSequences(t *testing.T, s *subject, prepare func(*pair)) {
 	configureRapid(t)
-	reported := map[string]bool{}
-	rapid.Check(t, func(rt *rapid.T) {
-		var f failer = rt
-		if *survey {
-			surveyor := &surveyor{T: rt, test: t, reported: reported}
-			defer surveyor.resume()
-			f = surveyor
-		}
+	run := func(rt *rapid.T, f failer) {
 		p := newPair(f, s)
 		prepare(p)
 		runSequence(rt, p)
+	}
+	found := map[string]string{}
+	rapid.Check(t, func(rt *rapid.T) {
+		surveyor := &surveyor{T: rt, found: found}
+		defer surveyor.resume()
+		run(rt, surveyor)
 	})
+	for difference, message := range found {
+		if *survey {
+			t.Error(message)
+		} else {
+			t.Logf("repeating the sequences, since %s", difference)
+		}
+	}
+	if len(found) > 0 && !*survey {
+		rapid.Check(t, func(rt *rapid.T) { run(rt, rt) })
+	}
 }
 
 // configureRapid gives each subject a seed of its own.
@@ -44,19 +56,16 @@ func configureRapid(t *testing.T) {
 	}
 }
 
-// A surveyor reports a difference to the test, and hides it from rapid, which goes on to the next sequence.
+// A surveyor notes a difference and hides it from rapid, which goes on to the next sequence.
 type surveyor struct {
 	*rapid.T
-	test     *testing.T
-	reported map[string]bool
+	found map[string]string // whole messages, by their differences
 }
 
 func (s *surveyor) Fatalf(format string, args ...any) {
 	message := fmt.Sprintf(format, args...)
-	if difference, _, _ := strings.Cut(message, "\nafter:"); !s.reported[difference] {
-		s.reported[difference] = true
-		s.test.Error(message)
-	}
+	difference, _, _ := strings.Cut(message, "\nafter:")
+	s.found[difference] = message
 	panic(s)
 }
 

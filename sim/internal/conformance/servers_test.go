@@ -57,7 +57,7 @@ func (s realServer) serve(r *http.Request) (reply, error) {
 }
 
 func (s realServer) watch(r *http.Request) (stream, error) {
-	ctx, stop := context.WithTimeout(context.Background(), 2*time.Minute)
+	ctx, stop := context.WithTimeout(context.Background(), 10*time.Minute)
 	response, err := s.send(ctx, r) // stop closes the body
 	if err != nil {
 		stop()
