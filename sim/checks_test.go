@@ -87,7 +87,10 @@ var _ = Describe("The check", func() {
 
 	It("lets a Settle run a timer that falls due as the quiet period ends", func() {
 		late := widgets(func(ctx context.Context, c client.Client, w *apis.Widget) (ctrl.Result, error) {
-			if time.Since(w.CreationTimestamp.Time) < 5*time.Minute {
+			switch age := time.Since(w.CreationTimestamp.Time); {
+			case age < 2*time.Second:
+				return ctrl.Result{RequeueAfter: 2 * time.Second}, nil
+			case age < 5*time.Minute:
 				return ctrl.Result{RequeueAfter: 5 * time.Minute}, nil
 			}
 			return mirror(ctx, c, w)

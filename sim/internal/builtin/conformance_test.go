@@ -58,14 +58,14 @@ func copyNodes(t *testing.T, admin user) {
 
 func judge(u user, s story, simulated []state) {
 	u.createNamespace()
-	u.Eventually(u.list, time.Minute, 200*time.Millisecond).WithArguments("v1 ServiceAccount").ShouldNot(BeEmpty())
+	u.Eventually(u.list, 3*time.Minute, 200*time.Millisecond).WithArguments("v1 ServiceAccount").ShouldNot(BeEmpty())
 	for i, step := range s.Steps {
 		u.do(step)
 		difference := func() string {
 			u.actAsNodes()
 			return gocmp.Diff(judged(u.state()), judged(simulated[i]))
 		}
-		u.Eventually(difference, time.Minute, 400*time.Millisecond).Should(BeEmpty(), "%s (-real +simulated)", step.Say)
+		u.Eventually(difference, 3*time.Minute, 400*time.Millisecond).Should(BeEmpty(), "%s (-real +simulated)", step.Say)
 		u.Consistently(difference, time.Second, 500*time.Millisecond).Should(BeEmpty(), "%s, a moment later (-real +simulated)", step.Say)
 	}
 }

@@ -156,7 +156,8 @@ func (r *run) runCloseTimers() bool {
 		var last time.Time
 		for _, p := range r.running() {
 			for _, key := range p.keys {
-				if key.period > 0 && !key.polled.After(r.quietSince()) && key.latest.Sub(r.quietSince()) <= r.Quiet+r.Quiet/10 {
+				polling := key.polled.After(r.quietSince()) && key.period < r.Quiet
+				if key.period > 0 && !polling && key.latest.Sub(r.quietSince()) <= r.Quiet+r.Quiet/10 {
 					last = later(last, key.latest)
 				}
 			}

@@ -1,7 +1,9 @@
 steps:
-  - say: A ReplicaSet adopts a Pod
+  - say: A Pod has no owner
     create:
       - {apiVersion: v1, kind: Pod, metadata: {name: stray, labels: {app: web}}, spec: {containers: [{name: main, image: v1}]}}
+  - say: A ReplicaSet adopts it
+    create:
       - apiVersion: apps/v1
         kind: ReplicaSet
         metadata: {name: web}
