@@ -60,8 +60,8 @@ type search struct {
 func (s *search) property(t *rapid.T) {
 	c := s.campaign
 	if s.drawsSeed {
-		// rapid favours small numbers, and a run should not.
-		c.Seed = 1 + schedule.Mix(rapid.Uint64().Draw(t, "seed"), 0)%freshSeeds
+		// Few bits, since rapid tries to shrink each. It favours small numbers, and a run should not.
+		c.Seed = 1 + schedule.Mix(uint64(rapid.Uint16().Draw(t, "seed")), 0)%freshSeeds
 	}
 	steps := s.workload.Draw(t, "workload")
 	if s.ctx.Err() != nil {
@@ -80,7 +80,7 @@ func (s *search) property(t *rapid.T) {
 // outcomeOf says how a workload fails, in words that shrinking does not change.
 func (s *search) outcomeOf(steps []Step) (outcome string, err error) {
 	c := s.campaign
-	c.Terse = true
+	c.Terse, c.FailFast = true, true
 	var report *reports.Report
 	if c.Steps, err = prepare(c.World.Scheme, steps...); err == nil {
 		report, err = c.Explore(s.ctx)
@@ -88,10 +88,8 @@ func (s *search) outcomeOf(steps []Step) (outcome string, err error) {
 	if err != nil {
 		return "the workload cannot be run", err
 	}
-	for _, f := range report.Findings {
-		if outcome = "the check " + f.Check + " fails"; s.wanted == "" || outcome == s.wanted {
-			break
-		}
+	if len(report.Findings) > 0 {
+		outcome = "the check " + report.Findings[0].Check + " fails"
 	}
 	if report.Verdict == reports.Inconclusive && s.ctx.Err() == nil {
 		outcome = "the campaign is inconclusive"

@@ -13,6 +13,7 @@ import (
 	"github.com/reconsim/reconsim/sim/internal/builtin"
 	"github.com/reconsim/reconsim/sim/internal/checks"
 	"github.com/reconsim/reconsim/sim/internal/engine"
+	"github.com/reconsim/reconsim/sim/internal/host"
 	"github.com/reconsim/reconsim/sim/internal/rbac"
 	"github.com/reconsim/reconsim/sim/internal/state"
 )
@@ -67,6 +68,7 @@ func (c Config) validate(w *engine.World) error {
 }
 
 func (c Config) load(w *engine.World) (err error) {
+	defer host.Steady()()
 	if w.Definitions, err = apiserver.Load(c.CRDs, c.Webhooks, w.Scheme); err != nil {
 		return err
 	}

@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/signal"
 	"runtime"
+	"sync"
 	"sync/atomic"
 
 	"github.com/go-logr/logr"
@@ -61,8 +62,21 @@ func init() {
 	}
 }
 
+// changing guards the libraries' variables that have no lock of their own.
+var changing sync.RWMutex
+
+// Steady keeps those variables as they are until release is called, for a test
+// that uses the libraries while another's campaign may begin or end.
+func Steady() (release func()) {
+	changing.RLock()
+	return changing.RUnlock
+}
+
 // Prepare readies the process for a campaign. The result undoes what can be.
 func Prepare() (restore func()) {
+	changing.Lock()
+	defer changing.Unlock()
+
 	// The first call of Notify starts a goroutine, which must not belong to a bubble.
 	signals := make(chan os.Signal, 1)
 	signal.Notify(signals, os.Interrupt)
@@ -80,6 +94,8 @@ func Prepare() (restore func()) {
 	undebug := addGODEBUG("randseednop=0,tracebacklabels=1")
 	unseed, unallow := allowSeeding(), allowRestarts()
 	return func() {
+		changing.Lock()
+		defer changing.Unlock()
 		unallow()
 		unseed()
 		undebug()
