@@ -11,7 +11,7 @@ import (
 	"github.com/reconsim/reconsim/sim"
 )
 
-// twoHeads is in the message of the one finding that is the operator's fault. README.md explains it.
+// twoHeads is in the message of the known finding that any workload can meet. README.md explains it.
 const twoHeads = "head pods found"
 
 // explore is sim.Test, except that it lets the known finding pass.
@@ -28,10 +28,18 @@ func explore(t *testing.T, config sim.Config, steps ...sim.Step) {
 	}
 }
 
-func TestLostReplyLeavesTwoHeads(t *testing.T) {
-	g, config := NewWithT(t), configure(t)
-	config.ReplayFile = "testdata/two-heads.replay.json"
+func replay(t *testing.T, file string) *reports.Report {
+	config := configure(t)
+	config.ReplayFile = file
 	report, err := sim.Explore(t.Context(), config)
-	g.Expect(err).NotTo(HaveOccurred())
-	g.Expect(report).To(matchers.HaveFinding("error-loop", ContainSubstring(twoHeads)))
+	NewWithT(t).Expect(err).NotTo(HaveOccurred())
+	return report
+}
+
+func TestLostReplyLeavesTwoHeads(t *testing.T) {
+	NewWithT(t).Expect(replay(t, "testdata/two-heads.replay.json")).To(matchers.HaveFinding("error-loop", ContainSubstring(twoHeads)))
+}
+
+func TestLostReplyDeletesAWorkerTooMany(t *testing.T) {
+	NewWithT(t).Expect(replay(t, "testdata/worker-too-many.replay.json")).To(matchers.HaveFinding("divergence", ContainSubstring("2 × Pod")))
 }

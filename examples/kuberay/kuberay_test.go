@@ -103,10 +103,12 @@ func TestCleansUpRedis(t *testing.T) {
 	explore(t, configure(t), sim.Apply(cluster), ready(1), sim.Delete(cluster), expect(state{}))
 }
 
+// TestGeneratedWorkloads leaves out orphaning, which leads to the second known finding.
 func TestGeneratedWorkloads(t *testing.T) {
 	config := configure(t)
 	lifecycles := generate.Lifecycles(config, compute(t, 2),
-		generate.Only("spec.suspend", "spec.workerGroupSpecs.replicas", "spec.workerGroupSpecs.suspend"))
+		generate.Only("spec.suspend", "spec.workerGroupSpecs.replicas", "spec.workerGroupSpecs.suspend"),
+		generate.Without(generate.DeleteAndOrphan))
 	for i := range *workloads {
 		t.Run(strconv.Itoa(i), func(t *testing.T) {
 			config.Seed = uint64(1 + i*config.Runs)
