@@ -20,7 +20,7 @@ func ExampleStart() {
 	if err != nil {
 		panic(err)
 	}
-	defer cluster.Stop()
+	defer func() { _ = cluster.Stop() }()
 
 	nodes, err := kubernetes.NewForConfigOrDie(cluster.Config()).CoreV1().Nodes().List(context.Background(), metav1.ListOptions{})
 	if err != nil {
@@ -44,7 +44,7 @@ func ExampleEnvironment() {
 	if err != nil {
 		panic(err)
 	}
-	defer testEnv.Stop()
+	defer func() { _ = testEnv.Stop() }()
 
 	served, err := kubernetes.NewForConfigOrDie(config).Discovery().ServerResourcesForGroupVersion("example.com/v1")
 	if err != nil {

@@ -50,7 +50,7 @@ func (b *PodBehavior) validate() error {
 	case !slices.Contains(outcomes, b.Outcome):
 		return fmt.Errorf("there is no outcome %q: choose from %s", b.Outcome, strings.Join(outcomes, ", "))
 	case b.After < 0 || b.Times < 0:
-		return errors.New("After and Times cannot be negative") //nolint:staticcheck // these are field names
+		return errors.New("After and Times cannot be negative")
 	case b.ExitCode < 0 || b.ExitCode > 255:
 		return fmt.Errorf("the exit code %d is not between 1 and 255", b.ExitCode)
 	case b.ExitCode != 0 && b.Outcome != Crash && b.Outcome != Fail:

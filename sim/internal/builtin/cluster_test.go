@@ -28,7 +28,8 @@ func newMapper() meta.RESTMapper {
 	more := meta.NewDefaultRESTMapper(nil)
 	more.Add(schema.FromAPIVersionAndKind("apiextensions.k8s.io/v1", "CustomResourceDefinition"), meta.RESTScopeRoot)
 	more.Add(schema.FromAPIVersionAndKind("example.com/v1", "Thing"), meta.RESTScopeNamespace)
-	return meta.MultiRESTMapper{testrestmapper.TestOnlyStaticRESTMapper(scheme.Scheme), more}
+	// Both know CRDs where envtest is linked in, since it adds them to client-go's scheme.
+	return meta.FirstHitRESTMapper{MultiRESTMapper: meta.MultiRESTMapper{testrestmapper.TestOnlyStaticRESTMapper(scheme.Scheme), more}}
 }
 
 // A cluster is a server and its built-in controllers, which move in an order that a seed picks.

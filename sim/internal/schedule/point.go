@@ -59,5 +59,5 @@ type Departure struct {
 	Target string
 }
 
-// UntilIdle, as Departure.Moves, lets all other moves go first, unless they feed themselves.
+// UntilIdle is the Departure.Moves that lets all other moves go first, unless they feed themselves.
 const UntilIdle = 200

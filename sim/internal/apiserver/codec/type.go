@@ -138,7 +138,7 @@ func (t *Type) checkKind(obj Object) error {
 	sent := obj.GetObjectKind().GroupVersionKind()
 	switch {
 	case t.Custom() && sent.Kind == "":
-		return errors.New("Object 'Kind' is missing") //nolint:staticcheck // the real server's words
+		return errors.New("Object 'Kind' is missing")
 	case sent.GroupVersion() != t.GVK.GroupVersion() && (t.Custom() || sent.Version != ""):
 		return fmt.Errorf("the API version in the data (%s) does not match the expected API version (%s)", sent.GroupVersion(), t.GVK.GroupVersion())
 	case !t.Custom() && sent.Kind != "" && sent.Kind != t.GVK.Kind:

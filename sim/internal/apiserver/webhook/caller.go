@@ -62,7 +62,7 @@ func (call Caller) post(to address, timeout time.Duration, review, answer any) e
 	request.Header.Set("Content-Type", "application/json")
 	response, err := call(request, to.caBundle)
 	if err != nil {
-		return fmt.Errorf("Post %q: %w", to.url, err) //nolint:staticcheck // the words of net/http
+		return fmt.Errorf("Post %q: %w", to.url, err)
 	}
 	defer response.Body.Close()
 	if response.StatusCode < http.StatusOK || response.StatusCode > http.StatusPartialContent {
