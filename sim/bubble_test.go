@@ -141,6 +141,7 @@ var _ = Describe("A run withstands", func() {
 		finding := fails("panic", configOf(widgets(func(context.Context, client.Client, *apis.Widget) (ctrl.Result, error) { panic("out of widgets") })), sim.Apply(w))
 		Expect(finding.Message).To(MatchRegexp(`^widget's reconcile of default/w panicked in .*bubble_test.go:\d+\): out of widgets$`))
 		Expect(finding.Stack).To(ContainSubstring("bubble_test.go"))
+		Expect(finding.Story[len(finding.Story)-1]).To(And(HaveField("Actor", "widget reconcile 1"), HaveField("Text", HavePrefix("panics in "))))
 	})
 
 	It("a panic in a map function", func() {

@@ -7,14 +7,17 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
+	"sync/atomic"
 	"time"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/rest"
+	"k8s.io/utils/ptr"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -276,6 +279,39 @@ var _ = Describe("The check", func() {
 			})
 			report := passes(calmly(notesFailures), sim.Fault(sim.FaultSpec{Type: "lost-reply", Kind: "ConfigMap", Verb: "create"}), sim.Apply(w))
 			Expect(report.Warnings).To(ContainElement(HaveField("Message", ContainSubstring("tells how it got to its end state"))))
+		})
+
+		It("passes a nightly job that falls due in one run alone", func() {
+			var worked atomic.Bool
+			nightly := widgets(func(ctx context.Context, c client.Client, w *apis.Widget) (ctrl.Result, error) {
+				midnight := time.Now().Truncate(24 * time.Hour)
+				if midnight.After(w.CreationTimestamp.Time) {
+					worked.Store(true)
+					if err := c.Create(ctx, configMap(midnight.Format(time.DateOnly))); client.IgnoreAlreadyExists(err) != nil {
+						return ctrl.Result{}, err
+					}
+				}
+				return ctrl.Result{RequeueAfter: time.Until(midnight.Add(24 * time.Hour))}, nil
+			})
+			config := configOf(nightly)
+			passes(config, sim.Apply(w))
+			Expect(worked.Load()).To(BeFalse(), "neither the undisturbed runs nor the first seeds meet midnight")
+			config.Seed = 9
+			passes(config, sim.Apply(w))
+			Expect(worked.Load()).To(BeTrue())
+		})
+
+		It("names a condition's status, and ends its story before the probes", func() {
+			grudging := widgets(func(ctx context.Context, c client.Client, w *apis.Widget) (ctrl.Result, error) {
+				if err := c.Create(ctx, configMap(w.Name)); client.IgnoreAlreadyExists(err) != nil {
+					meta.SetStatusCondition(&w.Status.Conditions, metav1.Condition{Type: "Degraded", Status: "True", Reason: "Failed"})
+				}
+				w.Status.HeartbeatTime = ptr.To(metav1.Now())
+				return ctrl.Result{RequeueAfter: time.Minute}, c.Status().Update(ctx, w)
+			}, onGeneration)
+			finding := fails("divergence", calmly(grudging), sim.Fault(sim.FaultSpec{Type: "lost-reply", Verb: "create"}), sim.Apply(w))
+			Expect(finding.Message).To(HavePrefix(`Widget w ends with status.conditions[Degraded].status "True"`))
+			Expect(finding.Story).NotTo(ContainElement(HaveField("Actor", "probe")))
 		})
 
 		It("only warns of who got which number", func() {

@@ -34,7 +34,7 @@ func (h *Hang) Error() string {
 	}
 	switch h.Cause {
 	case Mutex:
-		return who + " waits for a mutex whose holder waits for virtual time or for the cluster. " +
+		return who + " waits for a mutex that was never unlocked, or whose holder waits for virtual time or for the cluster. " +
 			"Standard mode cannot tell that from work; exact mode can, so run the test with `reconsim test`"
 	case Network:
 		return who + " waits on a real socket, so virtual time cannot move. " +

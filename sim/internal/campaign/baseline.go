@@ -2,6 +2,8 @@ package campaign
 
 import (
 	"fmt"
+	"slices"
+	"time"
 
 	"github.com/reconsim/reconsim/sim/internal/checks"
 	"github.com/reconsim/reconsim/sim/internal/schedule"
@@ -22,6 +24,8 @@ type baseline struct {
 	trials []*trial
 	// yardstick is nil unless all passed. confirmed also counts the confirming runs, once needed.
 	yardstick, confirmed *checks.Yardstick
+	// confirming holds the outcomes that confirmed sums up.
+	confirming []*checks.Outcome
 }
 
 // undisturbedPlan returns the n-th, from 0. The two families take turns.
@@ -71,13 +75,35 @@ func (b *baseline) outcomes() []*checks.Outcome {
 
 func (c *Campaign) confirmed(base *baseline) *checks.Yardstick {
 	if base.confirmed == nil {
-		outcomes := base.outcomes()
+		base.confirming = base.outcomes()
 		for n := range confirmingRuns {
-			if t := c.run(undisturbedPlan(base.steps, undisturbedRuns+n), nil); t != nil && t.Outcome != nil {
-				outcomes = append(outcomes, t.Outcome)
-			}
+			base.confirming = c.addOutcome(base.confirming, undisturbedPlan(base.steps, undisturbedRuns+n))
 		}
-		base.confirmed = checks.NewYardstick(outcomes)
+		base.confirmed = checks.NewYardstick(base.confirming)
 	}
 	return base.confirmed
+}
+
+func (c *Campaign) addOutcome(outcomes []*checks.Outcome, p plan) []*checks.Outcome {
+	if t := c.run(p, nil); t != nil && t.Outcome != nil {
+		return append(outcomes, t.Outcome)
+	}
+	return outcomes
+}
+
+func (b *baseline) hasFarTimer() bool {
+	return slices.ContainsFunc(b.confirming, func(o *checks.Outcome) bool { return o.FarTimer })
+}
+
+// sameDay adds to the confirmed runs two that begin when a run began and when it
+// came to rest. A timer that goes by the calendar, as a nightly job's does, falls
+// due in few runs, and then also in one of these.
+func (c *Campaign) sameDay(base *baseline, run *checks.Outcome) *checks.Yardstick {
+	outcomes := slices.Clone(base.confirming)
+	for n, begin := range []time.Time{run.Began, run.Rested} {
+		p := undisturbedPlan(base.steps, undisturbedRuns+confirmingRuns+n)
+		p.begin, p.timing.Pace = begin, schedule.AtOnce // The other pace would make the steps minutes later.
+		outcomes = c.addOutcome(outcomes, p)
+	}
+	return checks.NewYardstick(outcomes)
 }

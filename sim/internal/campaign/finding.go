@@ -5,6 +5,7 @@ import (
 
 	"github.com/reconsim/reconsim/internal/exact/seeded"
 	"github.com/reconsim/reconsim/reports"
+	"github.com/reconsim/reconsim/sim/internal/checks"
 	"github.com/reconsim/reconsim/sim/internal/schedule"
 	"github.com/reconsim/reconsim/sim/internal/story"
 	"github.com/reconsim/reconsim/sim/internal/trace"
@@ -91,7 +92,11 @@ func (c *Campaign) retell(t *trial) *trial {
 }
 
 func (c *Campaign) tell(f *reports.Finding, t *trial) {
-	f.Story = story.Tell(trace.UpTo(t.Trace, t.Failure.Version), t.Failure.Object)
+	told := trace.UpTo(t.Trace, t.Failure.Version)
+	if t.Failure.Check == checks.Divergence && t.Outcome != nil {
+		told = t.Trace[:t.Outcome.EndsAt] // The probes come after the end state.
+	}
+	f.Story = story.Tell(told, t.Failure.Object)
 	f.Timeline = story.Timeline(t.Trace)
 	f.Series = story.Series(t.History)
 	f.Replay = c.stored(t)

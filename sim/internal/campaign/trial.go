@@ -22,6 +22,8 @@ type plan struct {
 	steps  []*step.Step
 	seed   uint64
 	timing schedule.Timing
+	// begin is zero where the seed decides.
+	begin time.Time
 	// The departures are drawn from the seed, or else these.
 	drawn      bool
 	departures []schedule.Departure
@@ -59,7 +61,7 @@ func (c *Campaign) run(p plan, base *baseline) *trial {
 		return nil
 	}
 	spec := engine.Spec{
-		World: c.World, Steps: p.steps, Seed: p.seed, Timing: p.timing, Schedule: schedule.Scripted(p.departures),
+		World: c.World, Steps: p.steps, Seed: p.seed, Timing: p.timing, Begin: p.begin, Schedule: schedule.Scripted(p.departures),
 		Undisturbed: p.undisturbed, Inline: c.Inline, Verbose: p.verbose, Actions: p.actions,
 	}
 	if base != nil {
@@ -136,6 +138,9 @@ func (c *Campaign) compare(t *trial, base *baseline) {
 	failure, warnings := base.yardstick.Judge(t.Outcome, c.World.Rules)
 	if failure != nil {
 		failure, warnings = c.confirmed(base).Judge(t.Outcome, c.World.Rules)
+	}
+	if failure != nil && (t.Outcome.FarTimer || base.hasFarTimer()) {
+		failure, warnings = c.sameDay(base, t.Outcome).Judge(t.Outcome, c.World.Rules)
 	}
 	t.Failure, t.Warnings = failure, append(t.Warnings, warnings...)
 }

@@ -3,6 +3,7 @@ package checks
 import (
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/reconsim/reconsim/sim/internal/state"
 	"github.com/reconsim/reconsim/sim/internal/trace"
@@ -10,7 +11,9 @@ import (
 
 // An Outcome is what a finished run is compared with others by.
 type Outcome struct {
+	// End is the state after the first EndsAt entries of the trace.
 	End     state.Snapshot
+	EndsAt  int
 	Deletes []Delete
 	// Created holds every name that was ever in use.
 	Created []trace.Ref
@@ -21,6 +24,10 @@ type Outcome struct {
 	Sleepers []int
 	// Drifted is set if a fault changed objects, which the operator may answer by deleting.
 	Drifted bool
+	// Began is when the run began, and Rested when its last rest did.
+	Began, Rested time.Time
+	// FarTimer is set if a timer was too far off to be run at the end.
+	FarTimer bool
 }
 
 // A Yardstick is what the undisturbed runs of some steps have in common.

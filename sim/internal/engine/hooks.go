@@ -57,8 +57,9 @@ func (h hooks) Exited(hosted *host.Process, err error) {
 }
 
 func (h hooks) Panicked(hosted *host.Process, cause host.Panic) {
-	h.with(hosted, func(*process) {
+	h.with(hosted, func(p *process) {
 		frame := cause.Goroutine.UserFrame()
+		h.r.record(&trace.Entry{Kind: trace.Note, Actor: p.Name, Name: p.Name + " panics", Reconcile: cause.Reconcile, Text: "panics in " + frame})
 		h.r.report(&checks.Failure{
 			Check: checks.Panic, Cause: frame, Stack: cause.Goroutine.Trimmed(),
 			Message: fmt.Sprintf("%s panicked in %s: %s", cause.Where, frame, cause.Value),
@@ -70,6 +71,7 @@ func (h hooks) Complained(text string) {
 	began := time.Now()
 	h.with(nil, func(p *process) {
 		if p.Opaque() && (h.r.current == nil || h.r.current.Reconcile == nil) {
+			h.r.noteFailure(p, true)
 			h.r.retries.Failed(checks.Attempt{
 				Who: p.Name, What: fmt.Sprintf("the work that logs %q", checks.Gist(text)),
 				Began: began, Err: errors.New(text), Sign: checks.LoggedError,

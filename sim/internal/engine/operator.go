@@ -56,9 +56,7 @@ type process struct {
 	inFlight []*trace.Reconcile
 	keys     map[string]*keyState
 	bursts   map[string]*schedule.Departure
-	// errors counts its failed calls since the last rest.
-	errors    int
-	lastError time.Time
+	hidden   hiddenQueue
 	// staleAt, if set, is the version that its first lists are answered from.
 	staleAt  uint64
 	staleFor time.Duration

@@ -29,10 +29,12 @@ var probes = []probe{{"a resync", (*run).resyncAll}, {"a restart", (*run).restar
 // conclude runs the checks of the end state, and sets the outcome.
 func (r *run) conclude() {
 	r.heal()
+	r.outcome.Began, r.outcome.Rested = r.began, r.quietSince()
 	far, on := r.runTimers(timerHorizon)
 	if !on {
 		return
 	}
+	r.outcome.FarTimer = far
 	r.snapshot()
 	if r.progress.Hasty && r.Yardstick != nil && r.Yardstick.Diverges(&r.outcome, r.Rules) != nil {
 		r.bePatient()
@@ -55,6 +57,7 @@ func (r *run) conclude() {
 
 func (r *run) snapshot() {
 	r.outcome.End, r.outcome.Paced = r.ledger.Snapshot(r.externals()), r.progress.Paced
+	r.outcome.EndsAt = len(r.Trace)
 }
 
 func (r *run) externals() (snapshot state.Snapshot) {

@@ -11,12 +11,6 @@ import (
 	"github.com/reconsim/reconsim/sim/internal/trace"
 )
 
-// The default backoff of a workqueue.
-const (
-	firstBackoff = 5 * time.Millisecond
-	maxBackoff   = 1000 * time.Second
-)
-
 // shortestPoll is the least RequeueAfter that counts as a timer. A shorter one, such
 // as a 30 that lacks its unit, makes a hot loop.
 const shortestPoll = time.Millisecond
@@ -144,8 +138,4 @@ func (r *run) endReconcile(p *process, reconcile *trace.Reconcile, ended time.Ti
 		return
 	}
 	p.keys[keyOf(reconcile)] = next
-}
-
-func backoffAfter(failures int) time.Duration {
-	return min(firstBackoff<<min(failures, 30), maxBackoff)
 }

@@ -134,18 +134,9 @@ func (r *run) lastTimer(within time.Duration) (last time.Time, far bool) {
 				last = later(last, key.latest)
 			}
 		}
-		last = later(last, r.hiddenBackoff(p))
+		last = later(last, p.hidden.retryBy)
 	}
 	return last, far
-}
-
-// hiddenBackoff bounds when a queue that the hooks cannot see retries, given the
-// errors that its process has had since the last rest.
-func (r *run) hiddenBackoff(p *process) time.Time {
-	if !p.Opaque() || p.errors == 0 {
-		return time.Time{}
-	}
-	return p.lastError.Add(backoffAfter(p.errors))
 }
 
 // runCloseTimers lets the timers run that fall due just as the quiet period ends, and reports

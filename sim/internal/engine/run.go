@@ -97,7 +97,10 @@ func Run(ctx context.Context, spec Spec) *Result {
 func (r *run) live(b *bubble.Bubble) {
 	seeded.Reseed(r.Seed)
 	host.Reseed(r.Seed)
-	time.Sleep(time.Until(epoch) + time.Duration(schedule.Hash(r.Seed, "start")%uint64(startSpread)))
+	if r.Begin.IsZero() {
+		r.Begin = epoch.Add(time.Duration(schedule.Hash(r.Seed, "start") % uint64(startSpread)))
+	}
+	time.Sleep(time.Until(r.Begin))
 	r.bubble, r.began, r.wake = b, time.Now(), make(chan struct{}, 1)
 	r.ctx, r.abort = context.WithCancel(context.WithoutCancel(r.outer))
 	defer r.tearDown()

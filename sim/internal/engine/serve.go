@@ -191,8 +191,8 @@ func (r *run) reply(c *call, a answer) {
 	if c.process.Dead() {
 		return
 	}
-	if c.entry.Err != nil && c.reconcile == nil && !harmless(c, c.entry.Err) {
-		c.process.errors, c.process.lastError = c.process.errors+1, time.Now()
+	if c.entry.Err != nil && c.reconcile == nil && c.lane == nil {
+		r.noteFailure(c.process, harmless(c, c.entry.Err))
 	}
 	m := &move{rank: replyRank, process: c.process, make: func() {
 		r.current = c.entry

@@ -46,8 +46,8 @@ func (r *run) settle(s, previous *step.Step) bool {
 	}
 	for _, p := range r.running() {
 		// A retry that may still be pending must be waited for before the probes.
-		if !r.hiddenBackoff(p).After(time.Now()) {
-			p.errors = 0
+		if !p.hidden.retryBy.After(time.Now()) {
+			p.hidden = hiddenQueue{}
 		}
 	}
 	return !r.over

@@ -56,6 +56,8 @@ type Spec struct {
 	Steps  []*step.Step
 	Seed   uint64
 	Timing schedule.Timing
+	// Begin is when the run begins. If it is zero, the seed decides.
+	Begin time.Time
 	// Schedule is used up by the run.
 	Schedule *schedule.Schedule
 	// Undisturbed leaves out the faults that steps place.

@@ -167,6 +167,7 @@ func (r *run) deliver(l *lane, m *move) {
 	event, _ := l.watch.Peek()
 	for more := true; more; {
 		l.stream.write(l.watch.Next())
+		l.process.hidden.events++
 		next, ok := l.watch.Peek()
 		more = ok && event.Initial && next.Initial
 	}

@@ -88,7 +88,9 @@ func (g *gate) Reconcile(ctx context.Context, request reconcile.Request) (result
 	p.reconciles.Add(1)
 	defer func() {
 		if r := recover(); r != nil {
-			p.panicked(r, fmt.Sprintf("%s's reconcile of %s", g.controller, record.Key))
+			cause := panicOf(r, fmt.Sprintf("%s's reconcile of %s", g.controller, record.Key))
+			cause.Reconcile = record
+			p.host.Scheduler.Panicked(p, cause)
 			err = fmt.Errorf("panic: %v [recovered]", r)
 		}
 		record.Requeue = result.Requeue //nolint:staticcheck // Controllers still use it.

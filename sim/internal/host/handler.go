@@ -144,7 +144,8 @@ func (h *Handler) serve() {
 func (h *Handler) call(n Notification) {
 	defer func() {
 		if r := recover(); r != nil {
-			h.informer.process.panicked(r, "a handler of "+h.source.controller+", on the "+n.Verb+" of "+n.Key)
+			p := h.informer.process
+			p.host.Scheduler.Panicked(p, panicOf(r, "a handler of "+h.source.controller+", on the "+n.Verb+" of "+n.Key))
 		}
 		if n.initial {
 			h.initial.Add(-1)

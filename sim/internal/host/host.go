@@ -44,6 +44,8 @@ type Panic struct {
 	// Where says what was running, such as "a handler".
 	Where     string
 	Goroutine bubble.Goroutine
+	// Reconcile is nil outside a hooked one.
+	Reconcile *trace.Reconcile
 }
 
 // A Host starts the operators of one run.

@@ -91,10 +91,6 @@ func (p Panic) inSignalHandler() bool {
 var errSignalHandler = errors.New("SetupSignalHandler works once in a program, but an operator is started for every run; " +
 	"use the context that it is given instead")
 
-func (p *Process) panicked(value any, where string) {
-	p.host.Scheduler.Panicked(p, panicOf(value, where))
-}
-
 func panicOf(value any, where string) Panic {
 	_, stack, _ := strings.Cut(string(debug.Stack()), "\n")
 	return Panic{Value: fmt.Sprint(value), Where: where, Goroutine: bubble.Goroutine{Stack: stack}}
