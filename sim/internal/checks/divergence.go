@@ -29,7 +29,10 @@ func (y *Yardstick) Diverges(o *Outcome, rules Rules) *Failure {
 	differences = slices.DeleteFunc(differences, func(d state.Difference) bool {
 		return slices.ContainsFunc(remarks, func(remark state.Difference) bool { return remark.Object == d.Object && remark.Path == d.Path })
 	})
-	d := slices.MinFunc(differences, func(a, b state.Difference) int { return dullness(a) - dullness(b) })
+	d := mostTelling(differences)
+	if i := slices.IndexFunc(differences, func(d state.Difference) bool { return d.Path == "" }); i >= 0 {
+		d = differences[i] // A whole object says more than a field.
+	}
 	f := &Failure{
 		Check: Divergence, Cause: d.Object.Kind, Object: d.Object, Field: d.Path,
 		Message: divergenceMessage(d), Diff: state.Render(differences),
@@ -45,19 +48,6 @@ var (
 	conditionField = regexp.MustCompile(`^(.*[cC]onditions\[[^\]]+\])\.(\w+)$`)
 	goodWhenTrue   = regexp.MustCompile(`\[(Ready|Available|Synced|Healthy|Succeeded|Reconciled)\]$`)
 )
-
-// dullness ranks what a message could name: a whole object says more than a
-// field, and a condition's status more than its other fields.
-func dullness(d state.Difference) int {
-	switch match := conditionField.FindStringSubmatch(d.Path); {
-	case d.Path == "":
-		return 0
-	case match == nil || match[2] == "status":
-		return 1
-	default:
-		return 2
-	}
-}
 
 // tellsHistory reports whether a difference is in how a condition came about: in
 // its reason or message, or in a false one being there at all, unless its being

@@ -42,7 +42,7 @@ func Woken(probe string, first, second []state.Difference, paced Paced, rules Ru
 	if onlyReorder(missed) {
 		return reordered(missed)
 	}
-	d := missed[0]
+	d := mostTelling(missed)
 	var what string
 	switch {
 	case d.Path != "":

@@ -28,7 +28,8 @@ const (
 type line struct {
 	reports.Line
 	entry *trace.Entry
-	// anchor is set for what the story is told for: steps, faults and stale reads.
+	// anchor is set for what the story is told for: steps, faults, the first and the
+	// last read that lacks a change, and the work that a probe brings to light.
 	anchor bool
 	// verb and objects are those of a line that only creates or only deletes.
 	verb    string
@@ -46,6 +47,8 @@ type teller struct {
 	troubled map[*trace.Reconcile]bool
 	// written holds the fields of the subject that the operator changed last.
 	written []string
+	// probed is set from a probe until the first write of the subject.
+	probed bool
 }
 
 // Tell returns the moves of a trace that matter to a failure about the subject.
@@ -78,6 +81,9 @@ func (t *teller) take(e *trace.Entry) {
 		}
 	case trace.Request:
 		t.takeRequest(e)
+		if t.probed && e.Object == t.subject && len(e.Changes) > 0 {
+			t.last().anchor, t.probed = true, false
+		}
 	case trace.Fault:
 		t.add(e, describeFault(e))
 	case trace.Read:
@@ -90,6 +96,7 @@ func (t *teller) take(e *trace.Entry) {
 		t.takeBuiltin(e)
 	case trace.Note:
 		t.add(e, describeNote(e)).anchor = true
+		t.probed = t.probed || isProbe(t.last())
 	case trace.Notification:
 		if e.Verb == "tombstone" {
 			t.add(e, describeNotification(e)).anchor = true
@@ -130,10 +137,17 @@ func (t *teller) add(e *trace.Entry, text string) *line {
 }
 
 func (t *teller) addStale(e *trace.Entry, text string) {
-	for _, l := range slices.Backward(t.lines) {
+	var alike []*line
+	for _, l := range t.lines {
 		if l.Stale && l.Text == text {
 			return
 		}
+		if l.Stale && l.entry.Behind[0] == e.Behind[0] {
+			alike = append(alike, l)
+		}
+	}
+	if len(alike) > 1 {
+		alike[len(alike)-1].anchor = false
 	}
 	l := t.add(e, text)
 	l.Stale, l.anchor = true, true

@@ -1,0 +1,47 @@
+package story
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	. "github.com/onsi/gomega"
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/reconsim/reconsim/sim/internal/trace"
+)
+
+func TestALongStoryKeepsWhatExplainsTheFailure(t *testing.T) {
+	ref := func(name string) trace.Ref { return trace.Ref{Kind: "Pod", Name: name} }
+	update := func(name string, ordinal int) *trace.Change {
+		return &trace.Change{Object: ref(name), Old: &corev1.Pod{}, New: &corev1.Pod{}, Ordinal: ordinal}
+	}
+	write := func(name string) *trace.Entry {
+		return &trace.Entry{Kind: trace.Request, Actor: "op", Verb: "update", Object: ref(name), Changes: []*trace.Change{update(name, 2)}}
+	}
+	var entries []*trace.Entry
+	var behind []*trace.Change
+	for i := range 20 {
+		behind = append(behind, update("unseen", i+2))
+		entries = append(entries, &trace.Entry{Kind: trace.Read, Actor: fmt.Sprint("reader ", strings.Repeat("i", i)), Verb: "get", Object: ref("unseen"), Behind: behind})
+	}
+	entries = append(entries, &trace.Entry{Kind: trace.Note, Actor: "probe", Text: "resyncs"})
+	for i := range 20 {
+		if entries = append(entries, write(strings.Repeat("x", i+1))); i == 9 {
+			entries = append(entries, write("subject"))
+		}
+	}
+
+	var told []string
+	for _, l := range Tell(entries, ref("subject")) {
+		told = append(told, l.Text)
+	}
+	g := NewWithT(t)
+	g.Expect(told).To(ContainElements(
+		"reads Pod unseen from its cache at version 1 of 2",
+		"reads Pod unseen from its cache at version 1 of 21",
+		"updates Pod subject to version 2",
+	))
+	g.Expect(told).NotTo(ContainElement("reads Pod unseen from its cache at version 1 of 10"))
+	g.Expect(len(told)).To(BeNumerically("<=", shortStory))
+}
