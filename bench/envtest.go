@@ -58,7 +58,7 @@ func onEnvtest(w workload) (_ time.Duration, err error) {
 	ctx, here := context.Background(), client.InNamespace(metav1.NamespaceDefault)
 	return medianOf(15, func(int) (time.Duration, error) {
 		elapsed, err := w.withFreshManager(ctx, plane.Config, user)
-		return elapsed, errors.Join(err, user.DeleteAllOf(ctx, &apis.Widget{}, here), user.DeleteAllOf(ctx, &corev1.ConfigMap{}, here))
+		return elapsed, errors.Join(err, converged(ctx, user), user.DeleteAllOf(ctx, &apis.Widget{}, here), user.DeleteAllOf(ctx, &corev1.ConfigMap{}, here))
 	})
 }
 
@@ -91,19 +91,28 @@ func (w workload) perform(ctx context.Context, user client.Client) error {
 			return err
 		}
 	}
-	for i, replicas := range w.Resizes {
-		if err := awaitConvergence(ctx, user); err != nil {
-			return err
-		}
-		if err := user.Patch(ctx, parent(i%w.Parents), client.RawPatch(types.MergePatchType, []byte(resizeTo(replicas)))); err != nil {
+	for i := range w.Parents {
+		if err := awaitConvergence(ctx, user, parent(i)); err != nil {
 			return err
 		}
 	}
-	return awaitConvergence(ctx, user)
+	for i, replicas := range w.Resizes {
+		resized := parent(i % w.Parents)
+		if err := user.Patch(ctx, resized, client.RawPatch(types.MergePatchType, []byte(resizeTo(replicas)))); err != nil {
+			return err
+		}
+		if err := awaitConvergence(ctx, user, resized); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
-func awaitConvergence(ctx context.Context, user client.Reader) error {
+// awaitConvergence goes by the parent's status. Lists would flatter the simulator: a real
+// server holds a consistent one back, for up to 100 ms, until its watch cache has caught up.
+func awaitConvergence(ctx context.Context, user client.Reader, p *apis.Widget) error {
 	return wait.PollUntilContextTimeout(ctx, pollInterval, pollTimeout, true, func(ctx context.Context) (bool, error) {
-		return converged(ctx, user) == nil, nil
+		err := user.Get(ctx, client.ObjectKeyFromObject(p), p)
+		return p.Status.Replicas == p.Spec.Replicas && p.Status.ObservedGeneration == p.Generation, err
 	})
 }
