@@ -74,6 +74,12 @@ func (s *Set) Observe(change apiserver.Change) {
 // Actors returns the controllers that run, in a fixed order.
 func (s *Set) Actors() []*Actor { return s.actors }
 
+// Due says whether any actor has a key that is due. It is cheaper than asking each.
+func (s *Set) Due() bool {
+	s.catchUp()
+	return slices.ContainsFunc(s.actors, func(a *Actor) bool { return len(a.queue) > 0 })
+}
+
 // NextWake returns the time at which the next key falls due, if any waits.
 func (s *Set) NextWake() (time.Time, bool) {
 	s.absorbChanges()

@@ -64,6 +64,7 @@ func (c *Campaign) Explore(ctx context.Context) (*reports.Report, error) {
 		defer c.witness.dismiss()
 		defer host.Prepare()()
 		defer c.collector.restore()
+		defer addBallast()()
 		c.explore()
 	case <-ctx.Done():
 		c.interrupted()

@@ -18,8 +18,11 @@ type actor struct {
 func (r *run) builtinsBusy() bool { return r.syncing || r.timers.Busy() }
 
 func (r *run) offerBuiltins() {
+	if r.syncing || !r.timers.Due() {
+		return
+	}
 	for _, a := range r.actors {
-		if a.busy || r.syncing {
+		if a.busy {
 			continue
 		}
 		if key, ok := a.Peek(); ok {

@@ -79,7 +79,7 @@ func (q *queue) next(now time.Time) *move {
 
 func (q *queue) take(m *move) {
 	moves := q.moves[m.rank]
-	if moves[0] == m {
+	if moves[0] == m && len(moves) > 1 {
 		q.moves[m.rank] = moves[1:]
 	} else {
 		i := slices.Index(moves, m)

@@ -42,6 +42,7 @@ func (p *Process) hookController(c controller, name string) {
 }
 
 func (p *Process) markUnhooked(why string) {
+	p.host.opaque.Store(true)
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if !slices.Contains(p.unhooked, why) {

@@ -57,7 +57,7 @@ func (g *guard) inspect() *Mutation {
 
 // compare goes by the serialized bytes: reading a Quantity fills a cache in it.
 func (g *guard) compare(m Mutation) {
-	if g.found == nil && !reflect.DeepEqual(m.Before, m.After) && !bytes.Equal(serialize(m.Before), serialize(m.After)) {
+	if g.found == nil && !same(reflect.ValueOf(m.Before), reflect.ValueOf(m.After)) && !bytes.Equal(serialize(m.Before), serialize(m.After)) {
 		g.found = &m
 	}
 }

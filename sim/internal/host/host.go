@@ -3,6 +3,7 @@ package host
 import (
 	"context"
 	"net/http"
+	"sync/atomic"
 
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -58,6 +59,8 @@ type Host struct {
 	Verbose bool
 
 	starts uint64
+	// opaque is set once some process is.
+	opaque atomic.Bool
 }
 
 // ConfigFor returns a client configuration that sends everything to transport,

@@ -34,7 +34,7 @@ func (logSink) Info(_ int, message string, pairs ...any) {
 
 func (logSink) Error(err error, message string, pairs ...any) {
 	h := active()
-	if h == nil {
+	if h == nil || !h.Verbose && !h.opaque.Load() {
 		return
 	}
 	// It is the only sign of failure that a controller without hooks gives.

@@ -55,6 +55,7 @@ func (h *Host) Start(ctx context.Context, operator Operator, transport http.Roun
 	p.ctx, p.cancel = context.WithCancel(context.WithValue(ctx, processKey{}, p))
 	config := ConfigFor(operator.Name, transport)
 	if operator.Run != nil {
+		h.opaque.Store(true)
 		p.plain.Store(true)
 		p.ready.Store(true)
 		go p.run(func() error { return operator.Run(p.ctx, config) })

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"k8s.io/apimachinery/pkg/runtime"
+
+	"github.com/reconsim/reconsim/sim/internal/apiserver/codec"
 )
 
 // Fields are an object's content as a JSON tree, without empty values.
@@ -36,7 +38,7 @@ func fieldsOf(obj runtime.Object, lasting bool) Fields {
 	if obj == nil {
 		return nil
 	}
-	all, err := runtime.DefaultUnstructuredConverter.ToUnstructured(obj)
+	all, err := runtime.DefaultUnstructuredConverter.ToUnstructured(withoutManagedFields(obj))
 	if err != nil {
 		panic(fmt.Sprintf("a stored %T has no JSON form: %v", obj, err))
 	}
@@ -50,6 +52,20 @@ func fieldsOf(obj runtime.Object, lasting bool) Fields {
 		}
 	}
 	return fields
+}
+
+// withoutManagedFields spares a typed object the dearest part of its conversion.
+func withoutManagedFields(obj runtime.Object) runtime.Object {
+	if _, untyped := obj.(runtime.Unstructured); untyped {
+		return obj
+	}
+	whole, ok := obj.(codec.Object)
+	if !ok {
+		return obj
+	}
+	lean := codec.ShallowCopy(whole)
+	lean.SetManagedFields(nil)
+	return lean
 }
 
 func without(value any, keys ...string) Fields {

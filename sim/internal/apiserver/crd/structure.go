@@ -2,6 +2,7 @@ package crd
 
 import (
 	"fmt"
+	"slices"
 
 	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
@@ -19,6 +20,8 @@ type structure struct {
 	props *apiextensions.JSONSchemaProps
 	// embeds says whether there are objects within the object, with metadata of their own.
 	embeds bool
+	// defaults is the part of the schema that leads to a default. It is nil if there is none.
+	defaults *structuralschema.Structural
 }
 
 // newStructure cannot fail, since a valid CRD's schema is structural.
@@ -34,7 +37,42 @@ func newStructure(schema *apiextensionsv1.CustomResourceValidation) *structure {
 		return false
 	}}
 	visitor.Visit(s.Structural)
+	s.defaults = defaultsOf(s.Structural)
 	return s
+}
+
+// defaultsOf lets defaulting pass over the rest of a schema, of which it would copy each node that it visits.
+func defaultsOf(node *structuralschema.Structural) *structuralschema.Structural {
+	if node == nil {
+		return nil
+	}
+	kept := &structuralschema.Structural{Generic: node.Generic, Items: defaultsOf(node.Items), Properties: map[string]structuralschema.Structural{}}
+	if node.AdditionalProperties != nil && defaultsOf(node.AdditionalProperties.Structural) != nil {
+		return node // Its named properties are needed to tell them from the others.
+	}
+	for name, property := range node.Properties {
+		if part := defaultsOf(&property); part != nil {
+			kept.Properties[name] = *part
+		}
+	}
+	if node.Default.Object == nil && kept.Items == nil && len(kept.Properties) == 0 {
+		return nil
+	}
+	return kept
+}
+
+func hasNull(value any) bool {
+	switch value := value.(type) {
+	case map[string]any:
+		for _, field := range value {
+			if hasNull(field) {
+				return true
+			}
+		}
+	case []any:
+		return slices.ContainsFunc(value, hasNull)
+	}
+	return value == nil
 }
 
 func must(err error) {
@@ -50,7 +88,9 @@ func (v *Version) prune(obj kinds.Object) ([]string, error) {
 	}
 	s := v.structure()
 	unknown = append(unknown, pruning.PruneWithOptions(content(obj), s.Structural, true, structuralschema.UnknownFieldPathOptions{TrackUnknownFieldPaths: true})...)
-	defaulting.PruneNonNullableNullsWithoutDefaults(content(obj), s.Structural)
+	if hasNull(content(obj)) {
+		defaulting.PruneNonNullableNullsWithoutDefaults(content(obj), s.Structural)
+	}
 	if !s.embeds {
 		return unknown, nil
 	}
@@ -62,5 +102,5 @@ func (v *Version) prune(obj kinds.Object) ([]string, error) {
 }
 
 func (v *Version) fillDefaults(obj kinds.Object) {
-	defaulting.Default(content(obj), v.structure().Structural)
+	defaulting.Default(content(obj), v.structure().defaults)
 }
