@@ -4,7 +4,7 @@ PLATFORMS ?= linux-amd64 darwin-arm64 windows-amd64
 # The other controller-runtime versions are built from the examples' build lists, and share their build cache.
 example-on-v0.24 := jobset
 example-on-v0.25 := kuberay
-VERSION_TESTS ?= sim scenarios sim/internal/apiserver
+VERSION_TESTS ?= sim scenarios sim/internal/apiserver sim/internal/host
 on-version = $(GO) -C examples/$(example-on-$*) $(1) -mod=mod -modfile="$(abspath $(BIN))/$*.mod"
 
 .PHONY: test-versions test-install archive dist

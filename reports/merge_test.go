@@ -2,6 +2,7 @@ package reports_test
 
 import (
 	"encoding/json"
+	"flag"
 	"fmt"
 	"testing"
 	"time"
@@ -11,6 +12,9 @@ import (
 
 	"github.com/reconsim/reconsim/reports"
 )
+
+// The properties try the same cases in every run, unless -rapid.seed says otherwise.
+var _ = flag.Set("rapid.seed", "1")
 
 // explore makes the report of some seeds, in which every 7th fails one of 3 ways.
 func explore(seed uint64, runs int) *reports.Report {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"flag"
 	"fmt"
 	"os"
 	"runtime"
@@ -18,6 +19,9 @@ import (
 
 	"github.com/reconsim/reconsim/reports"
 )
+
+// The properties try the same cases in every run, unless -rapid.seed says otherwise.
+var _ = flag.Set("rapid.seed", "1")
 
 // The workers of these tests are the test binary, and their arguments name the
 // campaigns. A campaign's habit stands in for one seed's run.

@@ -1,6 +1,7 @@
 package builtin_test
 
 import (
+	"flag"
 	"fmt"
 	"slices"
 	"testing"
@@ -18,6 +19,9 @@ import (
 	"github.com/reconsim/reconsim/sim/internal/apiserver"
 	"github.com/reconsim/reconsim/sim/internal/builtin"
 )
+
+// The properties try the same cases in every run, unless -rapid.seed says otherwise.
+var _ = flag.Set("rapid.seed", "1")
 
 // workload returns an object of a kind of apps/v1 named web. spec adds fields, each followed by a comma.
 func workload(kind, spec, podSpec string) string {

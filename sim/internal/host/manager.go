@@ -30,9 +30,13 @@ func (p *Process) buildManager(operator Operator, config *rest.Config) (_ manage
 			err = setupPanic(panicOf(r, ""))
 		}
 	}()
-	mgr, err := manager.New(config, p.managerOptions(operator))
+	options := p.managerOptions(operator)
+	mgr, err := manager.New(config, options)
 	if err != nil {
 		return nil, err
+	}
+	if !options.LeaderElection {
+		spareElectionRecorder(mgr)
 	}
 	if err := mgr.Add(readySignal{p}); err != nil {
 		return nil, err

@@ -1,6 +1,7 @@
 package crd
 
 import (
+	"flag"
 	"reflect"
 	"testing"
 
@@ -9,6 +10,9 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"pgregory.net/rapid"
 )
+
+// The properties try the same cases in every run, unless -rapid.seed says otherwise.
+var _ = flag.Set("rapid.seed", "1")
 
 func drawSchema(t *rapid.T, depth int) *structuralschema.Structural {
 	s := &structuralschema.Structural{Generic: structuralschema.Generic{Nullable: rapid.Bool().Draw(t, "nullable")}}
