@@ -1,7 +1,8 @@
 package checks
 
 import (
-	"regexp"
+	"slices"
+	"strings"
 
 	"github.com/reconsim/reconsim/sim/internal/state"
 	"github.com/reconsim/reconsim/sim/internal/trace"
@@ -10,7 +11,17 @@ import (
 // maxAppetite bounds what one number in a spec is taken to ask for.
 const maxAppetite = 20_000
 
-var notACount = regexp.MustCompile(`(?i)port|seconds|millis|timeout|interval|period|bytes|mode$|id$|user$|group$|priority|weight`)
+// A number whose name holds one of these words, or has one of these endings, counts nothing.
+var (
+	otherWords   = []string{"port", "seconds", "millis", "timeout", "interval", "period", "bytes", "priority", "weight"}
+	otherEndings = []string{"mode", "id", "user", "group"}
+)
+
+func mayCount(name string) bool {
+	name = strings.ToLower(name)
+	return !slices.ContainsFunc(otherWords, func(word string) bool { return strings.Contains(name, word) }) &&
+		!slices.ContainsFunc(otherEndings, func(ending string) bool { return strings.HasSuffix(name, ending) })
+}
 
 // appetiteOf estimates how much more work a change of the user's asks for: the
 // growth of the largest number in the object that may be a count of something.
@@ -38,7 +49,7 @@ func largestCount(key string, value any) int {
 			largest = max(largest, largestCount(key, item))
 		}
 	case int64:
-		if value <= maxAppetite && !notACount.MatchString(key) {
+		if value <= maxAppetite && mayCount(key) {
 			largest = int(value)
 		}
 	}

@@ -8,8 +8,9 @@ import (
 )
 
 // spareElectionRecorder is for a manager without leader election, which would
-// still start the election's event broadcasters in order to stop them. That costs
-// about a tenth of a small run. The operator's own recorders are its cluster's, and stay as they are.
+// still start the election's event broadcasters in order to stop them. Their buffers are
+// a good part of what a small run allocates. The operator's own recorders are its
+// cluster's, and stay as they are.
 func spareElectionRecorder(mgr manager.Manager) {
 	if start := electionRecorderStart(mgr); start != nil {
 		start.Do(func() {})

@@ -2,9 +2,9 @@ package state
 
 import (
 	"fmt"
-	"reflect"
 	"slices"
 
+	"github.com/reconsim/reconsim/sim/internal/apiserver/codec"
 	"github.com/reconsim/reconsim/sim/internal/schedule"
 )
 
@@ -25,7 +25,7 @@ type shape struct {
 func shapeOf(values []any) *shape {
 	s := &shape{value: values[0], agreed: true}
 	for _, value := range values[1:] {
-		s.agreed = s.agreed && reflect.DeepEqual(value, s.value)
+		s.agreed = s.agreed && codec.EqualJSON(value, s.value)
 	}
 	if maps, ok := all[Fields](values); ok {
 		s.mergeMaps(maps)
@@ -93,7 +93,7 @@ func (d *differ) against(path string, s *shape, value any) {
 	fields, isMap := value.(Fields)
 	items, _ := value.([]any)
 	switch {
-	case s.agreed && reflect.DeepEqual(s.value, value):
+	case s.agreed && codec.EqualJSON(s.value, value):
 	case s.fields != nil && (isMap || value == nil):
 		for _, key := range keysOf(s.fields, fields) {
 			if part, known := s.fields[key]; known {
@@ -140,7 +140,7 @@ func (s *shape) hash(value any) uint64 {
 	if s == nil {
 		return schedule.Hash(0, compact(value))
 	}
-	if s.noise || s.agreed && reflect.DeepEqual(s.value, value) {
+	if s.noise || s.agreed && codec.EqualJSON(s.value, value) {
 		return 0
 	}
 	var sum uint64
