@@ -167,6 +167,15 @@ func isRealBug(r request, real answer) bool {
 		real.Code == 201 && strings.HasSuffix(r.path, "/status")
 }
 
+// storesEmptyList says whether a request applied `finalizers: []` to a custom object. The real
+// server stores that list though no read shows it, so a later write that changes nothing raises the
+// version there. The sequence ends here too.
+func storesEmptyList(r request, real answer, s *subject) bool {
+	body, _ := r.body.(object)
+	finalizers, given := at[object](body, "metadata")["finalizers"].([]any)
+	return given && len(finalizers) == 0 && r.contentType == applyPatch && real.Code < 300 && !s.builtIn() && !r.query.Has("dryRun")
+}
+
 // excuse removes the differences in two masked answers that come from the simulator modelling less.
 func excuse(real, simulated object, s *subject) {
 	switch real["kind"] {

@@ -177,6 +177,15 @@ func chooseFamilies(s, old *corev1.Service) *field.Error {
 		fillPointer(&spec.IPFamilyPolicy, corev1.IPFamilyPolicyRequireDualStack)
 	}
 	fillPointer(&spec.IPFamilyPolicy, corev1.IPFamilyPolicySingleStack)
+	if old != nil && len(old.Spec.IPFamilies) > 1 {
+		single := *spec.IPFamilyPolicy == corev1.IPFamilyPolicySingleStack
+		if len(spec.IPFamilies) == 1 && !single {
+			return field.Invalid(familyPolicy, *spec.IPFamilyPolicy, "must be 'SingleStack' to release the secondary IP family")
+		}
+		if single && slices.Equal(spec.IPFamilies, old.Spec.IPFamilies) {
+			spec.IPFamilies = spec.IPFamilies[:1]
+		}
+	}
 	if len(spec.IPFamilies) == 0 {
 		spec.IPFamilies = []corev1.IPFamily{corev1.IPv4Protocol}
 	}

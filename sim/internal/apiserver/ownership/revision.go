@@ -68,11 +68,14 @@ func revise[E any](r *revision, form entryForm[E], before []E) (after []E, ok bo
 	own := form.start(r.writer)
 	active := r.claimed != nil || r.dated
 	after = make([]E, 0, len(before)+1)
+	headers := make([]metav1.ManagedFieldsEntry, 0, maxUpdaters)
 	for _, entry := range before {
 		header := form.header(entry)
-		if header.APIVersion != r.writer.APIVersion || len(before) >= maxUpdaters {
+		// A write to a scale can leave one manager two entries, of which the library keeps one.
+		if header.APIVersion != r.writer.APIVersion || len(before) >= maxUpdaters || slices.Contains(headers, header) {
 			return nil, false
 		}
+		headers = append(headers, header)
 		if active && header == r.writer {
 			own = entry
 			continue
