@@ -2,6 +2,7 @@ package reconcilers_test
 
 import (
 	"flag"
+	"slices"
 	"testing"
 
 	. "github.com/onsi/gomega"
@@ -57,6 +58,27 @@ func TestFixesPass(t *testing.T) {
 func TestHabitsPass(t *testing.T) {
 	for _, h := range correctHabits {
 		t.Run(h.name, func(t *testing.T) { passes(t, configFor(h.operator), h.steps) })
+	}
+}
+
+// While its cache still has a deleted owner, a controller makes the child again as
+// fast as the garbage collector removes it. In these runs a fault prolongs that.
+func TestChurnUnderAFaultIsNoHotLoop(t *testing.T) {
+	for why, run := range map[string]struct {
+		habit string
+		seed  uint64
+	}{
+		"the informer's first watch fails":      {"child-of-gone-owner", 863},
+		"a slow reply follows a throttled call": {"unconditional-apply", 1113},
+	} {
+		t.Run(why, func(t *testing.T) {
+			h := correctHabits[slices.IndexFunc(correctHabits, func(h correct) bool { return h.name == run.habit })]
+			config := configFor(h.operator)
+			config.Seed, config.Runs = run.seed, 1
+			g, report := NewWithT(t), explore(t, config, h.steps)
+			g.Expect(report).To(matchers.HavePassed())
+			g.Expect(report.Explored.Controllers).To(ContainElement(HaveField("Writes", BeNumerically(">", 20))), "the seed no longer makes the churn")
+		})
 	}
 }
 

@@ -81,7 +81,7 @@ var _ = Describe("The docs", func() {
 
 	It("link only to files that exist, and name only make targets that do", func() {
 		pages, makefiles := []string{"../README.md"}, page("../Makefile")
-		for _, pattern := range []string{"../docs/*.md", "../docs/*/*.md", "../mk/*.mk"} {
+		for _, pattern := range []string{"../docs/*.md", "../docs/*/*.md", "../examples/*/README.md", "../mk/*.mk"} {
 			paths, _ := filepath.Glob(pattern)
 			for _, path := range paths {
 				if strings.HasSuffix(path, ".mk") {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"net"
 	"syscall"
+	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -23,8 +24,10 @@ func (r *run) strikeError(m *move, d *schedule.Departure) {
 	}
 	m.call.failure = d
 	r.fired(d, m.call.entry)
-	// An informer backs off for up to a minute, which would only idle the run away.
-	if d.Moves > 1 && m.lane == nil {
+	if m.lane != nil {
+		// An informer backs off for up to a minute, so a burst would only idle the run away.
+		m.lane.cutAt = time.Now()
+	} else if d.Moves > 1 {
 		if m.process.bursts == nil {
 			m.process.bursts = map[string]*schedule.Departure{}
 		}

@@ -203,7 +203,9 @@ func (r *run) reply(c *call, a answer) {
 			r.crash(c.process, d)
 			return
 		}
-		r.hold(m, d)
+		if r.hold(m, d); d.Type == schedule.Slow {
+			r.disturb(m.afterTime) // The wait begins only now.
+		}
 	}
 	r.push(m)
 }

@@ -32,7 +32,7 @@ type lane struct {
 	seen, listedAt uint64
 	// It cannot connect before awayUntil, and gets no event before lagUntil.
 	awayUntil, lagUntil time.Time
-	// cutAt is when a fault last ended its watch.
+	// cutAt is when a fault last ended its watch, or failed its list or watch.
 	cutAt time.Time
 }
 
