@@ -84,19 +84,28 @@ func (p *pool) pending() bool {
 	return len(p.queue) > 0
 }
 
-// take returns about so many runs. It takes more rather than leave a scrap.
+// take returns about so many runs. It takes more rather than leave a scrap, and
+// fewer rather than leave the other workers idle at the end.
 func (p *pool) take(runs int) (batch span, ok bool) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if len(p.queue) == 0 {
 		return span{}, false
 	}
+	runs = min(runs, max(firstBatch, p.left()/p.options.Jobs))
 	if p.queue[0].Runs <= runs+min(runs, firstBatch) {
 		batch, p.queue = p.queue[0], p.queue[1:]
 		return batch, true
 	}
 	batch, p.queue[0] = p.queue[0].cut(runs)
 	return batch, true
+}
+
+func (p *pool) left() (runs int) {
+	for _, s := range p.queue {
+		runs += s.Runs
+	}
+	return runs
 }
 
 // record takes a batch's report. If the batch gave up, as after a hang, so would the others.
