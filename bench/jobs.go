@@ -3,27 +3,43 @@
 package main
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
 	"os/exec"
+	"slices"
 	"strconv"
+	"time"
 )
 
-const jobsRuns = 1000
+const (
+	jobsRuns  = 1000
+	jobsPairs = 5
+)
 
+// measureJobs alternates the two, because a machine's speed drifts from minute to minute.
 func measureJobs() ([]row, error) {
-	one, err := runScenario(yardstick, "bench", jobsRuns, 1)
-	if err != nil {
-		return nil, err
+	type pair struct{ one, two time.Duration }
+	pairs := make([]pair, jobsPairs)
+	for i := range pairs {
+		one, err := runScenario(yardstick, "bench", jobsRuns, 1)
+		if err != nil {
+			return nil, err
+		}
+		two, err := runScenario(yardstick, "bench", jobsRuns, 2)
+		if err != nil {
+			return nil, err
+		}
+		pairs[i] = pair{one.Time, two.Time}
 	}
-	two, err := runScenario(yardstick, "bench", jobsRuns, 2)
-	if err != nil {
-		return nil, err
-	}
-	measured := fmt.Sprintf("%.0f runs a second, against %.0f", jobsRuns/two.Time.Seconds(), jobsRuns/one.Time.Seconds())
-	return []row{atLeast(1.7, ratio(one.Time, two.Time), "`--jobs 2` against `--jobs 1`", measured)}, nil
+	gain := func(p pair) float64 { return ratio(p.one, p.two) }
+	slices.SortFunc(pairs, func(a, b pair) int { return cmp.Compare(gain(a), gain(b)) })
+	median := pairs[jobsPairs/2]
+	measured := fmt.Sprintf("%.0f runs a second, against %.0f; the pairs range from %.2f to %.2f",
+		jobsRuns/median.two.Seconds(), jobsRuns/median.one.Seconds(), gain(pairs[0]), gain(pairs[jobsPairs-1]))
+	return []row{atLeast(1.7, gain(median), "`--jobs 2` against `--jobs 1`", measured)}, nil
 }
 
 // runScenario times the whole command, the start of its workers included.
