@@ -163,8 +163,8 @@ func isRealBug(r request, real answer) bool {
 	return strings.Contains(message, "ResourceVersion in precondition: , ") ||
 		// It fails some applies to the scale of a custom object.
 		strings.Contains(message, "invalid group/version: autoscaling/v1") ||
-		// It gives no cluster IP to a Service that is created through its status.
-		real.Code == 201 && strings.HasSuffix(r.path, "/status")
+		// It gives no cluster IP to a Service that is created through its status, and so refuses one that names its own.
+		strings.HasSuffix(r.path, "/status") && (real.Code == 201 || strings.Contains(message, "spec.clusterIPs: Required value"))
 }
 
 // storesEmptyList says whether a request applied `finalizers: []` to a custom object. The real

@@ -45,9 +45,9 @@ func holdings(obj Object) []holding {
 }
 
 // Allocate gives a Service the cluster IPs and node ports that it lacks, and claims those that it
-// names, on a create (old is nil) or on an update of the object itself. The error is a StatusError,
-// and means that nothing was claimed. If the object is then not stored, the caller calls
-// Release(obj, old). A dry run claims nothing, and gets the real server's placeholders.
+// names, on a create (old is nil) or on an update of the object itself. An error means that
+// nothing was claimed. If the object is then not stored, the caller calls Release(obj, old).
+// A dry run claims nothing, and gets the real server's placeholders.
 func (s *State) Allocate(obj, old Object, dryRun bool) error {
 	svc, ok := obj.(*corev1.Service)
 	if !ok {
@@ -68,6 +68,11 @@ func (s *State) Allocate(obj, old Object, dryRun bool) error {
 	}
 	if err := a.run(was); err != nil {
 		return apierrors.NewInvalid(service.GVK.GroupKind(), svc.Name, field.ErrorList{err})
+	}
+	if was != nil {
+		if err := doubledNodePort(svc); err != nil {
+			return err
+		}
 	}
 	for i := 0; !dryRun && i < len(a.own); i++ {
 		s.held[a.own[i]] = true
@@ -108,11 +113,23 @@ func keepAllocated(s, old *corev1.Service) {
 func keepNodePorts(spec, old *corev1.ServiceSpec) {
 	sent := corev1.ServiceSpec{Ports: slices.Clone(spec.Ports)}
 	for _, was := range old.Ports {
-		i := slices.IndexFunc(spec.Ports, func(p corev1.ServicePort) bool { return p.Name == was.Name })
-		if i >= 0 && !hasNodePort(&sent, was.NodePort) {
-			fill(&spec.Ports[i].NodePort, was.NodePort)
+		for i := range spec.Ports {
+			if spec.Ports[i].Name == was.Name && !hasNodePort(&sent, was.NodePort) {
+				fill(&spec.Ports[i].NodePort, was.NodePort)
+			}
 		}
 	}
+}
+
+// doubledNodePort refuses an update as the real server does: before validation, and so with a 500.
+func doubledNodePort(s *corev1.Service) error {
+	for i, port := range s.Spec.Ports {
+		twin := func(p corev1.ServicePort) bool { return p.NodePort == port.NodePort && p.Protocol == port.Protocol }
+		if usesNodePorts(s) && port.NodePort != 0 && slices.ContainsFunc(s.Spec.Ports[:i], twin) {
+			return fmt.Errorf("duplicate nodePort: {%s %d}", port.Protocol, port.NodePort)
+		}
+	}
+	return nil
 }
 
 func wantsNodePorts(s *corev1.Service) bool {

@@ -74,7 +74,15 @@ func sameRawEntry(a, b any) bool {
 			return false
 		}
 	}
-	return len(entryA) == len(entryB)
+	return untimedLength(entryA) == untimedLength(entryB)
+}
+
+// untimedLength leaves out the time, which an apply that changed no value does not give its entry.
+func untimedLength(entry map[string]any) int {
+	if _, timed := entry["time"]; timed {
+		return len(entry) - 1
+	}
+	return len(entry)
 }
 
 // Headers returns an object's entries, a custom object's without their times and fields.
