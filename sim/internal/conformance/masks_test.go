@@ -186,7 +186,32 @@ func excuse(real, simulated object, s *subject) {
 	}
 }
 
+// excuseEvent drops the internalTrafficPolicy that the real server keeps for an ExternalName Service.
+// Its reads hide the field, and its watches do not.
+func excuseEvent(real, simulated object) {
+	for _, event := range []object{real, simulated} {
+		if spec := at[object](event, "object", "spec"); spec["type"] == "ExternalName" {
+			delete(spec, "internalTrafficPolicy")
+		}
+	}
+}
+
+// Before v0.35 the library names the type of a value that fails a CEL rule. Since, it gives the value or nothing.
+var typeOfValue = regexp.MustCompile(`^Invalid value: "(?:object|array|string|integer|number|boolean)"(: .+)$`)
+
+func excuseCELValues(real, simulated object) {
+	for _, theirs := range at[[]any](real, "details", "causes") {
+		match := typeOfValue.FindStringSubmatch(at[string](theirs, "message"))
+		for _, ours := range at[[]any](simulated, "details", "causes") {
+			if match != nil && at[string](ours, "field") == at[string](theirs, "field") && strings.HasSuffix(at[string](ours, "message"), match[1]) {
+				at[object](ours)["message"] = match[0]
+			}
+		}
+	}
+}
+
 func excuseStatus(real, simulated object, s *subject) {
+	excuseCELValues(real, simulated)
 	switch code := at[float64](real, "code"); {
 	// The two stop looking at different faults of a built-in object, and the real server prints
 	// values as its internal types. They must agree on a field to blame.
@@ -220,8 +245,7 @@ func causes(status object) []string {
 		case field == "patch" || strings.HasPrefix(field, "metadata"): // worded by the version of apimachinery in the build
 			all = append(all, strings.FieldsFunc(field, func(r rune) bool { return r == '[' })[0])
 		default:
-			// Before v0.35 the library names the type of the value that fails a CEL rule.
-			all = append(all, field+" "+strings.Replace(message, `"object": `, "", 1))
+			all = append(all, field+" "+message)
 		}
 	}
 	slices.Sort(all)
