@@ -17,14 +17,18 @@ linters:
       checks: [all, -ST1000, -ST1003, -ST1005, -QF1008]
       dot-import-whitelist: [github.com/onsi/ginkgo/v2, github.com/onsi/gomega]
     nolintlint:
-      # With a partly warm cache, staticcheck can overlook a deprecation, and its directive then seems unused.
-      allow-unused: true
       require-explanation: true
       require-specific: true
     misspell:
       ignore-rules: [misspelt]
   exclusions:
     presets: [std-error-handling]
+    rules:
+      # Most operators still use the old recorder. A nolint directive would seem unused whenever
+      # a partly warm cache makes staticcheck overlook this deprecation.
+      - path: sim/leak_test\.go
+        linters: [staticcheck]
+        text: "SA1019: mgr.GetEventRecorderFor"
 
 formatters:
   enable: [gofmt]

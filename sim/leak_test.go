@@ -17,7 +17,7 @@ import (
 var _ = DescribeTable("A campaign leaves no goroutines of a manager that records events",
 	func(elected bool) {
 		recording := sim.Manager("widgets", func(mgr ctrl.Manager) error {
-			old, recorder := mgr.GetEventRecorderFor("old"), mgr.GetEventRecorder("new") //nolint:staticcheck // Most operators still use the old one.
+			old, recorder := mgr.GetEventRecorderFor("old"), mgr.GetEventRecorder("new")
 			return widgetFunc(func(ctx context.Context, c client.Client, w *apis.Widget) (ctrl.Result, error) {
 				old.Event(w, corev1.EventTypeNormal, "Seen", "seen")
 				recorder.Eventf(w, nil, corev1.EventTypeNormal, "Seen", "Look", "seen")
