@@ -52,7 +52,7 @@ func (r *Report) writeReplays(dir string) error {
 	saved := map[*Replay]string{}
 	taken := map[string]bool{}
 	for _, c := range append(slices.Clone(r.Scenarios), r) {
-		for f := range c.all() {
+		for f := range c.All() {
 			if f.Replay == nil {
 				continue
 			}
@@ -88,8 +88,9 @@ func (r *Report) portable() *Report {
 	stored := *r
 	stored.Version = Version
 	stored.Findings = orEmpty(slices.Clone(r.Findings))
+	stored.Questions = slices.Clone(r.Questions)
 	stored.Warnings, stored.Unfinished = slices.Clone(r.Warnings), slices.Clone(r.Unfinished)
-	for f := range stored.all() {
+	for f := range stored.All() {
 		if f.Replay != nil {
 			f.ReplayFile = "replays/" + filepath.Base(f.ReplayFile)
 		}

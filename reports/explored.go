@@ -17,6 +17,19 @@ type Explored struct {
 	Moves       int               `json:"moves"`
 	// Undisturbed counts the runs that the seeded ones were compared with.
 	Undisturbed int `json:"undisturbed"`
+	// Covered says how far each sweep of a hunt came, in the order of the sweeps.
+	Covered []Coverage `json:"covered,omitempty"`
+}
+
+// A Coverage says how much of one sweep was tried, as in "fields 38 of 41".
+// Merging adds the counts, so a shard counts only its own share of the sweep.
+type Coverage struct {
+	// Name is what was swept, in the plural.
+	Name  string `json:"name"`
+	Tried int    `json:"tried"`
+	Total int    `json:"total"`
+	// LeftOut names what the budget did not reach.
+	LeftOut []string `json:"leftOut,omitempty"`
 }
 
 // A FaultCount says how often one kind of fault struck.
@@ -48,6 +61,17 @@ func (e *Explored) AddController(add ControllerCount) {
 	c.Writes += add.Writes
 }
 
+func (e *Explored) addCoverage(add Coverage) {
+	i := slices.IndexFunc(e.Covered, func(c Coverage) bool { return c.Name == add.Name })
+	if i < 0 {
+		i, e.Covered = len(e.Covered), append(e.Covered, Coverage{Name: add.Name})
+	}
+	c := &e.Covered[i]
+	c.Tried += add.Tried
+	c.Total += add.Total
+	c.LeftOut = append(c.LeftOut, add.LeftOut...)
+}
+
 // entry returns the element of a sorted list that has blank's key, which is
 // blank itself, inserted, if there was none.
 func entry[T any, K cmp.Ordered](list *[]T, blank T, key func(T) K) *T {
@@ -64,6 +88,9 @@ func (e *Explored) merge(other Explored) {
 	}
 	for _, c := range other.Controllers {
 		e.AddController(c)
+	}
+	for _, c := range other.Covered {
+		e.addCoverage(c)
 	}
 	e.Schedules.merge(other.Schedules)
 	e.EndStates.merge(other.EndStates)

@@ -25,6 +25,10 @@ type Finding struct {
 	FirstDifference string `json:"firstDifference,omitempty"`
 	// Repeat is the line that repeats the failure.
 	Repeat string `json:"repeat,omitempty"`
+	// Accept is the one-line rule with which an author accepts this behaviour as intended.
+	Accept string `json:"accept,omitempty"`
+	// Workload is the steps that lead to the finding, as a scenario file or as Go, to paste into a test.
+	Workload string `json:"workload,omitempty"`
 	// Faults counts the faults that are left after shrinking.
 	Faults int `json:"faults"`
 	// Story tells the shrunk run in the moves that matter.

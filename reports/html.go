@@ -38,6 +38,9 @@ func pageCampaign(r *Report) page.Campaign {
 	for _, f := range r.Unfinished {
 		c.Findings = append(c.Findings, pageFinding(r, f, page.Unfinished))
 	}
+	for _, f := range r.Questions {
+		c.Findings = append(c.Findings, pageFinding(r, f, page.Question))
+	}
 	for _, f := range r.Warnings {
 		c.Findings = append(c.Findings, pageFinding(r, f, page.Warning))
 	}
@@ -50,6 +53,7 @@ func pageFinding(r *Report, f Finding, role page.Role) page.Finding {
 		Role: role, Check: plain.Line(f.Check), Message: plain.Text(f.Message),
 		Occurrence: f.occurrence(r.Runs), Caveat: plain.Text(f.caveat(r.Mode)),
 		Diff: plain.Lines(f.Diff), Stack: plain.Text(f.Stack),
+		Accept: plain.Line(f.Accept), Workload: plain.Text(f.Workload),
 		Repeat: plain.Line(f.Repeat), ReplayFile: plain.Line(f.ReplayFile),
 	}
 	for _, l := range f.Story {
@@ -93,6 +97,12 @@ func pageExplored(r *Report) page.Explored {
 		Converge: e.Converge.bars(),
 		Median:   e.Converge.Median().String(),
 		Worst:    e.Converge.Worst().String(),
+	}
+	for _, c := range e.Covered {
+		shown.Totals = append(shown.Totals, page.Total{Label: plain.Line(c.Name), Value: c.share()})
+		for _, left := range c.LeftOut {
+			shown.LeftOut = append(shown.LeftOut, plain.Line(c.Name+": "+left))
+		}
 	}
 	for _, f := range e.Faults {
 		shown.Faults = append(shown.Faults, page.Bar{Label: plain.Line(f.Name), Count: f.Fired, Value: number(f.Fired), Note: number(f.Enabled)})

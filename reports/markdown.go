@@ -37,7 +37,7 @@ func markdownSections(r *Report) []string {
 		title += ": " + inline(r.Name)
 	}
 	sections := []string{fmt.Sprintf("## %s %s\n\n%s.\n", verdictSigns[r.Verdict], title, capital(r.summary()))}
-	var folded []string
+	var questions, folded []string
 	for _, c := range r.campaigns() {
 		prefix := ""
 		if len(r.Scenarios) > 1 {
@@ -50,9 +50,12 @@ func markdownSections(r *Report) []string {
 				sections = append(sections, "### "+prefix+inline(f.Check)+"\n\n"+markdownFinding(c, f))
 			}
 		}
+		for _, q := range c.Questions {
+			questions = append(questions, details(prefix+inline(q.Check)+" (question): "+inline(q.Message), markdownFinding(c, q)))
+		}
 		folded = append(folded, details(prefix+"what was explored"+warned(c), factList(slices.Concat(c.remarks(), c.facts()))))
 	}
-	return slices.Concat(sections[:1], []string{scenarioTable(r.Scenarios)}, sections[1:], folded)
+	return slices.Concat(sections[:1], []string{scenarioTable(r.Scenarios)}, sections[1:], questions, folded)
 }
 
 func warned(r *Report) string {
@@ -84,6 +87,8 @@ func markdownFinding(r *Report, f Finding) string {
 		block("diff", f.Diff),
 		details("stack", block("text", f.Stack)),
 		paragraph("> ", f.caveat(r.Mode), ""),
+		details("the workload, to paste into a test", block("text", f.Workload)),
+		labelled("If this is intended, accept it with:", block("text", f.Accept)),
 		block("sh", f.Repeat),
 		paragraph("Replay file: ", f.ReplayFile, ""),
 	}
@@ -103,6 +108,13 @@ func paragraph(before, words, after string) string {
 		return ""
 	}
 	return before + inline(words) + after + "\n"
+}
+
+func labelled(label, body string) string {
+	if body == "" {
+		return ""
+	}
+	return label + "\n\n" + body
 }
 
 func details(summary, body string) string {

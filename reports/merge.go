@@ -66,6 +66,7 @@ func mergeCampaign(parts []*Report) *Report {
 		all.addCounts(part)
 		all.Expect = union(all.Expect, part.Expect)
 		all.Findings = mergeFindings(all.Findings, part.Findings)
+		all.Questions = mergeFindings(all.Questions, part.Questions)
 		all.Warnings = mergeFindings(all.Warnings, part.Warnings)
 		all.Unfinished = mergeFindings(all.Unfinished, part.Unfinished)
 	}

@@ -57,7 +57,7 @@ func (r *Report) validate() error {
 func (r *Report) readReplays(dir string) error {
 	read := map[string]*Replay{}
 	for _, part := range append([]*Report{r}, r.Scenarios...) {
-		for f := range part.all() {
+		for f := range part.All() {
 			if !filepath.IsLocal(f.ReplayFile) {
 				continue
 			}

@@ -36,6 +36,8 @@ type Report struct {
 	Digest string `json:"digest"`
 	// Findings are the failures, each reported once, by rising seed.
 	Findings []Finding `json:"findings"`
+	// Questions are behaviour that only the author's intent can judge. The verdict ignores them.
+	Questions []Finding `json:"questions,omitempty"`
 	// Warnings are wasteful or doubtful habits. They do not change the verdict.
 	Warnings []Finding `json:"warnings,omitempty"`
 	// Unfinished says which runs came to no conclusion, and why.
@@ -72,6 +74,7 @@ func Collect(scenarios ...*Report) *Report {
 		all.addCounts(s)
 		all.Verdict = worse(all.Verdict, s.Verdict)
 		all.Findings = append(all.Findings, inScenario(s.Name, s.Findings)...)
+		all.Questions = append(all.Questions, inScenario(s.Name, s.Questions)...)
 		all.Warnings = append(all.Warnings, inScenario(s.Name, s.Warnings)...)
 		all.Unfinished = append(all.Unfinished, inScenario(s.Name, s.Unfinished)...)
 	}
@@ -110,10 +113,10 @@ func worse(a, b Verdict) Verdict {
 	return Passed
 }
 
-// all yields the findings, the unfinished runs and the warnings.
-func (r *Report) all() iter.Seq[*Finding] {
+// All yields the findings, the unfinished runs, the questions and the warnings.
+func (r *Report) All() iter.Seq[*Finding] {
 	return func(yield func(*Finding) bool) {
-		for _, list := range [][]Finding{r.Findings, r.Unfinished, r.Warnings} {
+		for _, list := range [][]Finding{r.Findings, r.Unfinished, r.Questions, r.Warnings} {
 			for i := range list {
 				if !yield(&list[i]) {
 					return

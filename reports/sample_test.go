@@ -98,12 +98,13 @@ const awkward = "</script><img src=x onerror=\"document.title='run'\"> ]]> &amp;
 func awkwardReport() *reports.Report {
 	const s = awkward
 	f := reports.Finding{
-		Check: s, Message: s, Seed: 1, FirstDifference: s, Repeat: s, Diff: s, Stack: s, ReplayFile: s,
+		Check: s, Message: s, Seed: 1, FirstDifference: s, Repeat: s, Diff: s, Stack: s, ReplayFile: s, Accept: s, Workload: s,
 		Story:    []reports.Line{{Actor: s, Text: s, Logs: []string{s}}},
 		Timeline: []reports.Move{{Lane: s, Text: s, Object: s, Diff: s, Logs: []string{s}}},
 		Series:   []reports.Series{{Object: s, Field: s, Points: []reports.Point{{Value: 1}}}},
 	}
 	r := &reports.Report{Name: s, Runs: 1, Seed: 1, Mode: s, GoVersion: s, Notes: []string{s}, Findings: []reports.Finding{f}, Warnings: []reports.Finding{f}}
+	r.Questions, r.Explored.Covered = r.Warnings, []reports.Coverage{{Name: s, LeftOut: []string{s}}}
 	r.Explored.AddFault(reports.FaultCount{Name: s, Fired: 1})
 	r.Explored.AddController(reports.ControllerCount{Name: s})
 	r.Conclude()

@@ -12,8 +12,9 @@ import (
 )
 
 // WriteText renders the report for a person at a terminal. Findings are told in
-// full, while warnings, and among several scenarios those with no finding, are
-// folded. It uses colour only if w is a terminal and NO_COLOR is not set.
+// full, and questions with the rule that accepts them. Warnings, and among several
+// scenarios those with no finding, are folded. It uses colour only if w is a
+// terminal and NO_COLOR is not set.
 func (r *Report) WriteText(w io.Writer) error {
 	out := textFor(w)
 	out.report(r)
@@ -62,14 +63,18 @@ func (t *text) opened(r *Report) {
 		t.line()
 		t.finding(r, f)
 	}
-	if len(r.Findings)+len(r.Unfinished) > 0 && len(r.Warnings)+len(r.Notes)+len(r.facts()) > 0 {
+	for _, q := range r.Questions {
+		t.line()
+		t.question(r, q)
+	}
+	if len(r.Findings)+len(r.Unfinished)+len(r.Questions) > 0 && len(r.Warnings)+len(r.Notes)+len(r.facts()) > 0 {
 		t.line()
 	}
 	t.facts(slices.Concat(r.remarks(), r.facts()))
 }
 
 // eventful reports whether a campaign has more to tell than that it passed.
-func (r *Report) eventful() bool { return r.Verdict != Passed || len(r.Findings) > 0 }
+func (r *Report) eventful() bool { return r.Verdict != Passed || len(r.Findings)+len(r.Questions) > 0 }
 
 // remarks are the warnings and notes, a line each.
 func (r *Report) remarks() []fact {
@@ -103,6 +108,24 @@ func (t *text) finding(r *Report, f Finding) {
 		s = caution
 	}
 	t.hang("  "+t.paint(s, title)+": ", 4, bold, f.Message)
+	t.account(r, f)
+}
+
+// fewQuestions is how many questions a person reads with their stories. More are only listed.
+const fewQuestions = 3
+
+func (t *text) question(r *Report, q Finding) {
+	t.hang("  "+t.paint(caution, plain.Line(q.Check)+" (question)")+": ", 4, bold, q.Message)
+	if len(r.Questions) <= fewQuestions {
+		t.account(r, q)
+	} else {
+		t.diff(q.Diff)
+		t.commands([]fact{{"accept", q.Accept}, {"replay", q.ReplayFile}})
+	}
+}
+
+// account tells all of a finding but its heading.
+func (t *text) account(r *Report, f Finding) {
 	if occurrence := f.occurrence(r.Runs); occurrence != "" {
 		t.line("    ", t.paint(faint, occurrence))
 	}
@@ -110,14 +133,28 @@ func (t *text) finding(r *Report, f Finding) {
 	t.diff(f.Diff)
 	t.paragraph(faint, f.Stack)
 	t.paragraph(yellow, f.caveat(r.Mode))
-	if cmp.Or(f.Repeat, f.ReplayFile) != "" {
+	t.workload(f.Workload)
+	if cmp.Or(f.Accept, f.Repeat, f.ReplayFile) != "" {
 		t.line()
 	}
-	if f.Repeat != "" {
-		t.line("    repeat: ", t.paint(cyan, plain.Line(f.Repeat)))
+	t.commands([]fact{{"accept", f.Accept}, {"repeat", f.Repeat}, {"replay", f.ReplayFile}})
+}
+
+// commands writes lines that are meant to be copied, so it never wraps them.
+func (t *text) commands(commands []fact) {
+	for _, c := range commands {
+		if c.Value != "" {
+			t.line("    ", c.Label, ": ", t.paint(cyan, plain.Line(c.Value)))
+		}
 	}
-	if f.ReplayFile != "" {
-		t.line("    replay: ", t.paint(cyan, plain.Line(f.ReplayFile)))
+}
+
+func (t *text) workload(workload string) {
+	if workload != "" {
+		t.paragraph(faint, "The workload, to paste into a test:")
+	}
+	for _, line := range plain.Lines(workload) {
+		t.line("      ", line)
 	}
 }
 

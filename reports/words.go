@@ -57,6 +57,9 @@ func (r *Report) summary() string {
 	if expected > 0 {
 		parts = append(parts, count(expected, "expected finding"))
 	}
+	if len(r.Questions) > 0 {
+		parts = append(parts, count(len(r.Questions), "question"))
+	}
 	if len(r.Warnings) > 0 {
 		parts = append(parts, count(len(r.Warnings), "warning"))
 	}
@@ -119,6 +122,10 @@ func (r *Report) facts() []fact {
 	e := r.Explored
 	var facts []fact
 	add := func(label, value string) { facts = append(facts, fact{label, value}) }
+	add("covered", e.covered())
+	for _, c := range e.Covered {
+		add("left out", c.leftOut())
+	}
 	if e.Moves > 0 {
 		add("explored", fmt.Sprintf("%s, %s, %s", e.Schedules.describe("distinct schedule"), e.EndStates.describe("end state"), count(e.Moves, "move")))
 	}
@@ -136,6 +143,28 @@ func (r *Report) facts() []fact {
 // provenance is what two reports must share to be the same campaign.
 func (r *Report) provenance() []fact {
 	return []fact{{"mode", strings.Trim(r.Mode+", "+r.GoVersion, ", ")}, {"digest", r.Digest}}
+}
+
+func (e *Explored) covered() string {
+	var sweeps []string
+	for _, c := range e.Covered {
+		sweeps = append(sweeps, c.Name+" "+c.share())
+	}
+	return strings.Join(sweeps, ", ")
+}
+
+func (c Coverage) share() string { return number(c.Tried) + " of " + number(c.Total) }
+
+// leftOut names the first few things that a sweep did not reach.
+func (c Coverage) leftOut() string {
+	const named = 8
+	switch more := len(c.LeftOut) - named; {
+	case len(c.LeftOut) == 0:
+		return ""
+	case more > 0:
+		return fmt.Sprintf("%s: %s, and %s more", c.Name, strings.Join(c.LeftOut[:named], ", "), number(more))
+	}
+	return c.Name + ": " + strings.Join(c.LeftOut, ", ")
 }
 
 func (e *Explored) fired() string {

@@ -40,6 +40,7 @@ const (
 	Failure    Role = "failure"
 	Unfinished Role = "unfinished"
 	Expected   Role = "expected"
+	Question   Role = "question"
 	Warning    Role = "warning"
 )
 
@@ -50,11 +51,12 @@ type Finding struct {
 	Story                              []Move
 	Diff                               []string
 	Stack, Repeat, ReplayFile          string
+	Accept, Workload                   string
 	Run                                Run
 }
 
 // Open reports whether the card starts unfolded.
-func (f Finding) Open() bool { return f.Role != Warning }
+func (f Finding) Open() bool { return f.Role != Warning && f.Role != Question }
 
 // A Run is the data that the script draws.
 type Run struct {
@@ -84,6 +86,7 @@ type Series struct {
 // Explored is what a campaign tried.
 type Explored struct {
 	Totals           []Total
+	LeftOut          []string
 	Converge, Faults Bars
 	Median, Worst    string
 	Controllers      [][3]string // name, reconciles, writes
