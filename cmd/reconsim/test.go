@@ -55,6 +55,9 @@ func runTest(command *cobra.Command, args []string) error {
 
 func printExactMode(command *cobra.Command, asEnvironment bool) error {
 	toolchain, overlay, err := exact.ForFolder(command.Context(), "")
+	if err == nil {
+		overlay, err = overlay.WithFlags(toolchain)
+	}
 	if err != nil {
 		return err
 	}

@@ -3,6 +3,7 @@ package exact
 import (
 	"cmp"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -53,9 +54,20 @@ func leadingFlag(args []string, name string) (value string, n int) {
 
 // withDefaults adds what GOFLAGS sets and the arguments do not.
 func (a arguments) withDefaults(goflags string) arguments {
-	defaults := parseArguments(strings.Fields(goflags))
+	defaults := parseArguments(splitFlags(goflags))
 	a.overlay, a.coverpkg = cmp.Or(a.overlay, defaults.overlay), cmp.Or(a.coverpkg, defaults.coverpkg)
 	return a
+}
+
+// flagWord is one word of GOFLAGS, which may stand in quotes as a whole.
+var flagWord = regexp.MustCompile(`"([^"]*)"|'([^']*)'|(\S+)`)
+
+func splitFlags(goflags string) []string {
+	var flags []string
+	for _, word := range flagWord.FindAllStringSubmatch(goflags, -1) {
+		flags = append(flags, cmp.Or(word[1:]...))
+	}
+	return flags
 }
 
 // overlayPath is the user's own overlay file, if there is one.

@@ -81,13 +81,19 @@ func TestADamagedCacheIsRepaired(t *testing.T) {
 
 func TestTheUsersOverlayIsKept(t *testing.T) {
 	dir := t.TempDir()
-	ours, theirs := filepath.Join(dir, "ours.json"), filepath.Join(dir, "theirs.json")
+	ours, theirs := filepath.Join(dir, "ours.json"), filepath.Join(dir, "their own.json")
 	err := errors.Join(
 		os.WriteFile(ours, []byte(`{"Replace": {"a": "b"}}`), 0o600),
 		os.WriteFile(theirs, []byte(`{"Replace": {"c": "d"}}`), 0o600))
+	toolchain := Toolchain{Flags: "-mod=mod '-overlay=" + theirs + "'"}
+	merged := must(Overlay{File: ours}.WithFlags(toolchain))
 	var got overlayFile
-	if err = errors.Join(err, got.add(must(Overlay{File: ours}.With(theirs)).File)); err != nil {
+	if err = errors.Join(err, got.add(merged.File)); err != nil {
 		t.Fatal(err)
+	}
+	toolchain.Flags += " " + merged.Flag()
+	if again := must(Overlay{File: ours}.WithFlags(toolchain)); again.File != merged.File {
+		t.Errorf("a second --print-env gives %s, and the first gave %s", again.File, merged.File)
 	}
 	if want := map[string]string{"a": "b", "c": "d"}; !reflect.DeepEqual(got.Replace, want) {
 		t.Errorf("got %v, want %v", got.Replace, want)

@@ -6,6 +6,14 @@ import (
 	"strings"
 )
 
+// WithFlags is [Overlay.With] for the overlay that a toolchain's GOFLAGS name, if they name one.
+func (o Overlay) WithFlags(t Toolchain) (Overlay, error) {
+	if theirs := (arguments{}).withDefaults(t.Flags).overlay; theirs != "" {
+		return o.With(theirs)
+	}
+	return o, nil
+}
+
 // Exports returns POSIX shell commands after which every go command builds in exact mode.
 func (o Overlay) Exports(t Toolchain) string {
 	flag := o.Flag()
@@ -13,7 +21,7 @@ func (o Overlay) Exports(t Toolchain) string {
 		flag = `"` + flag + `"`
 	}
 	flags := t.Flags
-	if !strings.Contains(flags, flag) {
+	if !strings.HasSuffix(flags, flag) { // of several overlays, the last counts
 		flags = strings.TrimSpace(flags + " " + flag)
 	}
 	script := fmt.Sprintf("export GOFLAGS=%s\n", shellQuote(flags))
