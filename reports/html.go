@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/reconsim/reconsim/internal/plain"
 	"github.com/reconsim/reconsim/reports/internal/page"
-	"github.com/reconsim/reconsim/reports/internal/plain"
 )
 
 func renderHTML(r *Report) ([]byte, error) {

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/reconsim/reconsim/reports/internal/plain"
+	"github.com/reconsim/reconsim/internal/plain"
 )
 
 type junitCounts struct {

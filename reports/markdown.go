@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/reconsim/reconsim/reports/internal/plain"
+	"github.com/reconsim/reconsim/internal/plain"
 )
 
 // markdownLimit keeps report.md within the 65,536 characters of a comment on GitHub.

@@ -9,7 +9,7 @@ import (
 
 	"golang.org/x/term"
 
-	"github.com/reconsim/reconsim/reports/internal/plain"
+	"github.com/reconsim/reconsim/internal/plain"
 )
 
 func textFor(w io.Writer) *text {

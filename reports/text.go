@@ -8,7 +8,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/reconsim/reconsim/reports/internal/plain"
+	"github.com/reconsim/reconsim/internal/plain"
 )
 
 // WriteText renders the report for a person at a terminal. Findings are told in

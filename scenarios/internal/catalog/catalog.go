@@ -14,7 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/kubernetes/scheme"
 
-	"github.com/reconsim/reconsim/scenarios/internal/nearest"
+	"github.com/reconsim/reconsim/internal/nearest"
 )
 
 // CRD is the kind that defines other kinds.

@@ -9,7 +9,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/reconsim/reconsim/internal/input"
-	"github.com/reconsim/reconsim/scenarios/internal/nearest"
+	"github.com/reconsim/reconsim/internal/nearest"
 )
 
 // A decoder fills the format's types from the nodes of one file. It is at one field, for the sake of its tags.

@@ -7,9 +7,9 @@ import (
 	"slices"
 
 	"github.com/reconsim/reconsim/internal/input"
+	"github.com/reconsim/reconsim/internal/nearest"
 	"github.com/reconsim/reconsim/scenarios/internal/catalog"
 	"github.com/reconsim/reconsim/scenarios/internal/format"
-	"github.com/reconsim/reconsim/scenarios/internal/nearest"
 	"github.com/reconsim/reconsim/scenarios/internal/recording"
 	"github.com/reconsim/reconsim/sim"
 )

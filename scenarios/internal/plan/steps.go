@@ -2,8 +2,8 @@ package plan
 
 import (
 	"github.com/reconsim/reconsim/internal/input"
+	"github.com/reconsim/reconsim/internal/nearest"
 	"github.com/reconsim/reconsim/scenarios/internal/format"
-	"github.com/reconsim/reconsim/scenarios/internal/nearest"
 	"github.com/reconsim/reconsim/sim"
 )
 
