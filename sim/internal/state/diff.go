@@ -94,6 +94,8 @@ func (d Difference) Show(value any) string {
 		return "unset"
 	case d.Secret():
 		return "(redacted)"
+	case value == Empty:
+		return Empty
 	}
 	text := []rune(compact(value))
 	if len(text) > maxShown {

@@ -23,6 +23,15 @@ var bookkeeping = []string{
 // rolloutHistory lists the fields that depend on how a workload came to be as it is.
 var rolloutHistory = []string{"deployment.kubernetes.io/revision", "deprecated.daemonset.template.generation", "collisionCount"}
 
+// ordered lists the fields whose items mean something else in another order.
+var ordered = []string{"args", "command"}
+
+// meantEmpty lists the fields that mean one thing when they are empty, and another when they are absent.
+var meantEmpty = []string{"emptyDir", "downwardAPI", "namespaceSelector", "podSelector"}
+
+// Empty stands for the value of such a field in lasting fields.
+const Empty = "{}"
+
 // MaskedTime stands for every time in lasting fields.
 const MaskedTime = "<time>"
 
@@ -81,11 +90,14 @@ func without(value any, keys ...string) Fields {
 
 // normalize returns a copy of the field's value, or nil if it does not count.
 func normalize(key string, value any, lasting bool) any {
-	if lasting && passing(key) {
+	if lasting && passing(key, value) {
 		return nil
 	}
 	switch value := value.(type) {
 	case Fields:
+		if lasting && len(value) == 0 && slices.Contains(meantEmpty, key) {
+			return Empty
+		}
 		return normalizeMap(value, lasting)
 	case []any:
 		return normalizeList(key, value, lasting)
@@ -97,8 +109,15 @@ func normalize(key string, value any, lasting bool) any {
 	return value
 }
 
-func passing(key string) bool {
-	return key == "uid" || key == "resourceVersion" || key == "generation" || strings.HasSuffix(key, "Generation") ||
+var uuid = regexp.MustCompile(`^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$`)
+
+// passing reports whether a field names one life or version of an object. A uid
+// that is no UUID is something else, such as that of a user or a dashboard.
+func passing(key string, value any) bool {
+	if text, _ := value.(string); key == "uid" {
+		return uuid.MatchString(text)
+	}
+	return key == "resourceVersion" || key == "generation" || strings.HasSuffix(key, "Generation") ||
 		slices.Contains(rolloutHistory, key)
 }
 
@@ -128,7 +147,7 @@ func normalizeList(key string, items []any, lasting bool) any {
 	for i, item := range items {
 		kept[i] = normalize("", item, lasting)
 	}
-	if !lasting {
+	if !lasting || slices.Contains(ordered, key) {
 		return kept
 	}
 	// Lists are often built from a map or from a cache, neither of which has an order.

@@ -3,6 +3,7 @@ package state
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/reconsim/reconsim/sim/internal/apiserver/codec"
 	"github.com/reconsim/reconsim/sim/internal/schedule"
@@ -109,13 +110,13 @@ func (d *differ) against(path string, s *shape, value any) {
 	}
 }
 
-// againstList takes a list in another order for the same.
+// againstList takes a list in another order for the same, unless it is a command line.
 func (d *differ) againstList(path string, shapes []*shape, items []any) {
 	before := len(d.found)
 	for i, item := range items {
 		d.against(fmt.Sprintf("%s[%d]", path, i), shapes[i], item)
 	}
-	if len(d.found) == before {
+	if len(d.found) == before || slices.Contains(ordered, path[strings.LastIndex(path, ".")+1:]) {
 		return
 	}
 	left := slices.Clone(shapes)

@@ -32,6 +32,11 @@ func TestAConsensusMasksWhatDiffersAmongItsRuns(t *testing.T) {
 		{"the order of conditions", "{conditions: [{type: A, status: 'True'}, {type: B}], run: %d}", "{conditions: [{type: B}, {type: A, status: 'True'}]}", ""},
 		{"a condition", "{conditions: [{type: A, status: 'True'}], run: %d}", "{conditions: [{type: A, status: 'False'}]}", "@ Thing x\n- conditions[A].status: \"True\"\n+ conditions[A].status: \"False\""},
 		{"the order of a list", "{l: [{p: 1}, {p: 2}], run: %d}", "{l: [{p: 2}, {p: 1}]}", ""},
+		{"the order of arguments", "{c: {args: [a, b]}, run: %d}", "{c: {args: [b, a]}}", "@ Thing x\n- c.args[0]: \"a\"\n+ c.args[0]: \"b\"\n- c.args[1]: \"b\"\n+ c.args[1]: \"a\""},
+		{"an empty emptyDir", "{v: {a: 1, emptyDir: {}}, run: %d}", "{v: {a: 1}}", "@ Thing x\n- v.emptyDir: {}"},
+		{"another empty struct", "{v: {a: 1, resources: {}}, run: %d}", "{v: {a: 1}}", ""},
+		{"an object's UID", "{ref: {uid: 6f1c2a34-5b6d-4e7f-8a9b-0c1d2e3f4a5b}, run: %d}", "{ref: {uid: 0a1b2c3d-4e5f-4a6b-9c8d-7e6f5a4b3c2d}}", ""},
+		{"a user's uid", "{spec: {uid: 1000}, run: %d}", "{spec: {uid: 0}}", "@ Thing x\n- spec.uid: 1000\n+ spec.uid: 0"},
 		{"the length of a list", "{l: [a], run: %d}", "{l: [a, b]}", "@ Thing x\n- l: [\"a\"]\n+ l: [\"a\",\"b\"]"},
 	}
 	for _, c := range cases {
