@@ -88,7 +88,11 @@ func (d Difference) Secret() bool {
 const maxShown = 160
 
 // Show returns one of the difference's two values as a person may read it.
-func (d Difference) Show(value any) string {
+func (d Difference) Show(value any) string { return d.ShowWithin(value, maxShown) }
+
+// ShowWithin is Show in about so many characters. Of a longer value it keeps the
+// part in which the two values first differ.
+func (d Difference) ShowWithin(value any, most int) string {
 	switch {
 	case value == nil:
 		return "unset"
@@ -98,10 +102,27 @@ func (d Difference) Show(value any) string {
 		return Empty
 	}
 	text := []rune(compact(value))
-	if len(text) > maxShown {
-		return string(text[:maxShown]) + "…"
+	if len(text) <= most {
+		return string(text)
 	}
-	return string(text)
+	before, after := "", ""
+	if shared := d.sharedStart(); shared > most*3/4 {
+		before, text = "…", text[min(shared-most/4, len(text)):]
+	}
+	if len(text) > most {
+		text, after = text[:most], "…"
+	}
+	return before + string(text) + after
+}
+
+// sharedStart counts the characters with which both values begin.
+func (d Difference) sharedStart() int {
+	was, is := []rune(compact(d.Was)), []rune(compact(d.Is))
+	n := 0
+	for n < min(len(was), len(is)) && was[n] == is[n] {
+		n++
+	}
+	return n
 }
 
 func compact(value any) string {
@@ -116,6 +137,11 @@ func compact(value any) string {
 
 // maxLines is the number of differences at which a rendering is cut short.
 const maxLines = 30
+
+// RenderSides is Render under two lines that say what each side is, such as "expected" and "found".
+func RenderSides(was, is string, differences []Difference) string {
+	return "--- " + was + "\n+++ " + is + "\n" + Render(differences)
+}
 
 // Render shows differences as a diff, with a heading for each object.
 func Render(differences []Difference) string {

@@ -12,8 +12,11 @@ import (
 	"github.com/reconsim/reconsim/sim/internal/trace"
 )
 
-// fieldsInLine is how many changed fields a line spells out.
-const fieldsInLine = 2
+// A line spells out fieldsInLine changed fields, and valueInLine characters of a value.
+const (
+	fieldsInLine = 2
+	valueInLine  = 47
+)
 
 func differences(c *trace.Change) []state.Difference {
 	return state.Diff(c.Object, state.Content(c.Old), state.Content(c.New))
@@ -38,9 +41,9 @@ func describeFields(changed []state.Difference) string {
 	// Times and generations tell least, so they come last.
 	var telling, rest []string
 	for _, d := range changed {
-		text := fmt.Sprintf("%s %s → %s", d.Path, shorten(d.Show(d.Was)), shorten(d.Show(d.Is)))
+		text := fmt.Sprintf("%s %s → %s", d.Path, d.ShowWithin(d.Was, valueInLine), d.ShowWithin(d.Is, valueInLine))
 		if d.Was == nil {
-			text = d.Path + " = " + shorten(d.Show(d.Is))
+			text = d.Path + " = " + d.ShowWithin(d.Is, valueInLine)
 		}
 		if strings.HasSuffix(d.Path, "Time") || strings.HasSuffix(d.Path, "].observedGeneration") || strings.HasSuffix(d.Path, "].message") || strings.HasSuffix(d.Path, "].reason") {
 			rest = append(rest, text)
@@ -58,8 +61,6 @@ func describeFields(changed []state.Difference) string {
 		return ": " + strings.Join(all, ", ")
 	}
 }
-
-func shorten(text string) string { return cut(text, 48) }
 
 func cut(text string, most int) string {
 	if runes := []rune(text); len(runes) > most {
