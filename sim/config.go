@@ -46,7 +46,9 @@ type Config struct {
 	// Pods says how chosen Pods behave; the first match counts. Of the others,
 	// a Job's succeed after five seconds, and the rest become ready.
 	Pods []PodBehavior
-	// DisableBuiltins names the built-in controllers that do not run.
+	// EnableBuiltins names the optional built-in controllers that run too, or is "all".
+	EnableBuiltins []string
+	// DisableBuiltins names the built-in controllers that do not run, even if they are enabled.
 	DisableBuiltins []string
 	// Externals are fakes of services outside the cluster. They are reset before
 	// every run, and what they hold is part of its end state.

@@ -81,7 +81,7 @@ func (c Config) load(w *engine.World) (err error) {
 }
 
 func (c Config) builtins() builtin.Config {
-	config := builtin.Config{Disabled: c.DisableBuiltins}
+	config := builtin.Config{Enable: c.EnableBuiltins, Disabled: c.DisableBuiltins}
 	for _, p := range c.Pods {
 		config.Pods = append(config.Pods, builtin.PodBehavior{
 			Namespace: p.Namespace, Name: p.Name, Image: p.Image, Labels: p.Labels,

@@ -49,7 +49,7 @@ func newActor(set *Set, name, manager string) *Actor {
 	return a
 }
 
-// Name returns one of Names.
+// Name returns one of Names or OptionalNames.
 func (a *Actor) Name() string { return a.name }
 
 // Peek returns the key that Sync would work on, such as "Pod default/web-0", if one is due.

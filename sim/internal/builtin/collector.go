@@ -19,10 +19,10 @@ import (
 type collector struct {
 	*Actor
 	// removed are the owners that went while they had dependents. It outlasts their kind's CRD.
-	removed map[types.UID]bool
+	removed map[types.UID]schema.GroupKind
 }
 
-func newCollector(a *Actor) controller { return &collector{a, map[types.UID]bool{}} }
+func newCollector(a *Actor) controller { return &collector{a, map[types.UID]schema.GroupKind{}} }
 
 func (c *collector) observe(change *apiserver.Change) {
 	obj := change.New
@@ -36,7 +36,7 @@ func (c *collector) observe(change *apiserver.Change) {
 	case change.Type == watch.Deleted:
 		c.forget(changedKey(change))
 		if c.cache.count(ownedBy(obj.GetUID())) > 0 {
-			c.removed[obj.GetUID()] = true
+			c.removed[obj.GetUID()] = change.Resource.GVK.GroupKind()
 			c.enqueueDependents(obj)
 		}
 	case awaitsDependents(obj):
@@ -47,7 +47,7 @@ func (c *collector) observe(change *apiserver.Change) {
 	case orphansDependents(obj), !isTerminating(obj) && len(c.lostOwners(obj)) > 0:
 		c.enqueue(changedKey(change))
 	}
-	if change.Type == watch.Added && change.Version > 0 && change.Resource.GVK.Kind == "CustomResourceDefinition" {
+	if change.Type != watch.Deleted && change.Version > 0 && change.Resource.GVK.Kind == "CustomResourceDefinition" {
 		c.enqueueNewlyResolved()
 	}
 }
@@ -82,7 +82,7 @@ func (c *collector) enqueueWaitingOwners(dependent kinds.Object) {
 	}
 }
 
-// enqueueNewlyResolved finds the objects whose missing owner was of a kind that nothing served.
+// enqueueNewlyResolved finds the objects whose missing owner was of a kind or version that nothing served.
 func (c *collector) enqueueNewlyResolved() {
 	var found []*entry
 	for _, e := range c.cache.entries {
@@ -189,19 +189,26 @@ func policyByFinalizer(obj kinds.Object) metav1.DeletionPropagation {
 
 // lostOwners returns the owners of obj that are gone or that wait for it to go. It returns none if
 // a reference cannot be resolved, since the real collector then leaves the object alone: one to a
-// kind that is not served, or from a cluster-scoped object to a namespaced one.
+// kind or version that is not served, or from a cluster-scoped object to a namespaced one.
 func (c *collector) lostOwners(obj kinds.Object) []types.UID {
 	var lost []types.UID
 	for _, reference := range obj.GetOwnerReferences() {
-		resource, served := c.set.server.ResourceFor(schema.FromAPIVersionAndKind(reference.APIVersion, reference.Kind).GroupKind())
+		resource, served := c.resolve(reference.APIVersion, reference.Kind)
 		switch {
-		case served && resource.Namespaced && obj.GetNamespace() == "", !served && !c.removed[reference.UID]:
+		case served && resource.Namespaced && obj.GetNamespace() == "", !served && !c.wentWithItsKind(reference):
 			return nil
 		case !served || !c.holds(resource, obj.GetNamespace(), reference):
 			lost = append(lost, reference.UID)
 		}
 	}
 	return lost
+}
+
+// wentWithItsKind says whether a reference names an owner that was removed along with its CRD.
+func (c *collector) wentWithItsKind(reference metav1.OwnerReference) bool {
+	kind := schema.FromAPIVersionAndKind(reference.APIVersion, reference.Kind).GroupKind()
+	_, defined := c.set.server.ResourceFor(kind)
+	return !defined && c.removed[reference.UID] == kind
 }
 
 // holds says whether a reference from a namespace names an owner that keeps its dependents.

@@ -7,14 +7,19 @@ import (
 	"strings"
 )
 
+// All stands for every optional controller in Config.Enable.
+const All = "all"
+
 const (
 	defaultNodes = 3
 	maxNodes     = 5000
 )
 
-// Config chooses the controllers and how Pods behave. The zero value runs them all.
+// Config chooses the controllers and how Pods behave. The zero value runs those of Names.
 type Config struct {
-	// Disabled are the controllers that do not run, from Names.
+	// Enable are the controllers of OptionalNames that run too, or All.
+	Enable []string
+	// Disabled are the controllers that do not run, even if Enable names them.
 	Disabled []string
 	// Pods say how chosen Pods behave. The first that matches a Pod decides.
 	Pods []PodBehavior
@@ -26,9 +31,15 @@ type Config struct {
 
 // Validate returns an error that names the first bad field and its fix.
 func (c Config) Validate() error {
+	known := slices.Concat(Names(), OptionalNames())
 	for _, name := range c.Disabled {
-		if !slices.Contains(Names(), name) {
-			return fmt.Errorf("there is no built-in controller %q: choose from %s", name, strings.Join(Names(), ", "))
+		if !slices.Contains(known, name) {
+			return fmt.Errorf("there is no built-in controller %q: choose from %s", name, strings.Join(known, ", "))
+		}
+	}
+	for _, name := range c.Enable {
+		if name != All && !slices.Contains(known, name) {
+			return fmt.Errorf("there is no built-in controller %q to enable: give %q, or choose from %s", name, All, strings.Join(OptionalNames(), ", "))
 		}
 	}
 	if c.Nodes < 0 || c.Nodes > maxNodes {
@@ -43,3 +54,15 @@ func (c Config) Validate() error {
 }
 
 func (c Config) nodes() int { return cmp.Or(c.Nodes, defaultNodes) }
+
+// enables says whether an optional controller runs.
+func (c Config) enables(name string) bool {
+	return (slices.Contains(c.Enable, All) || slices.Contains(c.Enable, name)) && !slices.Contains(c.Disabled, name)
+}
+
+// chosen returns the controllers that run.
+func (c Config) chosen() []registration {
+	return append(
+		filter(registry, func(r registration) bool { return !slices.Contains(c.Disabled, r.name) }),
+		filter(optional, func(r registration) bool { return c.enables(r.name) })...)
+}

@@ -86,18 +86,19 @@ func (c deployments) sync(k key) error {
 	return cmp.Or(r.advance(), r.publish())
 }
 
+// classify takes the sets in order of name. Of several with the Deployment's template the oldest is
+// current, and then the first by name: its revision is about to be raised, and so cannot decide.
 func (r *rollout) classify(sets []*appsv1.ReplicaSet) {
-	slices.SortStableFunc(sets, func(a, b *appsv1.ReplicaSet) int {
-		return cmp.Or(a.CreationTimestamp.Compare(b.CreationTimestamp.Time), cmp.Compare(revisionOf(a), revisionOf(b)))
-	})
 	wanted := templateIdentity(&r.deployment.Spec.Template)
 	for _, set := range sets {
-		if r.current == nil && templateIdentity(&set.Spec.Template) == wanted {
+		if (r.current == nil || set.CreationTimestamp.Before(&r.current.CreationTimestamp)) && templateIdentity(&set.Spec.Template) == wanted {
 			r.current = set
-		} else {
-			r.old = append(r.old, set)
 		}
 	}
+	r.old = filter(sets, func(set *appsv1.ReplicaSet) bool { return set != r.current })
+	slices.SortStableFunc(r.old, func(a, b *appsv1.ReplicaSet) int {
+		return cmp.Or(a.CreationTimestamp.Compare(b.CreationTimestamp.Time), cmp.Compare(revisionOf(a), revisionOf(b)))
+	})
 }
 
 func (r *rollout) all() []*appsv1.ReplicaSet {

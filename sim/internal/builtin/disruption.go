@@ -1,6 +1,7 @@
 package builtin
 
 import (
+	"fmt"
 	"slices"
 
 	appsv1 "k8s.io/api/apps/v1"
@@ -9,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/intstr"
 	"k8s.io/apimachinery/pkg/watch"
 
@@ -40,16 +42,19 @@ func (c budgets) sync(k key) error {
 	if !ok {
 		return nil
 	}
-	status := c.status(budget)
+	status, err := c.status(budget)
+	if err != nil {
+		status = failedStatus(budget, err)
+	}
 	if equality.Semantic.DeepEqual(&status, &budget.Status) {
 		return nil
 	}
-	_, err := replaceStatus(c.Actor, k.resource, budget, func(b *policyv1.PodDisruptionBudget) { b.Status = status })
+	_, err = replaceStatus(c.Actor, k.resource, budget, func(b *policyv1.PodDisruptionBudget) { b.Status = status })
 	return err
 }
 
 // status has no disrupted Pods to remember, since an eviction deletes its Pod before the next sync.
-func (c budgets) status(budget *policyv1.PodDisruptionBudget) policyv1.PodDisruptionBudgetStatus {
+func (c budgets) status(budget *policyv1.PodDisruptionBudget) (_ policyv1.PodDisruptionBudgetStatus, err error) {
 	var pods []*corev1.Pod
 	if budget.Spec.Selector != nil {
 		pods = filter(list[*corev1.Pod](c.cache, c.cache.candidates(c.kinds.pod, budget)), func(pod *corev1.Pod) bool { return selects(budget, pod) })
@@ -61,13 +66,13 @@ func (c budgets) status(budget *policyv1.PodDisruptionBudget) policyv1.PodDisrup
 	}
 	switch spec := &budget.Spec; {
 	case spec.MaxUnavailable != nil:
-		status.ExpectedPods = c.expected(pods)
+		status.ExpectedPods, err = c.expected(pods)
 		status.DesiredHealthy = max(0, status.ExpectedPods-scaled(spec.MaxUnavailable, status.ExpectedPods, true))
 	case spec.MinAvailable == nil:
 	case spec.MinAvailable.Type == intstr.Int:
 		status.ExpectedPods, status.DesiredHealthy = int32(len(pods)), spec.MinAvailable.IntVal
 	default:
-		status.ExpectedPods = c.expected(pods)
+		status.ExpectedPods, err = c.expected(pods)
 		status.DesiredHealthy = scaled(spec.MinAvailable, status.ExpectedPods, true)
 	}
 	allowed := metav1.Condition{
@@ -79,33 +84,57 @@ func (c budgets) status(budget *policyv1.PodDisruptionBudget) policyv1.PodDisrup
 		allowed.Status, allowed.Reason = metav1.ConditionTrue, policyv1.SufficientPodsReason
 	}
 	meta.SetStatusCondition(&status.Conditions, allowed)
+	return status, err
+}
+
+// failedStatus allows no eviction, and leaves the counts as they were.
+func failedStatus(budget *policyv1.PodDisruptionBudget, why error) policyv1.PodDisruptionBudgetStatus {
+	status := *budget.Status.DeepCopy()
+	status.DisruptionsAllowed = 0
+	meta.SetStatusCondition(&status.Conditions, metav1.Condition{
+		Type: policyv1.DisruptionAllowedCondition, Status: metav1.ConditionFalse, Reason: policyv1.SyncFailedReason, Message: why.Error(),
+		ObservedGeneration: status.ObservedGeneration, LastTransitionTime: now(),
+	})
 	return status
 }
 
-// expected sums the replicas of the Pods' workloads. A Pod of any other controller counts for itself.
-func (c budgets) expected(pods []*corev1.Pod) (total int32) {
-	seen := map[*entry]bool{}
+// expected sums the replicas of the Pods' workloads. Pods with no controller do not count.
+func (c budgets) expected(pods []*corev1.Pod) (total int32, err error) {
+	counted := map[types.UID]bool{}
 	for _, pod := range pods {
-		switch workload, replicas := c.workloadOf(pod); {
-		case workload == nil && metav1.GetControllerOfNoCopy(pod) != nil:
-			total++
-		case !seen[workload]:
-			seen[workload], total = true, total+replicas
+		reference := metav1.GetControllerOfNoCopy(pod)
+		if reference == nil || counted[reference.UID] {
+			continue
 		}
+		workload, replicas, err := c.workloadOf(pod, reference)
+		if err != nil {
+			return 0, err
+		}
+		if !counted[workload] {
+			total += replicas
+		}
+		counted[workload], counted[reference.UID] = true, true
 	}
-	return total
+	return total, nil
 }
 
-func (c budgets) workloadOf(pod *corev1.Pod) (workload *entry, replicas int32) {
+// workloadOf fails unless the Pod's controller exists and has a scale.
+func (c budgets) workloadOf(pod *corev1.Pod, reference *metav1.OwnerReference) (workload types.UID, replicas int32, err error) {
 	if e := c.cache.controllerOf(pod, c.kinds.statefulSet); e != nil {
-		return e, *e.obj.(*appsv1.StatefulSet).Spec.Replicas
+		return reference.UID, *e.obj.(*appsv1.StatefulSet).Spec.Replicas, nil
 	}
-	set := c.cache.controllerOf(pod, c.kinds.replicaSet)
-	if set == nil {
-		return nil, 0
+	if set := c.cache.controllerOf(pod, c.kinds.replicaSet); set != nil {
+		if e := c.cache.controllerOf(set.obj, c.kinds.deployment); e != nil {
+			return e.obj.GetUID(), *e.obj.(*appsv1.Deployment).Spec.Replicas, nil
+		}
+		return reference.UID, wantedReplicas(set.obj.(*appsv1.ReplicaSet)), nil
 	}
-	if e := c.cache.controllerOf(set.obj, c.kinds.deployment); e != nil {
-		return e, *e.obj.(*appsv1.Deployment).Spec.Replicas
+	target, err := c.readScale(pod.Namespace, reference.APIVersion, reference.Kind, reference.Name)
+	switch {
+	case err != nil:
+		return "", 0, err
+	case target == nil || target.scale.UID != reference.UID:
+		return "", 0, fmt.Errorf("found no controllers for pod %q", pod.Name)
 	}
-	return set, wantedReplicas(set.obj.(*appsv1.ReplicaSet))
+	return reference.UID, target.scale.Spec.Replicas, nil
 }

@@ -20,11 +20,14 @@ const (
 	garbageCollector  = "garbage-collector"
 )
 
-var registry = []struct {
+type registration struct {
 	name    string
 	manager string
 	build   func(*Actor) controller
-}{
+}
+
+// registry lists the controllers that run unless they are disabled.
+var registry = []registration{
 	{garbageCollector, controllerManager, newCollector},
 	{"namespace", controllerManager, newNamespaces},
 	{"service-account", controllerManager, newServiceAccounts},
@@ -45,11 +48,21 @@ var registry = []struct {
 	{"kubelet", "kubelet", newKubelet},
 }
 
-// Names returns the names of all controllers, in the order of Set.Actors.
-func Names() []string {
-	names := make([]string, len(registry))
-	for i, entry := range registry {
-		names[i] = entry.name
+// optional lists the controllers that run only when they are enabled.
+var optional = []registration{
+	{"clusterrole-aggregation", "clusterrole-aggregation-controller", newRoleAggregation},
+}
+
+// Names returns the names of the controllers that run by default, in the order of Set.Actors.
+func Names() []string { return namesOf(registry) }
+
+// OptionalNames returns the names of the controllers that Config.Enable chooses from.
+func OptionalNames() []string { return namesOf(optional) }
+
+func namesOf(registrations []registration) []string {
+	names := make([]string, len(registrations))
+	for i, r := range registrations {
+		names[i] = r.name
 	}
 	return names
 }

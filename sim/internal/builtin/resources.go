@@ -3,6 +3,8 @@ package builtin
 import (
 	"cmp"
 	"fmt"
+	"slices"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
@@ -10,20 +12,14 @@ import (
 	"github.com/reconsim/reconsim/sim/internal/kinds"
 )
 
-// resources are those that the controllers name.
+// resources are those that several controllers name.
 type resources struct {
 	budget, claim, daemonSet, deployment, endpoints, endpointSlice, job, namespace, node, pod *apiserver.Resource
 	replicaSet, revision, service, serviceAccount, statefulSet, storageClass, volume          *apiserver.Resource
 }
 
 func findResources(server *apiserver.Server) resources {
-	find := func(group, kind string) *apiserver.Resource {
-		resource, ok := server.ResourceFor(schema.GroupKind{Group: group, Kind: kind})
-		if !ok {
-			panic(fmt.Sprintf("builtin: the server does not serve %s in group %q", kind, group))
-		}
-		return resource
-	}
+	find := func(group, kind string) *apiserver.Resource { return findResource(server, group, kind) }
 	return resources{
 		budget:         find("policy", "PodDisruptionBudget"),
 		claim:          find("", "PersistentVolumeClaim"),
@@ -43,6 +39,33 @@ func findResources(server *apiserver.Server) resources {
 		storageClass:   find("storage.k8s.io", "StorageClass"),
 		volume:         find("", "PersistentVolume"),
 	}
+}
+
+func findResource(server *apiserver.Server, group, kind string) *apiserver.Resource {
+	resource, ok := server.ResourceFor(schema.GroupKind{Group: group, Kind: kind})
+	if !ok {
+		panic(fmt.Sprintf("builtin: the server does not serve %s in group %q", kind, group))
+	}
+	return resource
+}
+
+// resolve finds the resource that a reference names, as the real controllers' REST mapper does: the
+// very version must be served, and the kind may also be written in lower case.
+func (a *Actor) resolve(apiVersion, kind string) (*apiserver.Resource, bool) {
+	server, named := a.set.server, schema.FromAPIVersionAndKind(apiVersion, kind)
+	resource, ok := server.ResourceFor(named.GroupKind())
+	if !ok {
+		all := server.Resources()
+		i := slices.IndexFunc(all, func(r *apiserver.Resource) bool {
+			return r.GVK.Group == named.Group && strings.ToLower(r.GVK.Kind) == kind
+		})
+		if i < 0 {
+			return nil, false
+		}
+		resource = all[i]
+	}
+	_, ok = server.KindFor(named.GroupVersion().WithResource(resource.GVR.Resource))
+	return resource, ok
 }
 
 // A key names an object, which need not exist.

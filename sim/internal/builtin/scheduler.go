@@ -86,7 +86,7 @@ func (c *scheduler) reachesVolumes(pod *corev1.Pod, node *corev1.Node) bool {
 	return !slices.ContainsFunc(claimNames(pod), func(name string) bool {
 		claim, _ := get[*corev1.PersistentVolumeClaim](c.cache, key{c.kinds.claim, pod.Namespace, name})
 		volume, ok := get[*corev1.PersistentVolume](c.cache, key{resource: c.kinds.volume, name: claim.Spec.VolumeName})
-		return ok && volume.Spec.NodeAffinity != nil && !selectsNode(volume.Spec.NodeAffinity.Required, node)
+		return ok && !reaches(node, volume)
 	})
 }
 

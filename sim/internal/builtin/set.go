@@ -31,12 +31,10 @@ type Set struct {
 // holds. From then on the caller must forward every change to Observe. The config must be valid.
 func New(server *apiserver.Server, config Config) *Set {
 	s := &Set{server: server, config: config, kinds: findResources(server), cache: newCache()}
-	for _, entry := range registry {
-		if !slices.Contains(config.Disabled, entry.name) {
-			a := newActor(s, entry.name, entry.manager)
-			a.controller = entry.build(a)
-			s.actors = append(s.actors, a)
-		}
+	for _, entry := range config.chosen() {
+		a := newActor(s, entry.name, entry.manager)
+		a.controller = entry.build(a)
+		s.actors = append(s.actors, a)
 	}
 	for _, a := range s.actors {
 		if f, ok := a.controller.(founder); ok {

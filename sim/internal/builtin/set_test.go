@@ -4,6 +4,7 @@ import (
 	"flag"
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -41,13 +42,14 @@ func TestBadConfigNamesTheFix(t *testing.T) {
 	pods := func(b builtin.PodBehavior) builtin.Config { return builtin.Config{Pods: []builtin.PodBehavior{b}} }
 	for want, config := range map[string]builtin.Config{
 		`no built-in controller "gc": choose from garbage-collector, `: {Disabled: []string{"gc"}},
-		"cannot have -1 nodes":                         {Nodes: -1},
-		`Pods[0]: there is no outcome "": choose from`: pods(builtin.PodBehavior{}),
-		"cannot be negative":                           pods(builtin.PodBehavior{Outcome: builtin.Fail, After: -1}),
-		"256 is not between":                           pods(builtin.PodBehavior{Outcome: builtin.Fail, ExitCode: 256}),
-		"succeed has no exit code":                     pods(builtin.PodBehavior{Outcome: builtin.Succeed, ExitCode: 1}),
-		"remove Times":                                 pods(builtin.PodBehavior{Outcome: builtin.NeverReady, Times: 1}),
-		`"web-[" is malformed`:                         pods(builtin.PodBehavior{Outcome: builtin.Ready, Name: "web-["}),
+		`"cron" to enable: give "all", or choose from `:                {Enable: []string{"cron"}},
+		"cannot have -1 nodes":                                         {Nodes: -1},
+		`Pods[0]: there is no outcome "": choose from`:                 pods(builtin.PodBehavior{}),
+		"cannot be negative":                                           pods(builtin.PodBehavior{Outcome: builtin.Fail, After: -1}),
+		"256 is not between":                                           pods(builtin.PodBehavior{Outcome: builtin.Fail, ExitCode: 256}),
+		"succeed has no exit code":                                     pods(builtin.PodBehavior{Outcome: builtin.Succeed, ExitCode: 1}),
+		"remove Times":                                                 pods(builtin.PodBehavior{Outcome: builtin.NeverReady, Times: 1}),
+		`"web-[" is malformed`:                                         pods(builtin.PodBehavior{Outcome: builtin.Ready, Name: "web-["}),
 	} {
 		NewWithT(t).Expect(config.Validate()).To(MatchError(ContainSubstring(want)))
 	}
@@ -158,6 +160,36 @@ func TestCollectorFollowsACRDThroughItsLife(t *testing.T) {
 		c.delete(crd, metav1.DeletePropagationBackground)
 		c.settle()
 		c.Expect(c.list("v1 ConfigMap")).To(BeEmpty(), "the dependents of a deleted kind go too")
+	})
+}
+
+func TestBudgetCountsByTheScaleOfACustomOwner(t *testing.T) {
+	inCluster(t, builtin.Config{}, func(c *cluster) {
+		c.create(`{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: things.example.com}, spec: {
+			group: example.com, scope: Namespaced, names: {kind: Thing, plural: things}, versions: [{name: v1, served: true, storage: true,
+			subresources: {scale: {specReplicasPath: .spec.size, statusReplicasPath: .status.size}},
+			schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}}]}}`)
+		c.create(`{apiVersion: example.com/v1, kind: Thing, metadata: {name: a}, spec: {size: 5}}`)
+		c.create(`{apiVersion: v1, kind: Pod, metadata: {name: a, ownerReferences: [{apiVersion: example.com/v1, kind: Thing, name: a, controller: true}]},
+			spec: {containers: [{name: main, image: v1}]}}`)
+		c.create(`{apiVersion: policy/v1, kind: PodDisruptionBudget, metadata: {name: a}, spec: {maxUnavailable: 1, selector: {}}}`)
+		c.settle()
+		c.Expect(field(c.get("policy/v1 PodDisruptionBudget a"), "status.desiredHealthy")).To(BeEquivalentTo(4))
+	})
+}
+
+func TestReplicaSetsOfOneTemplateAndOneAgeComeToRest(t *testing.T) {
+	inCluster(t, builtin.Config{}, func(c *cluster) {
+		for _, name := range []string{"web", "twin"} {
+			c.create(strings.Replace(workload("ReplicaSet", "", ""), "name: web", "labels: {app: web}, name: "+name, 1))
+		}
+		c.create(workload("Deployment", "", ""))
+		c.afterWrite = func(change apiserver.Change) {
+			c.Expect(change.New.GetAnnotations()["deployment.kubernetes.io/revision"]).To(BeElementOf("", "1"))
+		}
+		c.settle()
+		c.Expect(field(c.get("apps/v1 ReplicaSet twin"), "spec.replicas")).To(BeEquivalentTo(1))
+		c.Expect(field(c.get("apps/v1 ReplicaSet web"), "spec.replicas")).To(BeEquivalentTo(0))
 	})
 }
 

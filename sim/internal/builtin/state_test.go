@@ -16,6 +16,7 @@ var storyKinds = []string{
 	"v1 Namespace", "v1 ConfigMap", "apps/v1 Deployment", "apps/v1 ReplicaSet", "apps/v1 StatefulSet", "apps/v1 DaemonSet",
 	"apps/v1 ControllerRevision", "batch/v1 Job", "v1 Pod", "v1 PersistentVolumeClaim", "v1 PersistentVolume", "v1 Service",
 	"discovery.k8s.io/v1 EndpointSlice", "v1 Endpoints", "v1 ServiceAccount", "policy/v1 PodDisruptionBudget",
+	"rbac.authorization.k8s.io/v1 ClusterRole",
 }
 
 // A state is the objects of a story, with what must differ between clusters masked.
@@ -167,6 +168,9 @@ func describeItems(obj *unstructured.Unstructured) (words []string) {
 	}
 	for _, endpoint := range items(obj, "endpoints") {
 		words = append(words, fmt.Sprintf("%s:ready=%v", field(endpoint, "targetRef.name"), field(endpoint, "conditions.ready")))
+	}
+	for i, rule := range items(obj, "rules") {
+		words = append(words, fmt.Sprintf("rules[%d]=%v", i, field(rule, "resources")))
 	}
 	for _, subset := range items(obj, "subsets") {
 		words = append(words, fmt.Sprintf("ready=%d unready=%d", len(items(subset, "addresses")), len(items(subset, "notReadyAddresses"))))

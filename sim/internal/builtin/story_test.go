@@ -29,7 +29,9 @@ type story struct {
 	name string
 	// Unjudged says why the real control plane cannot play the story.
 	Unjudged string
-	Steps    []step
+	// Enable names the optional controllers that it needs.
+	Enable []string
+	Steps  []step
 }
 
 // A step does whichever of its fields are set. Objects are named as "apps/v1 Deployment web".
@@ -104,14 +106,16 @@ func (u user) list(kind string) []unstructured.Unstructured {
 	return list.Items
 }
 
-// create fills in the UIDs of owner references that have none.
+// create fills in the UIDs of owner references that have none, or one such as "of v1 Pod web".
 func (u user) create(text string) {
 	obj := &unstructured.Unstructured{}
 	u.Expect(yaml.Unmarshal([]byte(strings.ReplaceAll(text, "$NAMESPACE", u.namespace)), obj)).To(Succeed())
 	obj.SetNamespace(u.namespace)
 	references := obj.GetOwnerReferences()
 	for i, reference := range references {
-		if reference.UID == "" {
+		if name, ok := strings.CutPrefix(string(reference.UID), "of "); ok {
+			references[i].UID = u.get(name).GetUID()
+		} else if reference.UID == "" {
 			references[i].UID = u.get(reference.APIVersion + " " + reference.Kind + " " + reference.Name).GetUID()
 		}
 	}
@@ -154,7 +158,7 @@ func (u user) createNamespace() {
 // play returns the state of the simulated cluster at rest after each step.
 func (s story) play(t *testing.T, seed uint64) (states []state) {
 	synctest.Test(t, func(t *testing.T) {
-		c := newCluster(t, builtin.Config{Seed: seed, Pods: behaviors})
+		c := newCluster(t, builtin.Config{Enable: s.Enable, Seed: seed, Pods: behaviors})
 		c.namespace = s.name
 		c.createNamespace()
 		c.settle()

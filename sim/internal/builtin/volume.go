@@ -7,6 +7,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	storagev1 "k8s.io/api/storage/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/watch"
 	"k8s.io/utils/ptr"
 
@@ -29,9 +30,11 @@ type volumes struct {
 	*Actor
 	// unclaimed are the volumes that no claim has been bound to, so that a claim need not look at the rest.
 	unclaimed map[string]bool
+	// dedicated names the volume that holds each claim's UID, which it may do before the claim names it.
+	dedicated map[types.UID]string
 }
 
-func newVolumes(a *Actor) controller { return volumes{a, map[string]bool{}} }
+func newVolumes(a *Actor) controller { return volumes{a, map[string]bool{}, map[types.UID]string{}} }
 
 func (c volumes) found() { c.set.server.Preload(c.kinds.storageClass, standardClass()) }
 
@@ -48,7 +51,8 @@ func (c volumes) observe(change *apiserver.Change) {
 	case *corev1.PersistentVolumeClaim:
 		c.enqueueChanged(change)
 		if change.Type == watch.Deleted {
-			c.enqueue(key{resource: c.kinds.volume, name: cmp.Or(obj.Spec.VolumeName, provisionedName(obj))})
+			c.enqueue(key{resource: c.kinds.volume, name: cmp.Or(obj.Spec.VolumeName, c.dedicated[obj.UID], provisionedName(obj))})
+			delete(c.dedicated, obj.UID)
 		}
 	case *corev1.PersistentVolume:
 		c.observeVolume(change, obj)
@@ -60,12 +64,18 @@ func (c volumes) observe(change *apiserver.Change) {
 func (c volumes) observeVolume(change *apiserver.Change, volume *corev1.PersistentVolume) {
 	reference := volume.Spec.ClaimRef
 	delete(c.unclaimed, volume.Name)
+	if reference != nil && reference.UID != "" {
+		c.dedicated[reference.UID] = volume.Name
+	}
 	c.enqueueChanged(change)
 	if change.Type != watch.Deleted && (reference == nil || reference.UID == "") {
 		c.unclaimed[volume.Name] = true
 		c.enqueuePendingClaims()
 	} else if reference != nil && !c.wrote(change) {
 		c.enqueue(key{c.kinds.claim, reference.Namespace, reference.Name})
+	}
+	if old, ok := change.Old.(*corev1.PersistentVolume); ok && old.Spec.ClaimRef != nil && !c.wrote(change) {
+		c.enqueue(key{c.kinds.claim, old.Spec.ClaimRef.Namespace, old.Spec.ClaimRef.Name})
 	}
 }
 
@@ -87,26 +97,30 @@ func (c volumes) sync(k key) error {
 	return nil
 }
 
-// syncVolume keeps the phase of a volume that has no claim, and reclaims one whose claim is gone.
+// syncVolume keeps the phase of a volume that has no claim, reclaims one whose claim is gone, and
+// frees one whose claim took another.
 func (c volumes) syncVolume(volume *corev1.PersistentVolume) (err error) {
 	reference := volume.Spec.ClaimRef
-	switch {
-	case reference == nil || reference.UID == "":
+	if reference == nil || reference.UID == "" {
 		_, err = c.setPhase(volume, corev1.VolumeAvailable)
-	case c.cache.byUID[reference.UID] == nil:
-		volume, err = c.setPhase(volume, corev1.VolumeReleased)
-		if err == nil && volume.Spec.PersistentVolumeReclaimPolicy == corev1.PersistentVolumeReclaimDelete && !isTerminating(volume) {
-			err = c.delete(c.kinds.volume, volume, metav1.DeleteOptions{})
-		}
+		return err
 	}
-	return err
+	switch claim, ok := get[*corev1.PersistentVolumeClaim](c.cache, key{c.kinds.claim, reference.Namespace, reference.Name}); {
+	case !ok || claim.UID != reference.UID:
+		return c.reclaim(volume)
+	case claim.Spec.VolumeName == "" || claim.Spec.VolumeName == volume.Name:
+		return nil
+	case isProvisioned(volume) && volume.Spec.PersistentVolumeReclaimPolicy == corev1.PersistentVolumeReclaimDelete:
+		return c.reclaim(volume)
+	}
+	return c.unbind(volume)
 }
 
 func (c volumes) setPhase(volume *corev1.PersistentVolume, phase corev1.PersistentVolumePhase) (*corev1.PersistentVolume, error) {
 	if volume.Status.Phase == phase {
 		return volume, nil
 	}
-	return replaceStatus(c.Actor, c.kinds.volume, volume, func(v *corev1.PersistentVolume) { v.Status.Phase = phase })
+	return replaceStatus(c.Actor, c.kinds.volume, volume, func(v *corev1.PersistentVolume) { v.Status.Phase, v.Status.Message = phase, "" })
 }
 
 func (a *Actor) classOf(claim *corev1.PersistentVolumeClaim) (*storagev1.StorageClass, bool) {
@@ -140,17 +154,20 @@ func (c volumes) syncClaim(claim *corev1.PersistentVolumeClaim) (err error) {
 
 // volumeFor returns the volume that a claim has or names, or else the smallest free one that fits.
 func (c volumes) volumeFor(claim *corev1.PersistentVolumeClaim) *corev1.PersistentVolume {
-	named, ok := get[*corev1.PersistentVolume](c.cache, key{resource: c.kinds.volume, name: cmp.Or(claim.Spec.VolumeName, provisionedName(claim))})
+	bound := claim.Annotations[boundAnnotation] != ""
+	named, ok := get[*corev1.PersistentVolume](c.cache, key{resource: c.kinds.volume, name: cmp.Or(claim.Spec.VolumeName, c.dedicated[claim.UID])})
 	switch {
-	case ok && (isReservedFor(named, claim) || named.Spec.ClaimRef == nil && fits(named, claim)):
+	case ok && named.Spec.ClaimRef == nil && (bound || fits(named, claim) && volumeClass(named) == className(claim)):
 		return named
-	case claim.Spec.VolumeName != "":
+	case ok && isReservedFor(named, claim) && (!bound || named.Spec.ClaimRef.UID != ""):
+		return named
+	case claim.Spec.VolumeName != "" || bound:
 		return nil
 	}
 	var candidates []*corev1.PersistentVolume
 	for name := range c.unclaimed {
 		volume, _ := get[*corev1.PersistentVolume](c.cache, key{resource: c.kinds.volume, name: name})
-		if isReservedFor(volume, claim) || volume.Spec.ClaimRef == nil && fits(volume, claim) && c.isWithinReach(volume, claim) {
+		if fits(volume, claim) && (isReservedFor(volume, claim) || isOfferedTo(volume, claim) && c.isWithinReach(volume, claim)) {
 			candidates = append(candidates, volume)
 		}
 	}
@@ -160,15 +177,20 @@ func (c volumes) volumeFor(claim *corev1.PersistentVolumeClaim) *corev1.Persiste
 	return slices.MinFunc(candidates, preferredVolume)
 }
 
-// preferredVolume orders a reserved volume first, and then the smaller.
+// preferredVolume orders first the volume with fewer access modes, then a reserved one, then the smaller.
 func preferredVolume(a, b *corev1.PersistentVolume) int {
-	if reserved := a.Spec.ClaimRef != nil; reserved != (b.Spec.ClaimRef != nil) {
-		if reserved {
-			return -1
-		}
-		return 1
+	return cmp.Or(cmp.Compare(len(a.Spec.AccessModes), len(b.Spec.AccessModes)), trueFirst(a.Spec.ClaimRef != nil, b.Spec.ClaimRef != nil),
+		a.Spec.Capacity.Storage().Cmp(*b.Spec.Capacity.Storage()), cmp.Compare(a.Name, b.Name))
+}
+
+func trueFirst(a, b bool) int {
+	switch {
+	case a == b:
+		return 0
+	case a:
+		return -1
 	}
-	return cmp.Or(a.Spec.Capacity.Storage().Cmp(*b.Spec.Capacity.Storage()), cmp.Compare(a.Name, b.Name))
+	return 1
 }
 
 func isReservedFor(volume *corev1.PersistentVolume, claim *corev1.PersistentVolumeClaim) bool {
@@ -176,14 +198,24 @@ func isReservedFor(volume *corev1.PersistentVolume, claim *corev1.PersistentVolu
 	return r != nil && r.Namespace == claim.Namespace && r.Name == claim.Name && (r.UID == "" || r.UID == claim.UID)
 }
 
+// fits says whether a volume can serve a claim, whatever its class and labels.
 func fits(volume *corev1.PersistentVolume, claim *corev1.PersistentVolumeClaim) bool {
-	return !isTerminating(volume) && volume.Spec.StorageClassName == className(claim) &&
-		ptr.Equal(volume.Spec.VolumeMode, claim.Spec.VolumeMode) &&
+	return !isTerminating(volume) && ptr.Equal(volume.Spec.VolumeMode, claim.Spec.VolumeMode) &&
+		ptr.Deref(volume.Spec.VolumeAttributesClassName, "") == ptr.Deref(claim.Spec.VolumeAttributesClassName, "") &&
 		volume.Spec.Capacity.Storage().Cmp(*claim.Spec.Resources.Requests.Storage()) >= 0 &&
-		(claim.Spec.Selector == nil || matches(claim.Spec.Selector, volume.Labels)) &&
 		!slices.ContainsFunc(claim.Spec.AccessModes, func(mode corev1.PersistentVolumeAccessMode) bool {
 			return !slices.Contains(volume.Spec.AccessModes, mode)
 		})
+}
+
+// isOfferedTo says whether a volume is free, and has the class and the labels that a claim asks for.
+func isOfferedTo(volume *corev1.PersistentVolume, claim *corev1.PersistentVolumeClaim) bool {
+	return volume.Spec.ClaimRef == nil && volumeClass(volume) == className(claim) &&
+		(claim.Spec.Selector == nil || matches(claim.Spec.Selector, volume.Labels))
+}
+
+func volumeClass(volume *corev1.PersistentVolume) string {
+	return cmp.Or(volume.Annotations[corev1.BetaStorageClassAnnotation], volume.Spec.StorageClassName)
 }
 
 // isWithinReach says whether the node that a claim waits for, if it waits, can use a volume.
@@ -192,5 +224,5 @@ func (c volumes) isWithinReach(volume *corev1.PersistentVolume, claim *corev1.Pe
 		return true
 	}
 	node, ok := get[*corev1.Node](c.cache, key{resource: c.kinds.node, name: claim.Annotations[selectedNodeAnnotation]})
-	return ok && (volume.Spec.NodeAffinity == nil || selectsNode(volume.Spec.NodeAffinity.Required, node))
+	return ok && reaches(node, volume)
 }

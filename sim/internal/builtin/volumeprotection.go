@@ -2,9 +2,9 @@ package builtin
 
 import (
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/utils/ptr"
 
 	"github.com/reconsim/reconsim/sim/internal/apiserver"
+	"github.com/reconsim/reconsim/sim/internal/kinds"
 )
 
 const (
@@ -13,6 +13,7 @@ const (
 )
 
 // protection lets a deleted claim go once no Pod uses it, and a deleted volume once it is not bound.
+// It puts back a finalizer that was taken off before the deletion.
 type protection struct{ *Actor }
 
 func newVolumeProtection(a *Actor) controller { return protection{a} }
@@ -20,7 +21,7 @@ func newVolumeProtection(a *Actor) controller { return protection{a} }
 func (c protection) observe(change *apiserver.Change) {
 	switch obj := change.New.(type) {
 	case *corev1.PersistentVolumeClaim, *corev1.PersistentVolume:
-		if isTerminating(obj) {
+		if isTerminating(obj) || !hasFinalizer(obj, protectionOf(obj)) {
 			c.enqueueChanged(change)
 		}
 	case *corev1.Pod:
@@ -32,18 +33,30 @@ func (c protection) observe(change *apiserver.Change) {
 	}
 }
 
-func (c protection) sync(k key) (err error) {
-	if claim, ok := get[*corev1.PersistentVolumeClaim](c.cache, k); ok && isTerminating(claim) && !c.cache.any(usingClaim(k.namespace, k.name), holdsVolumes) {
-		_, err = removeFinalizer(c.Actor, k.resource, claim, claimProtection)
+func protectionOf(obj kinds.Object) string {
+	if _, ok := obj.(*corev1.PersistentVolume); ok {
+		return volumeProtection
 	}
-	if volume, ok := get[*corev1.PersistentVolume](c.cache, k); ok && isTerminating(volume) && volume.Status.Phase != corev1.VolumeBound {
-		_, err = removeFinalizer(c.Actor, k.resource, volume, volumeProtection)
+	return claimProtection
+}
+
+func (c protection) sync(k key) (err error) {
+	switch e := c.cache.entries[k]; {
+	case e == nil:
+	case !isTerminating(e.obj):
+		_, err = addFinalizer(c.Actor, k.resource, e.obj, protectionOf(e.obj))
+	case !c.isInUse(e):
+		_, err = removeFinalizer(c.Actor, k.resource, e.obj, protectionOf(e.obj))
 	}
 	return err
 }
 
-// holdsVolumes is true from a Pod's binding until its kubelet has confirmed its deletion.
-func holdsVolumes(e *entry) bool {
-	pod := e.obj.(*corev1.Pod)
-	return pod.Spec.NodeName != "" && ptr.Deref(pod.DeletionGracePeriodSeconds, 1) != 0
+func (c protection) isInUse(e *entry) bool {
+	if volume, ok := e.obj.(*corev1.PersistentVolume); ok {
+		return volume.Status.Phase == corev1.VolumeBound
+	}
+	return c.cache.any(usingClaim(e.namespace, e.name), holdsVolumes)
 }
+
+// holdsVolumes is true from a Pod's binding until it is gone, even if it has ended or stopped.
+func holdsVolumes(e *entry) bool { return e.obj.(*corev1.Pod).Spec.NodeName != "" }

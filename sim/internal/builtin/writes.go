@@ -67,6 +67,13 @@ func propagation(policy metav1.DeletionPropagation) metav1.DeleteOptions {
 	return metav1.DeleteOptions{PropagationPolicy: &policy}
 }
 
+func addFinalizer[T kinds.Object](a *Actor, resource *apiserver.Resource, obj T, finalizer string) (T, error) {
+	if hasFinalizer(obj, finalizer) {
+		return obj, nil
+	}
+	return update(a, resource, obj, func(obj T) { obj.SetFinalizers(append(obj.GetFinalizers(), finalizer)) })
+}
+
 func removeFinalizer[T kinds.Object](a *Actor, resource *apiserver.Resource, obj T, finalizer string) (T, error) {
 	if !hasFinalizer(obj, finalizer) {
 		return obj, nil
