@@ -5,7 +5,8 @@
 // a function of the seed. The copies are made in the user's cache folder.
 // GOROOT is only read, and the overlay is the only flag that a build needs.
 // Package seeded is the other half, through which a run gives the runtime its
-// seed.
+// seed. The overlay also has the points of package hook, which do nothing until
+// they are set, so that every use of it shares one build cache.
 //
 // The edits are found by their text, not by a version number. If any of them
 // does not fit, or the result does not compile, none is used.

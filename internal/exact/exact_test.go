@@ -17,16 +17,12 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-// smallGoroot has one file for each patch, made of just the texts that it edits.
+// smallGoroot has copies of just the files that are patched.
 func smallGoroot(t *testing.T) string {
-	root := t.TempDir()
-	for _, p := range patches {
-		var source string
-		for _, e := range p.edits {
-			source += strings.Repeat(e.old+"\n", e.times)
-		}
-		path := filepath.Join(root, "src", p.files[0])
-		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(source), 0o600)); err != nil {
+	root, whole := t.TempDir(), must(FindToolchain(t.Context(), "")).Root
+	for name := range must(patchAll(whole)) {
+		path, source := filepath.Join(root, "src", name), must(os.ReadFile(filepath.Join(whole, "src", name)))
+		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, source, 0o600)); err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -35,9 +31,9 @@ func smallGoroot(t *testing.T) string {
 
 func TestEditsKeepLineNumbers(t *testing.T) {
 	for _, p := range patches {
-		for _, e := range p.edits {
-			if strings.Count(e.old, "\n") != strings.Count(e.new, "\n") {
-				t.Errorf("%s: %q moves the lines after it", p.files[0], e.new)
+		for _, e := range p.Edits {
+			if strings.Count(e.Old, "\n") != strings.Count(e.New, "\n") {
+				t.Errorf("%s: %q moves the lines after it", p.Files[0], e.New)
 			}
 		}
 	}

@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/reconsim/reconsim/internal/patch"
 )
 
 // probe runs the tests of testdata/probe as reconsim test would.
@@ -60,12 +62,12 @@ func TestAToolchainInTheModuleCache(t *testing.T) {
 }
 
 func TestAGoThatDoesNotFitUsesStandardMode(t *testing.T) {
-	for name, misfit := range map[string]edit{
+	for name, misfit := range map[string]patch.Edit{
 		"has \"no such text\" 0 times": replace("no such text", ""),
 		"does not compile":             after("func panicmakeslicelen() {", "noSuchName();"),
 	} {
 		t.Run(name, func(t *testing.T) {
-			defer func(all []patch) { patches = all }(patches)
+			defer func(all []patch.Patch) { patches = all }(patches)
 			patches = append(slices.Clone(patches), in("runtime/slice.go", misfit))
 			out, err := probe(t, "-run=TestProcessors")
 			var failed *exec.ExitError

@@ -75,7 +75,7 @@ func (f *overlayFile) save(path string) error {
 	if err != nil {
 		return err
 	}
-	return ensureFile(path, string(data))
+	return EnsureFile(path, string(data))
 }
 
 func fingerprint(root string, files map[string]string) string {
@@ -103,7 +103,7 @@ func write(t Toolchain, dir string, sources map[string]string) (Overlay, error) 
 	for name, source := range sources {
 		// Under any other suffix, a cache inside a module would be taken for a package.
 		patched := filepath.Join(dir, strings.ReplaceAll(name, "/", "_")+".txt")
-		if err := ensureFile(patched, source); err != nil {
+		if err := EnsureFile(patched, source); err != nil {
 			return Overlay{}, err
 		}
 		file.Replace[filepath.Join(root, "src", name)] = patched
@@ -123,7 +123,7 @@ func (o Overlay) verify(ctx context.Context, dir string) error {
 	out, err := cmd.CombinedOutput()
 	switch {
 	case err == nil:
-		return ensureFile(proof, "")
+		return EnsureFile(proof, "")
 	case strings.HasPrefix(string(out), "# "): // the compiler's errors, under a package's name
 		return fmt.Errorf("%w: the patched runtime does not compile:\n%s", ErrMismatch, out)
 	default:
@@ -131,8 +131,8 @@ func (o Overlay) verify(ctx context.Context, dir string) error {
 	}
 }
 
-// ensureFile gives path the content, atomically, unless it has it already.
-func ensureFile(path, content string) error {
+// EnsureFile gives path the content, atomically, unless it has it already.
+func EnsureFile(path, content string) error {
 	if data, err := os.ReadFile(path); err == nil && string(data) == content {
 		return nil
 	}
