@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	_ "github.com/reconsim/reconsim" // The source that hunt and envtest build into projects.
 	"github.com/reconsim/reconsim/internal/exit"
 )
 

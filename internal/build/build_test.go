@@ -1,0 +1,54 @@
+package build
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"golang.org/x/mod/modfile"
+)
+
+func TestVersionsFollowTheProject(t *testing.T) {
+	const simulator = "module m\nrequire (\n k8s.io/apiserver v0.35.0\n k8s.io/client-go v0.35.0\n k8s.io/klog/v2 v2.130.1\n sigs.k8s.io/controller-runtime v0.23.3\n)\n"
+	for _, c := range []struct{ clientGo, manager, want string }{
+		{"v0.35.2", "v0.23.1", "v0.35.0 v0.35.0 v2.130.1 v0.23.1"},
+		{"v0.35.2", "", "v0.35.0 v0.35.0 v2.130.1 v0.23.3"},
+		{"v0.37.1", "", "v0.37.0 v0.37.0 v2.130.1 v0.25.0"},
+		{"v0.34.1", "v0.22.4", "this project uses controller-runtime v0.22.4, and this reconsim supports v0.23 to v0.25"},
+		{"v0.38.0", "", "this project uses k8s.io/client-go v0.38.0, and this reconsim supports v0.35 to v0.37"},
+		{"", "", "this module does not use k8s.io/client-go; run this in your operator's repository, beside its go.mod"},
+	} {
+		module, err := modfile.Parse("go.mod", []byte(simulator), nil)
+		if err != nil {
+			t.Fatal(err)
+		}
+		var got []string
+		if _, err := align(module, map[string]Module{clientGo: {Version: c.clientGo}, controllerRuntime: {Version: c.manager}}); err != nil {
+			got = []string{err.Error()}
+		} else {
+			for _, r := range module.Require {
+				got = append(got, r.Mod.Version)
+			}
+		}
+		if strings.Join(got, " ") != c.want {
+			t.Errorf("client-go %q, controller-runtime %q: got %q, want %q", c.clientGo, c.manager, got, c.want)
+		}
+	}
+}
+
+func TestAWorkspaceIsCopiedWithAbsolutePaths(t *testing.T) {
+	dir := t.TempDir()
+	text := "go 1.25.0\ngodebug panicnil=1\nuse (\n .\n api\n)\nreplace example.com/a => ./fork\nreplace example.com/b => example.com/c v1.0.0\n"
+	if err := os.WriteFile(filepath.Join(dir, "go.work"), []byte(text), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	work, err := copyWorkspace(filepath.Join(dir, "go.work"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	got := strings.Join(strings.Fields(strings.ReplaceAll(string(modfile.Format(work.Syntax)), dir, "DIR")), " ")
+	if want := "go 1.25.0 godebug panicnil=1 use ( DIR DIR/api ) replace example.com/a => DIR/fork replace example.com/b => example.com/c v1.0.0"; got != want {
+		t.Errorf("got  %s\nwant %s", got, want)
+	}
+}
