@@ -115,6 +115,13 @@ func (a *Actor) elapsed(k key, start time.Time, wait time.Duration) bool {
 	return false
 }
 
+// enqueueAll queues the objects under a term.
+func (a *Actor) enqueueAll(t term) {
+	for _, e := range a.cache.find(t) {
+		a.enqueue(e.key)
+	}
+}
+
 // enqueueAmong queues a key for a change to one of its size objects.
 func (a *Actor) enqueueAmong(k key, size int) {
 	if size > crowd {

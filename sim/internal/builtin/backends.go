@@ -8,7 +8,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
 	"k8s.io/apimachinery/pkg/watch"
-	"k8s.io/utils/ptr"
 
 	"github.com/reconsim/reconsim/sim/internal/apiserver"
 	"github.com/reconsim/reconsim/sim/internal/kinds"
@@ -82,10 +81,7 @@ func targetPort(port corev1.ServicePort, pod *corev1.Pod) int32 {
 	if port.TargetPort.Type == intstr.Int {
 		return port.TargetPort.IntVal
 	}
-	sidecars := filter(pod.Spec.InitContainers, func(c corev1.Container) bool {
-		return ptr.Deref(c.RestartPolicy, "") == corev1.ContainerRestartPolicyAlways
-	})
-	for _, container := range slices.Concat(pod.Spec.Containers, sidecars) {
+	for _, container := range runningContainers(pod) {
 		for _, candidate := range container.Ports {
 			if candidate.Name == port.TargetPort.StrVal && candidate.Protocol == port.Protocol {
 				return candidate.ContainerPort

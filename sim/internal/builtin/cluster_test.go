@@ -116,7 +116,21 @@ func (c *cluster) settle() {
 	c.Expect(moves).To(BeNumerically("<", budget), "the controllers never came to rest")
 }
 
+// advance lets time pass while the controllers work, and then settles.
 func (c *cluster) advance(d time.Duration) {
-	time.Sleep(d)
+	c.pass(d)
 	c.settle()
+}
+
+func (c *cluster) pass(d time.Duration) {
+	c.set.PassTime(d)
+	for end := time.Now().Add(d); c.set.Due() || time.Now().Before(end); {
+		if c.set.Due() {
+			c.move()
+		} else if wake, ok := c.set.NextWake(); ok && wake.Before(end) {
+			time.Sleep(time.Until(wake))
+		} else {
+			time.Sleep(time.Until(end))
+		}
+	}
 }

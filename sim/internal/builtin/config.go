@@ -27,6 +27,8 @@ type Config struct {
 	Nodes int
 	// Seed decides the addresses of Pods.
 	Seed uint64
+	// RealTime has CronJobs run at all times, and not only after Set.PassTime.
+	RealTime bool
 }
 
 // Validate returns an error that names the first bad field and its fix.
@@ -64,5 +66,5 @@ func (c Config) enables(name string) bool {
 func (c Config) chosen() []registration {
 	return append(
 		filter(registry, func(r registration) bool { return !slices.Contains(c.Disabled, r.name) }),
-		filter(optional, func(r registration) bool { return c.enables(r.name) })...)
+		filter(optional, func(r registration) bool { return r.build != nil && c.enables(r.name) })...)
 }

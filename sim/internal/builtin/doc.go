@@ -1,5 +1,6 @@
 // Package builtin holds the cluster's own controllers: the garbage collector, the workload
-// controllers, the scheduler, the kubelet and the rest of [Names].
+// controllers, the scheduler, the kubelet and the rest of [Names]. Those of [OptionalNames] run only
+// when a [Config] enables them.
 //
 // # Model
 //

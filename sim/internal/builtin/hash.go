@@ -48,3 +48,16 @@ func hash64(seed uint64, text string) uint64 {
 	hash.Write(append(strconv.AppendUint(nil, seed, 16), text...))
 	return hash.Sum64()
 }
+
+// numbers hands out a number for each name. It follows from the name, and so is the same in every run.
+type numbers map[uint64]string
+
+// pick returns a number below size. Two names share one only once all are taken.
+func (taken numbers) pick(name string, size uint64) uint64 {
+	n := hash64(0, name) % size
+	for uint64(len(taken)) < size && taken[n] != "" && taken[n] != name {
+		n = (n + 1) % size
+	}
+	taken[n] = name
+	return n
+}

@@ -28,6 +28,7 @@ const (
 	maxRestarts        = 10
 	maxCountedRestarts = 100
 
+	exitCodeKilled     = 137 // SIGKILL
 	exitCodeTerminated = 143 // SIGTERM
 )
 
@@ -37,6 +38,8 @@ type kubelet struct {
 	sandboxes map[types.UID]*sandbox
 	addresses map[string]bool
 	exits     map[lineage]int
+	// held are the Pods whose containers wait for a ConfigMap, a Secret or a volume.
+	held map[key]bool
 }
 
 // A lineage is a Pod and those that replace it, under one behavior.
@@ -65,20 +68,22 @@ type sandbox struct {
 	ready    bool
 	restarts int32
 	overdue  bool // it outlived its activeDeadlineSeconds
+	crashing bool // its containers are about to be killed
+	// obstacle says why the containers cannot start, if they cannot.
+	obstacle *corev1.ContainerStateWaiting
 	// lastExit and earlierExit tell of the latest two exits.
 	lastExit, earlierExit *corev1.ContainerStateTerminated
 }
 
 func newKubelet(a *Actor) controller {
-	return &kubelet{a, map[types.UID]*sandbox{}, map[string]bool{}, map[lineage]int{}}
+	return &kubelet{a, map[types.UID]*sandbox{}, map[string]bool{}, map[lineage]int{}, map[key]bool{}}
 }
 
 func (c *kubelet) observe(change *apiserver.Change) {
-	if change.Resource == c.kinds.node && change.Type == watch.Added {
-		for _, e := range c.cache.find(onNode(change.New.GetName())) {
-			c.enqueue(e.key)
-		}
+	if node, ok := change.New.(*corev1.Node); ok && (change.Type == watch.Added || c.isSilent(change.Old.(*corev1.Node)) && !c.isSilent(node)) {
+		c.enqueueAll(onNode(node.Name))
 	}
+	c.wakeHeld(change)
 	pod, ok := change.New.(*corev1.Pod)
 	if !ok || pod.Spec.NodeName == "" {
 		return
@@ -88,6 +93,7 @@ func (c *kubelet) observe(change *apiserver.Change) {
 	case change.Type == watch.Deleted && box != nil:
 		delete(c.addresses, box.address)
 		delete(c.sandboxes, pod.UID)
+		delete(c.held, changedKey(change))
 	case change.Type != watch.Deleted && box == nil:
 		c.sandboxes[pod.UID] = &sandbox{admitted: time.Now(), since: time.Now()}
 		c.enqueueAfter(changedKey(change), startDelay)
@@ -96,13 +102,28 @@ func (c *kubelet) observe(change *apiserver.Change) {
 	c.enqueueChanged(change)
 }
 
+// isSilent says whether a node's kubelet neither reports nor stops Pods.
+func (c *kubelet) isSilent(node *corev1.Node) bool {
+	return (isCutOff(node) || isDown(node)) && c.set.config.enables(NodeLifecycle)
+}
+
+// CrashPod kills the containers of a Pod, if they run. Its restart policy decides what follows.
+func (s *Set) CrashPod(uid types.UID) {
+	tell(s, func(c *kubelet) {
+		if box := c.sandboxes[uid]; box != nil && box.state == running {
+			box.crashing = true
+			c.enqueue(c.cache.byUID[uid].key)
+		}
+	})
+}
+
 func (c *kubelet) sync(k key) (err error) {
 	pod, ok := get[*corev1.Pod](c.cache, k)
 	if !ok {
 		return nil
 	}
-	node, ok := get[*corev1.Node](c.cache, key{resource: c.kinds.node, name: pod.Spec.NodeName})
-	if !ok {
+	node, ok := c.nodeOf(pod)
+	if !ok || c.isSilent(node) {
 		return nil
 	}
 	box := c.sandboxes[pod.UID]
@@ -145,14 +166,17 @@ func (c *kubelet) advance(k key, pod *corev1.Pod, box *sandbox) {
 func (c *kubelet) run(k key, pod *corev1.Pod, box *sandbox) {
 	switch {
 	case box.state == creating:
-		if c.elapsed(k, box.since, startDelay) {
+		if c.elapsed(k, box.since, startDelay) && c.canStart(k, pod, box) {
 			box.address = c.allocateAddress(pod.UID)
 			box.start(pod)
 		}
+	case box.crashing:
+		c.exit(k, pod, box, exitCodeKilled)
+		return
 	case !slices.Equal(box.images, imagesOf(pod)):
 		box.kill()
 		box.restart(pod)
-	case box.state == backingOff && c.mayRestart(pod, box) && c.elapsed(k, box.since, box.restartDelay()):
+	case box.state == backingOff && c.mayRestart(pod, box) && c.elapsed(k, box.since, box.restartDelay()) && c.canStart(k, pod, box):
 		box.restart(pod)
 	}
 	if box.state == running {
@@ -173,8 +197,13 @@ func (c *kubelet) behave(k key, pod *corev1.Pod, box *sandbox) {
 	if behavior.Times > 0 {
 		c.exits[lineageOf(behavior, pod)]++
 	}
-	box.exit(behavior.exitCode())
-	if policy := pod.Spec.RestartPolicy; policy == corev1.RestartPolicyAlways || policy == corev1.RestartPolicyOnFailure && behavior.exitCode() != 0 {
+	c.exit(k, pod, box, behavior.exitCode())
+}
+
+// exit ends the containers, and then follows the restart policy.
+func (c *kubelet) exit(k key, pod *corev1.Pod, box *sandbox, code int32) {
+	box.exit(code)
+	if policy := pod.Spec.RestartPolicy; policy == corev1.RestartPolicyAlways || policy == corev1.RestartPolicyOnFailure && code != 0 {
 		box.state = backingOff
 		c.run(k, pod, box)
 	}
@@ -245,6 +274,7 @@ func (b *sandbox) exit(code int32) {
 		exit.Reason = "Completed"
 	}
 	b.state, b.since, b.ready, b.lastExit, b.earlierExit = exited, time.Now(), false, exit, b.lastExit
+	b.crashing = false
 }
 
 func (b *sandbox) kill() {

@@ -1,6 +1,7 @@
 package builtin
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -66,14 +67,14 @@ func (b *sandbox) containerStatus(pod *corev1.Pod, container *corev1.Container) 
 	last := b.lastExit
 	switch b.state {
 	case creating:
-		status.State.Waiting = &corev1.ContainerStateWaiting{Reason: "ContainerCreating"}
+		status.State.Waiting = cmp.Or(b.obstacle.DeepCopy(), &corev1.ContainerStateWaiting{Reason: containerCreating})
 		return status
 	case running:
 		status.State.Running = &corev1.ContainerStateRunning{StartedAt: stamp(b.since)}
 	case backingOff:
-		status.State.Waiting = &corev1.ContainerStateWaiting{
+		status.State.Waiting = cmp.Or(b.obstacle.DeepCopy(), &corev1.ContainerStateWaiting{
 			Reason: "CrashLoopBackOff", Message: fmt.Sprintf("back-off %s restarting failed container=%s", b.restartDelay(), container.Name),
-		}
+		})
 	case exited:
 		status.State.Terminated, last = b.lastExit.DeepCopy(), b.earlierExit
 	}

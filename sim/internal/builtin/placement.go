@@ -25,12 +25,18 @@ func reaches(node *corev1.Node, volume *corev1.PersistentVolume) bool {
 
 // repels says whether a node has a taint with one of the effects that no toleration covers.
 func repels(node *corev1.Node, tolerations []corev1.Toleration, effects ...corev1.TaintEffect) bool {
-	return slices.ContainsFunc(stateTaints(node), func(taint corev1.Taint) bool {
-		return slices.Contains(effects, taint.Effect) && !slices.ContainsFunc(tolerations, func(t corev1.Toleration) bool {
-			return (t.Effect == "" || t.Effect == taint.Effect) && (t.Key == "" || t.Key == taint.Key) &&
-				(t.Operator == corev1.TolerationOpExists || t.Value == taint.Value)
-		})
+	return len(untolerated(node, tolerations, effects...)) > 0
+}
+
+func untolerated(node *corev1.Node, tolerations []corev1.Toleration, effects ...corev1.TaintEffect) []corev1.Taint {
+	return slices.DeleteFunc(stateTaints(node), func(taint corev1.Taint) bool {
+		return !slices.Contains(effects, taint.Effect) || slices.ContainsFunc(tolerations, func(t corev1.Toleration) bool { return tolerates(t, taint) })
 	})
+}
+
+func tolerates(t corev1.Toleration, taint corev1.Taint) bool {
+	return (t.Effect == "" || t.Effect == taint.Effect) && (t.Key == "" || t.Key == taint.Key) &&
+		(t.Operator == corev1.TolerationOpExists || t.Value == taint.Value)
 }
 
 // admits says whether a new Pod may be placed on a node.

@@ -16,7 +16,7 @@ import (
 const quarantine = 40 * time.Second
 
 // podCollector fails and removes the Pods that no kubelet will: those whose node was deleted, and
-// those that were deleted without one. A live Pod that names a missing node stays, since its
+// those that were deleted without one or on one that is out of service. A live Pod that names a missing node stays, since its
 // controller would replace it for ever.
 type podCollector struct {
 	*Actor
@@ -33,19 +33,26 @@ func (c podCollector) observe(change *apiserver.Change) {
 				c.bereft[e.obj.GetUID()] = time.Now()
 				c.enqueue(e.key)
 			}
+		} else if isOutOfService(obj) {
+			c.enqueueAll(onNode(obj.Name))
 		}
 	case *corev1.Pod:
 		if change.Type == watch.Deleted {
 			delete(c.bereft, obj.UID)
 		}
-		if change.Type == watch.Deleted || isTerminating(obj) && !c.hasNode(obj) {
+		if change.Type == watch.Deleted || isTerminating(obj) && !c.hasKubelet(obj) {
 			c.enqueueChanged(change)
 		}
 	}
 }
 
-func (c podCollector) hasNode(pod *corev1.Pod) bool {
-	return c.cache.entries[key{resource: c.kinds.node, name: pod.Spec.NodeName}] != nil
+func isOutOfService(node *corev1.Node) bool {
+	return readiness(node) != corev1.ConditionTrue && hasTaint(node, corev1.TaintNodeOutOfService)
+}
+
+func (c podCollector) hasKubelet(pod *corev1.Pod) bool {
+	node, ok := c.nodeOf(pod)
+	return ok && !isOutOfService(node)
 }
 
 func (c podCollector) isDue(k key, pod *corev1.Pod) bool {
@@ -57,11 +64,11 @@ func (c podCollector) isDue(k key, pod *corev1.Pod) bool {
 
 func (c podCollector) sync(k key) (err error) {
 	pod, ok := get[*corev1.Pod](c.cache, k)
-	if !ok || c.hasNode(pod) || !c.isDue(k, pod) {
+	if !ok || c.hasKubelet(pod) || !c.isDue(k, pod) {
 		return nil
 	}
 	if !hasEnded(pod) {
-		if pod, err = updateStatus(c.Actor, k.resource, pod, giveUp); err != nil {
+		if pod, err = updateStatus(c.Actor, k.resource, pod, c.giveUp); err != nil {
 			return err
 		}
 	}
@@ -71,9 +78,9 @@ func (c podCollector) sync(k key) (err error) {
 	return c.delete(k.resource, pod, *metav1.NewDeleteOptions(0))
 }
 
-func giveUp(pod *corev1.Pod) {
+func (c podCollector) giveUp(pod *corev1.Pod) {
 	pod.Status.Phase, pod.Status.ObservedGeneration = corev1.PodFailed, pod.Generation
-	if pod.Spec.NodeName != "" {
+	if _, exists := c.nodeOf(pod); !exists && pod.Spec.NodeName != "" {
 		setPodCondition(&pod.Status, corev1.PodCondition{
 			Type: corev1.DisruptionTarget, Status: corev1.ConditionTrue, Reason: "DeletionByPodGC", Message: "PodGC: node no longer exists",
 		})

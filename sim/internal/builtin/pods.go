@@ -7,6 +7,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
 
 	"github.com/reconsim/reconsim/sim/internal/apiserver"
 )
@@ -56,6 +57,16 @@ func hasEnded(pod *corev1.Pod) bool {
 }
 
 func isActive(pod *corev1.Pod) bool { return !hasEnded(pod) && !isTerminating(pod) }
+
+// isPlaced says whether a Pod takes up room on a node, as one that is terminating still does.
+func isPlaced(pod *corev1.Pod) bool { return pod.Spec.NodeName != "" && !hasEnded(pod) }
+
+// runningContainers returns a Pod's containers and its sidecars.
+func runningContainers(pod *corev1.Pod) []corev1.Container {
+	return slices.Concat(pod.Spec.Containers, filter(pod.Spec.InitContainers, func(c corev1.Container) bool {
+		return ptr.Deref(c.RestartPolicy, "") == corev1.ContainerRestartPolicyAlways
+	}))
+}
 
 func podCondition(status *corev1.PodStatus, t corev1.PodConditionType) *corev1.PodCondition {
 	for i := range status.Conditions {

@@ -17,7 +17,20 @@ type founder interface {
 
 const (
 	controllerManager = "kube-controller-manager"
-	garbageCollector  = "garbage-collector"
+	cloudManager      = "cloud-controller-manager"
+
+	garbageCollector     = "garbage-collector"
+	rootCAPublisher      = "root-ca"
+	volumeAttachment     = "volume-attachment"
+	schedulerConstraints = "scheduler-constraints"
+	kubeletConfig        = "kubelet-config"
+)
+
+// The optional controllers that faults need.
+const (
+	NodeLifecycle = "node-lifecycle"
+	TaintEviction = "taint-eviction"
+	Drain         = "drain"
 )
 
 type registration struct {
@@ -48,9 +61,24 @@ var registry = []registration{
 	{"kubelet", "kubelet", newKubelet},
 }
 
-// optional lists the controllers that run only when they are enabled.
+// optional lists the controllers that run only when they are enabled. One with nothing to
+// build is a part of another controller.
 var optional = []registration{
+	{"replicationcontroller", controllerManager, newReplicationControllers},
+	{"cronjob", controllerManager, newCronJobs},
+	{"autoscaler", controllerManager, newAutoscalers},
 	{"clusterrole-aggregation", "clusterrole-aggregation-controller", newRoleAggregation},
+	{"service-account-token", controllerManager, newTokens},
+	{rootCAPublisher, controllerManager, newRootCAs},
+	{NodeLifecycle, controllerManager, newNodeLifecycle},
+	{TaintEviction, controllerManager, newTaintEviction},
+	{Drain, "kubectl", newDrains},
+	{"load-balancer", cloudManager, newLoadBalancers},
+	{"cloud-node", cloudManager, newCloudNodes},
+	{"route", cloudManager, newRoutes},
+	{volumeAttachment, controllerManager, newAttachments},
+	{name: schedulerConstraints},
+	{name: kubeletConfig},
 }
 
 // Names returns the names of the controllers that run by default, in the order of Set.Actors.

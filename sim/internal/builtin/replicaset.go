@@ -33,34 +33,42 @@ func (c replicaSets) sync(k key) error {
 	if !ok {
 		return nil
 	}
-	pods, err := claim[*corev1.Pod](c.Actor, owner{k.resource, set}, c.kinds.pod, nil)
+	return c.replicate(owner{k.resource, set}, set, func(status *appsv1.ReplicaSetStatus) error {
+		_, err := replaceStatus(c.Actor, k.resource, set, func(s *appsv1.ReplicaSet) { s.Status = *status })
+		return err
+	})
+}
+
+// replicate keeps the Pods of an owner, whose spec and status are given as those of a ReplicaSet.
+func (c replicaSets) replicate(o owner, set *appsv1.ReplicaSet, publish func(*appsv1.ReplicaSetStatus) error) error {
+	pods, err := claim[*corev1.Pod](c.Actor, o, c.kinds.pod, nil)
 	if err != nil {
 		return err
 	}
 	pods = filter(pods, isActive)
 	surplus := len(pods) - int(*set.Spec.Replicas)
 	var scaleErr error
-	if surplus != 0 && !isTerminating(set) {
+	if surplus != 0 && !isTerminating(o.obj) {
 		var wrote bool
-		if wrote, scaleErr = c.scale(set, pods, surplus); wrote && scaleErr == nil {
+		if wrote, scaleErr = c.scale(o, set, pods, surplus); wrote && scaleErr == nil {
 			return nil // the Pods' changes bring the key back, and one status then tells of all
 		}
 	}
-	status := c.status(k, set, pods)
+	status := c.status(o.key(), set, pods)
 	status.Conditions = replicaFailure(set.Status.Conditions, surplus, scaleErr)
 	if !equality.Semantic.DeepEqual(&status, &set.Status) {
-		_, err = replaceStatus(c.Actor, k.resource, set, func(s *appsv1.ReplicaSet) { s.Status = *status.DeepCopy() })
+		err = publish(status.DeepCopy())
 	}
 	return errors.Join(scaleErr, err)
 }
 
-func (c replicaSets) scale(set *appsv1.ReplicaSet, pods []*corev1.Pod, surplus int) (wrote bool, err error) {
+func (c replicaSets) scale(o owner, set *appsv1.ReplicaSet, pods []*corev1.Pod, surplus int) (wrote bool, err error) {
 	if surplus > 0 {
 		sortByExpendability(pods)
 		return true, c.deletePods(pods[:min(surplus, burst)])
 	}
 	for i := range min(-surplus, burst) {
-		if _, err := create(c.Actor, c.kinds.pod, podFrom(owner{c.kinds.replicaSet, set}, &set.Spec.Template)); err != nil {
+		if _, err := create(c.Actor, c.kinds.pod, podFrom(o, &set.Spec.Template)); err != nil {
 			return i > 0, unlessNamespaceEnds(err)
 		}
 	}

@@ -15,16 +15,20 @@ import (
 // resources are those that several controllers name.
 type resources struct {
 	budget, claim, daemonSet, deployment, endpoints, endpointSlice, job, namespace, node, pod *apiserver.Resource
+	attachment, configMap, driver, secret                                                     *apiserver.Resource
 	replicaSet, revision, service, serviceAccount, statefulSet, storageClass, volume          *apiserver.Resource
 }
 
 func findResources(server *apiserver.Server) resources {
 	find := func(group, kind string) *apiserver.Resource { return findResource(server, group, kind) }
 	return resources{
+		attachment:     find("storage.k8s.io", "VolumeAttachment"),
 		budget:         find("policy", "PodDisruptionBudget"),
 		claim:          find("", "PersistentVolumeClaim"),
+		configMap:      find("", "ConfigMap"),
 		daemonSet:      find("apps", "DaemonSet"),
 		deployment:     find("apps", "Deployment"),
+		driver:         find("storage.k8s.io", "CSIDriver"),
 		endpoints:      find("", "Endpoints"),
 		endpointSlice:  find("discovery.k8s.io", "EndpointSlice"),
 		job:            find("batch", "Job"),
@@ -33,6 +37,7 @@ func findResources(server *apiserver.Server) resources {
 		pod:            find("", "Pod"),
 		replicaSet:     find("apps", "ReplicaSet"),
 		revision:       find("apps", "ControllerRevision"),
+		secret:         find("", "Secret"),
 		service:        find("", "Service"),
 		serviceAccount: find("", "ServiceAccount"),
 		statefulSet:    find("apps", "StatefulSet"),

@@ -3,6 +3,7 @@ package builtin
 import (
 	"cmp"
 	"fmt"
+	"iter"
 	"slices"
 	"strconv"
 
@@ -18,11 +19,22 @@ import (
 type scheduler struct {
 	*Actor
 	nodes []*corev1.Node // sorted by name; nil when out of date
+	// constraints is nil unless a Pod's place depends on the other Pods.
+	constraints *constraints
 }
 
-func newScheduler(a *Actor) controller { return &scheduler{Actor: a} }
+func newScheduler(a *Actor) controller {
+	c := &scheduler{Actor: a}
+	if a.set.config.enables(schedulerConstraints) {
+		c.constraints = newConstraints(a)
+	}
+	return c
+}
 
 func (c *scheduler) observe(change *apiserver.Change) {
+	if c.constraints != nil {
+		c.constraints.observe(change)
+	}
 	switch change.Resource {
 	case c.kinds.pod:
 		if change.Type == watch.Deleted || awaitsNode(change.New.(*corev1.Pod)) {
@@ -60,34 +72,50 @@ func (c *scheduler) sync(k key) error {
 	if obstacle != "" {
 		return c.reportUnschedulable(pod, obstacle)
 	}
-	node := c.choose(pod)
+	node, obstacle := c.choose(pod)
 	switch {
 	case node == nil:
-		return c.reportUnschedulable(pod, "no node matches the Pod's selector, affinity, tolerations and volumes")
+		return c.reportUnschedulable(pod, obstacle)
 	case len(delayed) > 0:
 		return c.selectNodeFor(delayed, node.Name)
 	}
 	return c.set.server.Bind(c.writer, pod.Namespace, pod.Name, node.Name)
 }
 
-// choose depends on neither the other Pods nor generated names, so every order of moves gives the
-// same placement. Pods with an ordinal or a completion index take the nodes in turn.
-func (c *scheduler) choose(pod *corev1.Pod) *corev1.Node {
-	ordinal, _ := strconv.ParseUint(cmp.Or(pod.Labels[appsv1.PodIndexLabel], pod.Annotations[batchv1.JobCompletionIndexAnnotation]), 10, 31)
-	for i := range c.nodes {
-		if node := c.nodes[(int(ordinal)+i)%len(c.nodes)]; admits(node, &pod.Spec) && c.reachesVolumes(pod, node) {
-			return node
+// choose returns the first node that can take a Pod, or else why none can.
+func (c *scheduler) choose(pod *corev1.Pod) (*corev1.Node, string) {
+	if c.constraints != nil {
+		return c.constraints.choose(pod, c.nodes, c.inTurn(pod))
+	}
+	for node := range c.inTurn(pod) {
+		if admits(node, &pod.Spec) && c.reachesVolumes(pod, node) {
+			return node, ""
 		}
 	}
-	return nil
+	return nil, "no node matches the Pod's selector, affinity, tolerations and volumes"
 }
 
-func (c *scheduler) reachesVolumes(pod *corev1.Pod, node *corev1.Node) bool {
-	return !slices.ContainsFunc(claimNames(pod), func(name string) bool {
-		claim, _ := get[*corev1.PersistentVolumeClaim](c.cache, key{c.kinds.claim, pod.Namespace, name})
-		volume, ok := get[*corev1.PersistentVolume](c.cache, key{resource: c.kinds.volume, name: claim.Spec.VolumeName})
-		return ok && !reaches(node, volume)
-	})
+// inTurn yields each node once, in an order that depends on no generated name. Pods with an ordinal
+// or a completion index take the nodes in turn, unless one node already has the Pod's disk.
+func (c *scheduler) inTurn(pod *corev1.Pod) iter.Seq[*corev1.Node] {
+	ordinal, _ := strconv.ParseUint(cmp.Or(pod.Labels[appsv1.PodIndexLabel], pod.Annotations[batchv1.JobCompletionIndexAnnotation]), 10, 31)
+	first := int(ordinal)
+	for _, volume := range filter(c.volumesOf(pod), c.needsAttaching) {
+		if using := c.nodesUsing(volume); len(using) > 0 && isExclusive(volume) {
+			first = max(0, slices.IndexFunc(c.nodes, func(node *corev1.Node) bool { return node.Name == using[0] }))
+		}
+	}
+	return func(yield func(*corev1.Node) bool) {
+		for i := range c.nodes {
+			if !yield(c.nodes[(first+i)%len(c.nodes)]) {
+				return
+			}
+		}
+	}
+}
+
+func (a *Actor) reachesVolumes(pod *corev1.Pod, node *corev1.Node) bool {
+	return !slices.ContainsFunc(a.volumesOf(pod), func(volume *corev1.PersistentVolume) bool { return !reaches(node, volume) })
 }
 
 // unboundClaims returns the Pod's claims that wait for it to get a node, or else what keeps it from one.

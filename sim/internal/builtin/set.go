@@ -10,8 +10,8 @@ import (
 	"github.com/reconsim/reconsim/sim/internal/apiserver"
 )
 
-// A Set is the built-in controllers of one cluster. Observe may be called from any goroutine, also
-// during a Sync. All other methods, those of its actors too, need one caller at a time.
+// A Set is the built-in controllers of one cluster. Observe, PassTime and CrashPod may be called from
+// any goroutine, also during a Sync. All other methods, those of its actors too, need one caller at a time.
 type Set struct {
 	server *apiserver.Server
 	config Config
@@ -25,6 +25,7 @@ type Set struct {
 
 	mu       sync.Mutex
 	observed []apiserver.Change // not yet in the cache
+	posted   []func()           // to be called once the cache holds them
 }
 
 // New makes the objects that a new cluster has, such as its nodes, and takes in all that the server
@@ -36,11 +37,7 @@ func New(server *apiserver.Server, config Config) *Set {
 		a.controller = entry.build(a)
 		s.actors = append(s.actors, a)
 	}
-	for _, a := range s.actors {
-		if f, ok := a.controller.(founder); ok {
-			f.found()
-		}
-	}
+	each(s, founder.found)
 	s.takeInStore()
 	return s
 }
@@ -67,6 +64,22 @@ func (s *Set) Observe(change apiserver.Change) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.observed = append(s.observed, change)
+}
+
+// tell hands the controllers of type T to call, at a moment when no sync is under way.
+func tell[T any](s *Set, call func(T)) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.posted = append(s.posted, func() { each(s, call) })
+}
+
+// each calls the running controllers of type T.
+func each[T any](s *Set, call func(T)) {
+	for _, a := range s.actors {
+		if c, ok := a.controller.(T); ok {
+			call(c)
+		}
+	}
 }
 
 // Actors returns the controllers that run, in a fixed order.
@@ -99,13 +112,16 @@ func (s *Set) catchUp() {
 
 func (s *Set) absorbChanges() {
 	s.mu.Lock()
-	changes := s.observed
-	s.observed = nil
+	changes, posted := s.observed, s.posted
+	s.observed, s.posted = nil, nil
 	s.mu.Unlock()
 	for i := range changes {
 		s.cache.apply(&changes[i])
 		s.announce(&changes[i])
 		s.absorbed = changes[i].Version
+	}
+	for _, call := range posted {
+		call()
 	}
 }
 

@@ -16,7 +16,7 @@ var storyKinds = []string{
 	"v1 Namespace", "v1 ConfigMap", "apps/v1 Deployment", "apps/v1 ReplicaSet", "apps/v1 StatefulSet", "apps/v1 DaemonSet",
 	"apps/v1 ControllerRevision", "batch/v1 Job", "v1 Pod", "v1 PersistentVolumeClaim", "v1 PersistentVolume", "v1 Service",
 	"discovery.k8s.io/v1 EndpointSlice", "v1 Endpoints", "v1 ServiceAccount", "policy/v1 PodDisruptionBudget",
-	"rbac.authorization.k8s.io/v1 ClusterRole",
+	"rbac.authorization.k8s.io/v1 ClusterRole", "v1 ReplicationController",
 }
 
 // A state is the objects of a story, with what must differ between clusters masked.

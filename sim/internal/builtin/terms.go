@@ -8,6 +8,7 @@ import (
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	policyv1 "k8s.io/api/policy/v1"
+	storagev1 "k8s.io/api/storage/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/types"
@@ -34,6 +35,7 @@ const (
 	bySelector
 	byNode
 	byClaim
+	byVolume
 )
 
 func ownedBy(uid types.UID) term { return term{index: byOwner, name: string(uid)} }
@@ -48,6 +50,9 @@ func onNode(node string) term { return term{index: byNode, name: node} }
 func usingClaim(namespace, claim string) term {
 	return term{index: byClaim, namespace: namespace, name: claim}
 }
+
+// attaching finds the VolumeAttachments of a volume.
+func attaching(volume string) term { return term{index: byVolume, name: volume} }
 
 func (c *cache) termsOf(e *entry) []term {
 	terms := append(make([]term, 0, 8), allOf(e.resource))
@@ -72,6 +77,9 @@ func (c *cache) termsOf(e *entry) []term {
 			terms = append(terms, usingClaim(e.namespace, claim))
 		}
 	}
+	if attachment, ok := e.obj.(*storagev1.VolumeAttachment); ok && attachment.Spec.Source.PersistentVolumeName != nil {
+		terms = append(terms, attaching(*attachment.Spec.Source.PersistentVolumeName))
+	}
 	return terms
 }
 
@@ -82,7 +90,7 @@ func sameTerms(old, obj kinds.Object) bool {
 		if old.Spec.NodeName != obj.(*corev1.Pod).Spec.NodeName {
 			return false
 		}
-	case *corev1.Service, *policyv1.PodDisruptionBudget:
+	case *corev1.Service, *corev1.ReplicationController, *policyv1.PodDisruptionBudget:
 		return false // their selectors can change
 	}
 	if isSelectable(obj) && !maps.Equal(old.GetLabels(), obj.GetLabels()) {
@@ -117,6 +125,8 @@ func selectorOf(obj kinds.Object) *metav1.LabelSelector {
 		return obj.Spec.Selector
 	case *policyv1.PodDisruptionBudget:
 		return obj.Spec.Selector
+	case *corev1.ReplicationController:
+		return &metav1.LabelSelector{MatchLabels: obj.Spec.Selector}
 	case *corev1.Service:
 		if len(obj.Spec.Selector) > 0 {
 			return &metav1.LabelSelector{MatchLabels: obj.Spec.Selector}

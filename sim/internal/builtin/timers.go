@@ -105,3 +105,14 @@ func (h *timerHeap) Pop() any {
 	*h = (*h)[:len(*h)-1]
 	return last
 }
+
+// waits remembers when each of a controller's waits began, where no object says so.
+type waits[K comparable] map[K]time.Time
+
+// since returns when a wait began, and begins it if it had not.
+func (w waits[K]) since(k K) time.Time {
+	if _, begun := w[k]; !begun {
+		w[k] = time.Now()
+	}
+	return w[k]
+}

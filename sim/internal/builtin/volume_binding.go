@@ -2,6 +2,7 @@ package builtin
 
 import (
 	"slices"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	storagev1 "k8s.io/api/storage/v1"
@@ -20,7 +21,7 @@ func (c volumes) provision(claim *corev1.PersistentVolumeClaim) error {
 	if !ok || class.Provisioner == noProvisioner || c.awaitsConsumer(claim) && claim.Annotations[selectedNodeAnnotation] == "" {
 		return nil
 	}
-	volume, err := create(c.Actor, c.kinds.volume, newVolume(claim, class))
+	volume, err := create(c.Actor, c.kinds.volume, c.newVolume(claim, class))
 	if err != nil {
 		return err
 	}
@@ -43,13 +44,13 @@ func (c volumes) assignDefaultClass(claim *corev1.PersistentVolumeClaim) error {
 	return nil
 }
 
-func newVolume(claim *corev1.PersistentVolumeClaim, class *storagev1.StorageClass) *corev1.PersistentVolume {
+func (c volumes) newVolume(claim *corev1.PersistentVolumeClaim, class *storagev1.StorageClass) *corev1.PersistentVolume {
 	claim = claim.DeepCopy()
 	return &corev1.PersistentVolume{
 		ObjectMeta: metav1.ObjectMeta{Name: provisionedName(claim), Annotations: map[string]string{provisionedByAnnotation: class.Provisioner}},
 		Spec: corev1.PersistentVolumeSpec{
 			Capacity:                      corev1.ResourceList{corev1.ResourceStorage: *claim.Spec.Resources.Requests.Storage()},
-			PersistentVolumeSource:        corev1.PersistentVolumeSource{HostPath: &corev1.HostPathVolumeSource{Path: "/volumes/" + provisionedName(claim)}},
+			PersistentVolumeSource:        c.newSource(provisionedName(claim), class.Provisioner),
 			AccessModes:                   claim.Spec.AccessModes,
 			ClaimRef:                      claimReference(claim),
 			PersistentVolumeReclaimPolicy: ptr.Deref(class.ReclaimPolicy, corev1.PersistentVolumeReclaimDelete),
@@ -57,6 +58,14 @@ func newVolume(claim *corev1.PersistentVolumeClaim, class *storagev1.StorageClas
 			VolumeMode:                    claim.Spec.VolumeMode,
 		},
 	}
+}
+
+// newSource returns a source that needs attaching, if volumes are attached and the provisioner's name is that of a CSI driver.
+func (c volumes) newSource(name, provisioner string) corev1.PersistentVolumeSource {
+	if c.set.config.enables(volumeAttachment) && !strings.Contains(provisioner, "/") {
+		return corev1.PersistentVolumeSource{CSI: &corev1.CSIPersistentVolumeSource{Driver: provisioner, VolumeHandle: name}}
+	}
+	return corev1.PersistentVolumeSource{HostPath: &corev1.HostPathVolumeSource{Path: "/volumes/" + name}}
 }
 
 func claimReference(claim *corev1.PersistentVolumeClaim) *corev1.ObjectReference {
