@@ -77,6 +77,7 @@ func TestShardsThatDoNotFit(t *testing.T) {
 		"seed 3 is in two reports":    {explore(1, 3), explore(3, 3)},
 		"the same --seed":             {shard(1), shard(2, func(r *reports.Report) { r.Shard.Seed = 5 })},
 		"the same --runs":             {shard(1), shard(2, func(r *reports.Report) { r.Shard.Runs = 5 })},
+		"was changed between them":    {shard(1, func(r *reports.Report) { r.Shard.Source = "a" }), shard(2, func(r *reports.Report) { r.Shard.Source = "b" })},
 		"the same N":                  {shard(1), shard(2, func(r *reports.Report) { r.Shard.Count = 2 })},
 		"the same build":              {shard(1), shard(2, func(r *reports.Report) { r.Mode = "exact" })},
 		"the same paths":              {shard(1), shard(2, func(r *reports.Report) { r.Name = "b" })},

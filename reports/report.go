@@ -64,6 +64,8 @@ type Shard struct {
 	// Seed and Runs are the first seed and the runs of the whole campaign.
 	Seed uint64 `json:"seed"`
 	Runs int    `json:"runs"`
+	// Source is a digest of the scenario and of the files that it reads, if that is known.
+	Source string `json:"source,omitempty"`
 }
 
 // Collect sums up the reports of different scenarios in one, which holds them

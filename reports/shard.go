@@ -46,6 +46,8 @@ func sameCampaign(a, b *Report) error {
 		return differ("the campaign's seed", a.Shard.Seed, b.Shard.Seed, "give all the same --seed")
 	case a.Shard.Runs != b.Shard.Runs:
 		return differ("the campaign's runs", a.Shard.Runs, b.Shard.Runs, "give all the same --runs")
+	case a.Shard.Source != b.Shard.Source && a.Shard.Source != "" && b.Shard.Source != "":
+		return differ("the digest of their scenario", a.Shard.Source, b.Shard.Source, "it or a file that it reads was changed between them, so run them again")
 	case a.Mode != b.Mode && a.Mode != "" && b.Mode != "":
 		return differ("mode", a.Mode, b.Mode, "run all from the same build")
 	}
