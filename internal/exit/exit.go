@@ -9,10 +9,10 @@ import (
 	"os/signal"
 	"strings"
 	"syscall"
-	"unicode"
 
 	"github.com/spf13/cobra"
 
+	"github.com/reconsim/reconsim/internal/plain"
 	"github.com/reconsim/reconsim/reports"
 )
 
@@ -57,7 +57,7 @@ func Execute(root *cobra.Command) int {
 	err := root.ExecuteContext(ctx)
 	var code Code
 	if err != nil && !errors.As(err, &code) {
-		root.PrintErrf("%s: %s\n", root.Name(), printable(err.Error()))
+		root.PrintErrf("%s: %s\n", root.Name(), plain.Clip(strings.TrimRight(err.Error(), "\n")))
 		code = BadInput
 	}
 	return int(code)
@@ -66,17 +66,4 @@ func Execute(root *cobra.Command) int {
 // Usage adds to an error in the arguments where to find the right ones.
 func Usage(command *cobra.Command, err error) error {
 	return fmt.Errorf("%w\nRun '%s --help' for usage", err, command.CommandPath())
-}
-
-// printable keeps the text of a user's file from driving the terminal.
-func printable(text string) string {
-	var out strings.Builder
-	for _, r := range strings.TrimRight(text, "\n") {
-		if unicode.IsControl(r) && r != '\n' && r != '\t' {
-			fmt.Fprintf(&out, `\x%02x`, r)
-		} else {
-			out.WriteRune(r)
-		}
-	}
-	return out.String()
 }

@@ -24,19 +24,34 @@ func Documents(path string) ([]*yaml.Node, error) {
 // Parse is [Documents] for text that begins on the line of start. The nodes are within the limits,
 // so they can be walked, aliases included, without further care.
 func Parse(start Place, text []byte) ([]*yaml.Node, error) {
+	var documents []*yaml.Node
+	if err := eachDocument(start, text, appendTo(&documents)); err != nil {
+		return nil, err
+	}
+	return documents, nil
+}
+
+func appendTo(documents *[]*yaml.Node) func(*yaml.Node) error {
+	return func(document *yaml.Node) error {
+		*documents = append(*documents, document)
+		return nil
+	}
+}
+
+// eachDocument is [Parse] for a caller that need not hold all the nodes at once.
+func eachDocument(start Place, text []byte, visit func(*yaml.Node) error) error {
 	start.Column = 1
+	if err := CheckValues(start, text); err != nil {
+		return err
+	}
 	if !looksLikeJSON(text) {
-		return parseYAML(start, text)
+		return eachYAML(start, text, visit)
 	}
-	documents, jsonErr := parseJSON(start, text)
-	if jsonErr == nil || errors.Is(jsonErr, ErrLimit) {
-		return documents, jsonErr
+	documents, err := parseBracketed(start, text)
+	for i := 0; i < len(documents) && err == nil; i++ {
+		err, documents[i] = visit(documents[i]), nil
 	}
-	// YAML's flow style starts as JSON does, and allows comments and trailing commas.
-	if documents, err := parseYAML(start, text); err == nil || errors.Is(err, ErrLimit) {
-		return documents, err
-	}
-	return nil, jsonErr
+	return err
 }
 
 func looksLikeJSON(text []byte) bool {
@@ -44,24 +59,36 @@ func looksLikeJSON(text []byte) bool {
 	return len(text) > 0 && (text[0] == '{' || text[0] == '[')
 }
 
-func parseYAML(start Place, text []byte) ([]*yaml.Node, error) {
-	var documents []*yaml.Node
+// parseBracketed reads JSON, or YAML's flow style, which starts as JSON does and allows comments and trailing commas.
+func parseBracketed(start Place, text []byte) ([]*yaml.Node, error) {
+	documents, jsonErr := parseJSON(start, text)
+	if jsonErr == nil || errors.Is(jsonErr, ErrLimit) {
+		return documents, jsonErr
+	}
+	if err := eachYAML(start, text, appendTo(&documents)); err == nil || errors.Is(err, ErrLimit) {
+		return documents, err
+	}
+	return nil, jsonErr
+}
+
+func eachYAML(start Place, text []byte, visit func(*yaml.Node) error) error {
 	limits := gauge{file: start.File, anchored: map[*yaml.Node]extent{}}
 	decoder := yaml.NewDecoder(bytes.NewReader(text))
 	for {
 		var document yaml.Node
 		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
-			return documents, nil
+			return nil
 		} else if err != nil {
-			return nil, yamlError(start, text, err)
+			return yamlError(start, text, err)
 		}
 		root := document.Content[0]
 		shiftLines(root, start.Line-1)
-		if _, err := limits.measure(root, 0); err != nil {
-			return nil, err
+		_, err := limits.measure(root, 0)
+		if err == nil && !IsNull(root) {
+			err = visit(root)
 		}
-		if !IsNull(root) {
-			documents = append(documents, root)
+		if err != nil {
+			return err
 		}
 	}
 }
@@ -76,7 +103,10 @@ func shiftLines(n *yaml.Node, by int) {
 	}
 }
 
-var yamlMessage = regexp.MustCompile(`(?s)^(?:yaml: )?(?:line (\d+): )?(.*)$`)
+var (
+	yamlMessage   = regexp.MustCompile(`(?s)^(?:yaml: )?(?:line (\d+): )?(.*)$`)
+	unknownAnchor = regexp.MustCompile(`^unknown anchor '(.*)' referenced`)
+)
 
 // slips are the usual causes of broken YAML, none of which the parser names.
 var slips = []struct {
@@ -108,6 +138,10 @@ func yamlError(start Place, text []byte, err error) error {
 	}
 	if strings.Contains(problem, "exceeded max depth") {
 		return place.Wrap(ErrTooDeep)
+	}
+	if anchor := unknownAnchor.FindStringSubmatch(problem); anchor != nil { // The name may be a password.
+		before, _, _ := bytes.Cut(text, []byte("*"+anchor[1]))
+		return start.after(before).Errorf("not valid YAML: the alias has no anchor before it; if this is text that starts with *, quote it")
 	}
 	return advise(text, place.Errorf("not valid YAML: %s", problem))
 }

@@ -75,7 +75,7 @@ func TestSavedFormsReadLikeCleanOnes(t *testing.T) {
 		"CR":                       strings.ReplaceAll(cleanYAML, "\n", "\r"),
 		"PowerShell's redirect":    utf16(crlf, unicode.LittleEndian, unicode.UseBOM),
 		"UTF-16 big-endian":        utf16(cleanYAML, unicode.BigEndian, unicode.UseBOM),
-		"UTF-16 without a mark":    utf16(cleanJSON, unicode.LittleEndian, unicode.IgnoreBOM),
+		"gzip of UTF-16":           zipped(utf16(cleanJSON, unicode.LittleEndian, unicode.UseBOM)),
 		"gzip":                     zipped(cleanYAML),
 		"comments, empty parts":    "# one\n---\n---\n# two\n---\n" + cleanYAML + "...\n---\nnull\n",
 		"anchors":                  "<<: [&a {apiVersion: v1, kind: Pod}, {apiVersion: v2}, *a]\n" + strings.TrimPrefix(cleanYAML, "apiVersion: v1\n"),
@@ -126,7 +126,11 @@ func TestBadFilesNameThePlaceAndTheFix(t *testing.T) {
 		"a: &a [*a]\n":              "f.yaml:1:8: the alias *a is inside its own anchor",
 		"```yaml\na: b\n```\n":      "remove the Markdown fence",
 		"a:\u00a0b\nc: d\n":         "replace the no-break space",
-		"a: .inf\n":                 "f.yaml:1:4: JSON has no number +Inf",
+		utf16(cleanJSON, unicode.LittleEndian, unicode.IgnoreBOM): "f.yaml:1:2: the byte 0x0 is not UTF-8; save the file as UTF-8",
+		"\uFEFFa: \xfc":              "f.yaml:1:4: the byte 0xfc is not UTF-8",
+		"a: b\npassword: *hunter2\n": "f.yaml:2:11: not valid YAML: the alias has no anchor before it; if",
+		"password: !!int hunter2\n":  "f.yaml:1:11: the value does not fit its tag !!int",
+		"a: .inf\n":                  "f.yaml:1:4: JSON has no number +Inf",
 		"{apiVersion: v1, kind: Pod, metadata: {name: 7}}": "metadata.name of the Pod is read as 7, which is not text; quote it",
 	} {
 		if _, err := objectsOf(t, text); err == nil || !strings.Contains(err.Error(), want) {
@@ -146,19 +150,25 @@ func aliasBomb() string {
 func TestLimits(t *testing.T) {
 	deep := strings.Repeat("[", input.MaxDepth-10) + strings.Repeat("]", input.MaxDepth-10)
 	for name, text := range map[string]string{
-		"size":                  zipped(strings.Repeat(" ", input.MaxSize+1)),
-		"JSON depth":            strings.Repeat("[", 1_000_000),
-		"YAML depth":            "a: " + strings.Repeat("[", 300) + strings.Repeat("]", 300),
-		"YAML depth, far past":  "a: " + strings.Repeat("[", 20_000),
-		"depth through aliases": "a: &a " + deep + "\nb: " + strings.Replace(deep, "[]", "[*a]", 1),
-		"alias count":           aliasBomb(),
-		"alias text":            "a: &a " + strings.Repeat("x", 1<<16) + "\nb: [" + strings.Repeat("*a,", 200) + "]",
+		"size":                   zipped(strings.Repeat(" ", input.MaxSize+1)),
+		"JSON depth":             strings.Repeat("[", 1_000_000),
+		"YAML depth":             "a: " + strings.Repeat("[", 300) + strings.Repeat("]", 300),
+		"YAML depth, far past":   "a: " + strings.Repeat("[", 20_000),
+		"depth through aliases":  "a: &a " + deep + "\nb: " + strings.Replace(deep, "[]", "[*a]", 1),
+		"values in a JSON list":  "[" + strings.Repeat("1,", 400_000) + "1]",
+		"values in a flow map":   "--- !!map {" + strings.Repeat("a: 1,", 400_000) + "}",
+		"values in a block list": "a: it's\nb:\n" + strings.Repeat("-\n", 400_000),
+		"values after text":      "- a: |\n    'x\n  b: [" + strings.Repeat("[],", 500_000) + "]",
+		"alias count":            aliasBomb(),
+		"alias text":             "a: &a " + strings.Repeat("x", 1<<16) + "\nb: [" + strings.Repeat("*a,", 200) + "]",
 	} {
 		if _, err := objectsOf(t, text); !errors.Is(err, input.ErrLimit) {
 			t.Errorf("%s: got %v", name, err)
 		}
 	}
-	if _, err := objectsOf(t, cleanYAML+"x: "+deep+"\ny: "+strings.Repeat("z", 3<<20)); err != nil {
+	table := "[" + strings.Repeat("1,", 400_000)
+	text := fmt.Sprintf("%sx: %s\nplain: a\n  %s\nblock: |\n  a\n\n  %[3]s\nquoted: \"\\\"%[3]s\" # %[3]s\n", cleanYAML, deep, table)
+	if _, err := objectsOf(t, text); err != nil {
 		t.Errorf("within the limits: %v", err)
 	}
 }
@@ -179,12 +189,29 @@ func TestFolders(t *testing.T) {
 		t.Errorf("got %v, %v; want %v", got, err, want)
 	}
 
-	files["broken.yaml"] = cleanYAML + "x: ["
-	if _, err := input.Objects(write(t, files)); err == nil || !strings.Contains(err.Error(), "broken.yaml") {
-		t.Errorf("a broken manifest: got %v", err)
+	for _, text := range []string{cleanYAML + "x: [", strings.TrimPrefix(cleanYAML, "apiVersion: v1\n"), utf16(cleanYAML, unicode.BigEndian, unicode.IgnoreBOM)} {
+		files["broken.yaml"] = text
+		if _, err := input.Objects(write(t, files)); err == nil || !strings.Contains(err.Error(), "broken.yaml") {
+			t.Errorf("%q: got %v", text, err)
+		}
+	}
+	if objects, err := input.Objects(write(t, map[string]string{"any.yaml": "{apiVersion: v1, kind: Pod, status: {phase: Failed}}"})); len(objects) != 1 {
+		t.Errorf("an object with no name: got %v, %v", objects, err)
 	}
 	if _, err := input.Objects(t.TempDir()); err == nil {
 		t.Error("an empty folder gave no error")
+	}
+}
+
+func TestAKeyThatIsGivenTwiceIsKnown(t *testing.T) {
+	for rest, line := range map[string]int{"  text: other\n": 6, "kind: ConfigMap\n": 0, "x: {<<: {a: 1}, a: 2}\n": 0} {
+		objects, err := objectsOf(t, cleanYAML+rest)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := objects[0].Shadowed; (got == nil) != (line == 0) || got != nil && got.Line != line {
+			t.Errorf("%q: got %v, want line %d", rest, got, line)
+		}
 	}
 }
 
@@ -218,6 +245,7 @@ func FuzzObjects(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, text []byte) {
 		var objects []input.Object
+		input.CountValues(text)
 		documents, err := input.Parse(input.Place{File: "fuzzed", Line: 1}, input.Normalize(text))
 		if err == nil {
 			objects, err = input.ObjectsIn("fuzzed", documents...)

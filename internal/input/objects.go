@@ -1,7 +1,8 @@
 package input
 
 import (
-	"bytes"
+	"regexp"
+	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -14,6 +15,8 @@ type Object struct {
 	*unstructured.Unstructured
 	File string
 	Line int
+	// Shadowed is the place of a key that is given again further down, where the later value counts. It may be nil.
+	Shadowed *Place
 }
 
 // Place returns where the object starts.
@@ -45,11 +48,22 @@ func pathObjects(path string) ([]Object, error) {
 	} else if folder {
 		return folderObjects(path)
 	}
-	documents, err := Documents(path)
+	text, err := ReadFile(path)
 	if err != nil {
 		return nil, err
 	}
-	return ObjectsIn(path, documents...)
+	return objectsOf(path, text, func(*yaml.Node) bool { return true })
+}
+
+func objectsOf(file string, text []byte, wanted func(document *yaml.Node) bool) ([]Object, error) {
+	c := collector{file: file}
+	err := eachDocument(Place{File: file, Line: 1}, text, func(document *yaml.Node) error {
+		if !wanted(document) {
+			return nil
+		}
+		return c.addAll([]*yaml.Node{document}, "", "")
+	})
+	return c.objects, err
 }
 
 func folderObjects(folder string) ([]Object, error) {
@@ -59,11 +73,7 @@ func folderObjects(folder string) ([]Object, error) {
 	}
 	var all []Object
 	for _, file := range files {
-		documents, err := objectDocuments(file)
-		if err != nil {
-			return nil, err
-		}
-		objects, err := ObjectsIn(file, documents...)
+		objects, err := objectsAmong(file)
 		if err != nil {
 			return nil, err
 		}
@@ -72,34 +82,35 @@ func folderObjects(folder string) ([]Object, error) {
 	return all, nil
 }
 
-// objectDocuments returns those documents of a file that are meant as objects.
+// objectMark is in every file that holds objects, even if one of the two keys was forgotten or the encoding is not ours.
+var objectMark = regexp.MustCompile(`apiVersion|(?m:^kind:)|\x00`)
+
+// objectsAmong returns those documents of a file that are meant as objects.
 // A broken file is an error only if it may hold some.
-func objectDocuments(file string) ([]*yaml.Node, error) {
+func objectsAmong(file string) ([]Object, error) {
 	text, err := ReadFile(file)
-	if text != nil && !bytes.Contains(text, []byte("apiVersion")) {
+	if text != nil && !objectMark.Match(text) {
 		return nil, nil
 	} else if err != nil {
 		return nil, err
 	}
-	documents, err := Parse(Place{File: file, Line: 1}, text)
-	var kept []*yaml.Node
-	for _, document := range documents {
-		if meantAsObject(document) {
-			kept = append(kept, document)
-		}
-	}
-	return kept, err
+	return objectsOf(file, text, meantAsObject)
 }
 
 func meantAsObject(n *yaml.Node) bool {
 	if n = Resolve(n); n.Kind == yaml.SequenceNode {
 		return len(n.Content) > 0 && meantAsObject(n.Content[0])
 	}
-	apiVersion := Text(n, "apiVersion")
-	if strings.HasPrefix(apiVersion, "kustomize.config.k8s.io/") || strings.HasPrefix(apiVersion, "reconsim/") {
+	apiVersion, kind := Text(n, "apiVersion"), Text(n, "kind")
+	has := func(key string) bool { return Lookup(n, key) != nil }
+	switch {
+	case strings.HasPrefix(apiVersion, "kustomize.config.k8s.io/") || strings.HasPrefix(apiVersion, "reconsim/"):
 		return false
+	case has("metadata") || listItems(n) != nil:
+		return apiVersion != "" || kind != ""
 	}
-	return (apiVersion != "" || Text(n, "kind") != "") && (Lookup(n, "metadata") != nil || listItems(n) != nil)
+	// An expectation needs no name. Tools' own configuration has a kind too, but none of these keys.
+	return apiVersion != "" && kind != "" && slices.ContainsFunc([]string{"spec", "status", "data"}, has)
 }
 
 // ObjectsIn converts nodes of a file to objects. A node is an object, a List, or a sequence of those.
@@ -163,7 +174,11 @@ func (c *collector) add(n *yaml.Node, apiVersion, kind string) error {
 	if err := checkIdentity(place, object); err != nil {
 		return err
 	}
-	c.objects = append(c.objects, Object{Unstructured: object, File: c.file, Line: n.Line})
+	added := Object{Unstructured: object, File: c.file, Line: n.Line}
+	if key := shadowed(n); key != nil {
+		added.Shadowed = &Place{File: c.file, Line: key.Line, Column: key.Column}
+	}
+	c.objects = append(c.objects, added)
 	return nil
 }
 

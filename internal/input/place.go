@@ -6,6 +6,8 @@ import (
 	"unicode/utf8"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/reconsim/reconsim/internal/plain"
 )
 
 // A Place is a position in a file. Line and Column count from 1; 0 means unknown.
@@ -30,9 +32,9 @@ func (p Place) String() string {
 	return fmt.Sprintf("%s:%d:%d", p.File, p.Line, p.Column)
 }
 
-// Wrap returns err with the place in front.
+// Wrap returns err with the place in front, and cut short if it quotes much of the file.
 func (p Place) Wrap(err error) error {
-	return fmt.Errorf("%s: %w", p, err)
+	return plain.Error(fmt.Errorf("%s: %w", p, err))
 }
 
 // Errorf is [fmt.Errorf] with the place in front.

@@ -22,14 +22,14 @@ func Open(path string) (io.ReadCloser, error) {
 	if err != nil {
 		return nil, fileError(path, err)
 	}
-	text, err := decode(bufio.NewReader(file))
+	raw, err := unzip(bufio.NewReader(file))
 	if err != nil {
 		return nil, errors.Join(fileError(path, err), file.Close())
 	}
 	return struct {
 		io.Reader
 		io.Closer
-	}{text, file}, nil
+	}{transform.NewReader(raw, unicode.BOMOverride(transform.Nop)), file}, nil
 }
 
 // ReadFile returns a file's text as UTF-8 with "\n" for line ends. It refuses more than [MaxSize].
@@ -60,49 +60,26 @@ func Normalize(text []byte) []byte {
 	return bytes.TrimPrefix(text, []byte(byteOrderMark))
 }
 
-// CheckUTF8 names the first byte of text, which begins at start, that is not UTF-8.
-// A legacy code page cannot be told from another, so none is guessed.
+// CheckUTF8 names the first byte of text, which begins at start, that is not UTF-8. A zero byte counts as one,
+// since it is the sign of UTF-16 with no byte order mark. One encoding cannot be told from another, so none is guessed.
 func CheckUTF8(start Place, text []byte) error {
-	if utf8.Valid(text) {
+	if utf8.Valid(text) && bytes.IndexByte(text, 0) < 0 {
 		return nil
 	}
 	for offset := 0; ; {
 		r, size := utf8.DecodeRune(text[offset:])
-		if r == utf8.RuneError && size == 1 {
+		if r == 0 || r == utf8.RuneError && size == 1 {
 			return start.after(text[:offset]).Errorf("the byte %#x is not UTF-8; save the file as UTF-8", text[offset])
 		}
 		offset += size
 	}
 }
 
-func decode(r *bufio.Reader) (io.Reader, error) {
-	head, err := r.Peek(4)
-	if err != nil && !errors.Is(err, io.EOF) {
-		return nil, err
+func unzip(r *bufio.Reader) (io.Reader, error) {
+	if head, _ := r.Peek(2); bytes.Equal(head, []byte{0x1f, 0x8b}) { // an error comes again with the first read
+		return gzip.NewReader(r)
 	}
-	if !bytes.HasPrefix(head, []byte{0x1f, 0x8b}) {
-		return asUTF8(r), nil
-	}
-	unzipped, err := gzip.NewReader(r)
-	if err != nil {
-		return nil, err
-	}
-	return asUTF8(bufio.NewReader(unzipped)), nil
-}
-
-// asUTF8 knows UTF-16 by its byte order mark, or else by the zero half of a first ASCII character.
-func asUTF8(r *bufio.Reader) io.Reader {
-	head, _ := r.Peek(3) // an error comes again with the first read
-	switch {
-	case len(head) < 2:
-	case head[0] == 0xff && head[1] == 0xfe, head[0] != 0 && head[1] == 0:
-		return transform.NewReader(r, unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewDecoder())
-	case head[0] == 0xfe && head[1] == 0xff, head[0] == 0 && head[1] != 0:
-		return transform.NewReader(r, unicode.UTF16(unicode.BigEndian, unicode.UseBOM).NewDecoder())
-	case string(head) == byteOrderMark:
-		_, _ = r.Discard(len(byteOrderMark)) // already buffered
-	}
-	return r
+	return r, nil
 }
 
 // fileError names the path once, without the system call that failed.

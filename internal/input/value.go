@@ -63,6 +63,28 @@ func mergedFields(sources []*yaml.Node) []Field {
 	return fields
 }
 
+// shadowed returns the first key, in a node or below it, that a later one of its map overrides with another value.
+func shadowed(n *yaml.Node) *yaml.Node {
+	if n.Kind == yaml.MappingNode {
+		earlier := map[string]Field{}
+		for _, field := range Fields(n) {
+			old, twice := earlier[field.Key.Value]
+			if twice && (old.Value.Kind != yaml.ScalarNode || old.Value.Value != field.Value.Value) {
+				return old.Key
+			}
+			if !field.Merged {
+				earlier[field.Key.Value] = field
+			}
+		}
+	}
+	for _, child := range n.Content {
+		if key := shadowed(child); key != nil {
+			return key
+		}
+	}
+	return nil
+}
+
 // Lookup returns the value of a key, or nil if n is not a map or lacks the key.
 func Lookup(n *yaml.Node, key string) *yaml.Node {
 	if n == nil || Resolve(n).Kind != yaml.MappingNode {
@@ -138,8 +160,8 @@ func scalarValue(file string, n *yaml.Node) (any, error) {
 		return n.Value, nil
 	}
 	var value any
-	if err := n.Decode(&value); err != nil {
-		return nil, At(file, n).Wrap(err)
+	if n.Decode(&value) != nil { // The library's error quotes the value, which may be a Secret's.
+		return nil, At(file, n).Errorf("the value does not fit its tag %s; remove the tag", n.ShortTag())
 	}
 	switch number := value.(type) {
 	case int:

@@ -35,6 +35,9 @@ func Check(what, name string, valid []string) error {
 func closest(name string, valid []string) string {
 	best, least := "", len(name)/2+2
 	for _, candidate := range valid {
+		if len(name) > 2*len(candidate)+1 {
+			continue // too far off, and a huge name would take long to measure
+		}
 		d := distance(strings.ToLower(name), strings.ToLower(candidate))
 		if d < least && d <= max(len(candidate), len(name))/2 {
 			best, least = candidate, d

@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/term"
 
+	"github.com/reconsim/reconsim/internal/plain"
 	"github.com/reconsim/reconsim/reports"
 )
 
@@ -54,7 +55,7 @@ func (c *console) print(line string) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.erase()
-	c.write(line + "\n")
+	c.write(plain.Text(line) + "\n")
 }
 
 func (c *console) found(campaign int, findings []reports.Finding) {
