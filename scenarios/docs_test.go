@@ -3,7 +3,6 @@ package scenarios_test
 import (
 	"path/filepath"
 	"regexp"
-	"strings"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
@@ -32,9 +31,6 @@ var _ = Describe("the docs", func() {
 	It("have YAML samples that pass, and fit the schema", func() {
 		for _, text := range samples("yaml") {
 			By(text)
-			if strings.HasPrefix(text, "spec:") {
-				text = header + text
-			}
 			Expect(validateBySchema(text)).To(Succeed())
 			documents, err := input.Parse(input.Place{Line: 1}, []byte(text))
 			Expect(err).NotTo(HaveOccurred())

@@ -112,7 +112,7 @@ var _ = Describe("CEL", func() {
 		Entry(nil, `{each: {kind: ConfigMap, name: a}, cel: "self.data.size() > 2"}`, "ConfigMap default/a: self.data.size() > 2 is false (wanted 1 > 2)"),
 		Entry(nil, `{cel: "cluster.get('ConfigMap', 'default', 'a') == null", message: still there}`, "still there"),
 		Entry(nil, `{each: {kind: ConfigMap, labels: {no: such}}, cel: "true"}`, "no ConfigMap matches"),
-		Entry(nil, `{each: {kind: ConfigMap, name: a}, cel: "self.spec.paused"}`, "no such key: spec (guard a field"),
+		Entry(nil, `{each: {kind: ConfigMap, name: a}, cel: "self.immutable"}`, "no such key: immutable (guard a field"),
 	)
 
 	It("holds an invariant against every write, not only at rest", func() {
@@ -137,7 +137,7 @@ var _ = Describe("recordings", func() {
 		}
 		report := explore(scenario(spec...))
 		expectPass(report)
-		Expect(report.Notes).To(BeEmpty())
+		Expect(report.Notes).To(ConsistOf(MatchRegexp(file + `: replayed \d+ of \d+ records, and skipped`)))
 	},
 		Entry(nil, "deployments.watch.json", webIsBack),
 		Entry(nil, "configmaps.watch.jsonl", []string{

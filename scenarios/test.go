@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"github.com/reconsim/reconsim/internal/gotest"
+	"github.com/reconsim/reconsim/internal/reportdir"
 	"github.com/reconsim/reconsim/reports"
 	"github.com/reconsim/reconsim/scenarios/internal/plan"
 	"github.com/reconsim/reconsim/sim"
@@ -18,16 +19,21 @@ func Test(t *testing.T, config sim.Config, paths ...string) {
 	if len(paths) == 0 {
 		t.Fatal("reconsim: name at least one scenario file or folder")
 	}
+	if err := reportdir.Prepare(config.ReportDir); err != nil {
+		t.Fatalf("reconsim: %v", err)
+	}
 	plans, err := plan.Load(config, paths...)
 	if err != nil {
 		t.Fatalf("reconsim: %v", err)
 	}
 	var results []*reports.Report
+	refused := false // a report of the other scenarios would read as a pass
 	for _, p := range plans {
 		t.Run(p.Name, func(t *testing.T) {
 			t.Helper()
 			report, err := explore(t.Name(), p)
 			if err != nil {
+				refused = true
 				t.Fatalf("reconsim: %v", err)
 			}
 			results = append(results, report)
@@ -36,7 +42,7 @@ func Test(t *testing.T, config sim.Config, paths ...string) {
 			}
 		})
 	}
-	if config.ReportDir != "" && len(results) > 0 {
+	if config.ReportDir != "" && len(results) > 0 && !refused {
 		if err := reports.Collect(results...).WriteDir(config.ReportDir); err != nil {
 			t.Fatalf("reconsim: %v", err)
 		}
@@ -46,6 +52,9 @@ func Test(t *testing.T, config sim.Config, paths ...string) {
 // explore runs a plan as the named test.
 func explore(test string, p *plan.Plan) (*reports.Report, error) {
 	settings, err := steer(test, p)
+	if err == nil {
+		err = reportdir.Prepare(settings.ReportDir)
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -5,8 +5,10 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
+	"github.com/reconsim/reconsim/internal/reportdir"
 	"github.com/reconsim/reconsim/reports"
 )
 
@@ -15,17 +17,24 @@ const reportFile = "report.json"
 // Merge joins the reports at paths, and writes the result into out unless that
 // is "". A path is a report, its folder, or a folder of such folders.
 func Merge(paths []string, out string) (*reports.Report, error) {
+	var files []string
+	for _, path := range paths {
+		files = append(files, find(path, out)...)
+	}
+	if !slices.ContainsFunc(files, func(file string) bool { return same(file, out) || same(filepath.Dir(file), out) }) {
+		if err := reportdir.Prepare(out); err != nil {
+			return nil, err
+		}
+	}
 	var parts []*reports.Report
 	var sources strings.Builder
-	for _, path := range paths {
-		for _, file := range find(path, out) {
-			part, err := reports.Read(file)
-			if err != nil {
-				return nil, err
-			}
-			parts = append(parts, part)
-			fmt.Fprintf(&sources, "\n  %s: %s", file, describe(part))
+	for _, file := range files {
+		part, err := reports.Read(file)
+		if err != nil {
+			return nil, err
 		}
+		parts = append(parts, part)
+		fmt.Fprintf(&sources, "\n  %s: %s", file, describe(part))
 	}
 	merged, err := reports.Merge(parts...)
 	if err != nil {

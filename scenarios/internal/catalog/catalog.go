@@ -15,6 +15,7 @@ import (
 	"k8s.io/client-go/kubernetes/scheme"
 
 	"github.com/reconsim/reconsim/internal/nearest"
+	"github.com/reconsim/reconsim/internal/shape"
 )
 
 // CRD is the kind that defines other kinds.
@@ -31,7 +32,9 @@ type Kind struct {
 
 // A Catalog holds the built-in kinds and those that were added to it.
 type Catalog struct {
-	kinds []Kind
+	// Shapes holds the schemas of the same kinds.
+	Shapes shape.Kinds
+	kinds  []Kind
 }
 
 // New returns a catalog of the built-in kinds.
@@ -70,6 +73,7 @@ func (c *Catalog) Learn(object *unstructured.Unstructured) {
 	if object.GroupVersionKind().GroupKind() != CRD.GroupKind() {
 		return
 	}
+	c.Shapes.Learn(object)
 	version := storageVersion(object)
 	kind := Kind{
 		GroupVersionKind: schema.GroupVersionKind{

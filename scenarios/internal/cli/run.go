@@ -6,13 +6,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/reconsim/reconsim/internal/exit"
 	"github.com/reconsim/reconsim/internal/nearest"
+	"github.com/reconsim/reconsim/internal/reportdir"
 	"github.com/reconsim/reconsim/reports"
 	"github.com/reconsim/reconsim/scenarios/internal/jobs"
 	"github.com/reconsim/reconsim/scenarios/internal/plan"
@@ -41,6 +41,9 @@ Exit codes: 0 passed, 1 a finding, 2 bad input or usage, 3 inconclusive.`,
 		Args: r.checkArguments,
 		RunE: r.execute,
 	}
+	command.SetFlagErrorFunc(func(command *cobra.Command, err error) error {
+		return errors.Join(exit.Usage(command, err), r.prepareReportDir())
+	})
 	flags := command.Flags()
 	flags.IntVar(&r.runs, "runs", 0, "make `N` seeded runs of each scenario (default: the file's, or 100)")
 	flags.Uint64Var(&r.seed, "seed", 0, "start at seed `S` (default: the file's, or a fresh one)")
@@ -54,7 +57,9 @@ Exit codes: 0 passed, 1 a finding, 2 bad input or usage, 3 inconclusive.`,
 }
 
 func (r *run) checkArguments(command *cobra.Command, paths []string) error {
-	switch {
+	switch err := r.prepareReportDir(); {
+	case err != nil:
+		return err
 	case len(paths) == 0:
 		return exit.Usage(command, errors.New("name at least one scenario file or folder"))
 	case command.Flags().Changed("runs") && r.runs < 1:
@@ -68,9 +73,6 @@ func (r *run) execute(command *cobra.Command, paths []string) error {
 	if err != nil {
 		return err
 	}
-	if err := r.prepareReportDir(); err != nil {
-		return err
-	}
 	r.jobs.Stderr, r.jobs.FailFast = command.ErrOrStderr(), r.config.FailFast
 	results, err := r.explore(command.Context(), plans)
 	if err != nil {
@@ -78,6 +80,9 @@ func (r *run) execute(command *cobra.Command, paths []string) error {
 	}
 	for i, p := range plans {
 		r.addRepeats(results[i], invocation(command), p)
+		if shard := results[i].Shard; shard != nil {
+			shard.Source = p.Digest
+		}
 	}
 	return r.publish(command, reports.Collect(results...))
 }
@@ -97,12 +102,12 @@ func (r *run) load(paths []string) ([]*plan.Plan, error) {
 	return nil, nearest.Unknown("scenario", r.scenario, names)
 }
 
-// prepareReportDir fails before a long campaign rather than after it.
+// prepareReportDir comes before all that can fail, so that no earlier report is taken for this run's.
 func (r *run) prepareReportDir() error {
-	if r.config.ReportDir == "" {
+	if jobs.IsWorker() {
 		return nil
 	}
-	if err := os.MkdirAll(r.config.ReportDir, 0o750); err != nil {
+	if err := reportdir.Prepare(r.config.ReportDir); err != nil {
 		return fmt.Errorf("--report: %w", err)
 	}
 	return nil

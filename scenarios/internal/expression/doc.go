@@ -2,6 +2,6 @@
 //
 // An expression sees the cluster through the variable cluster, with list(kind),
 // list(kind, namespace) and get(kind, namespace, name), and one object at a time as self.
-// It has CEL's standard macros, optional values, and the strings, sets, lists, regex and
-// quantity libraries of Kubernetes. One evaluation is bounded by a cost limit, so none hangs.
+// The language is that of the API server, whose environment is used as it is: its libraries, and its
+// limit on the cost of one evaluation, so that none hangs.
 package expression

@@ -6,30 +6,15 @@ import (
 	"fmt"
 	"path"
 	"strings"
-	"sync"
 
 	"github.com/google/cel-go/cel"
-	"github.com/google/cel-go/common/ast"
 	"github.com/google/cel-go/common/operators"
 	"github.com/google/cel-go/common/types"
 	"github.com/google/cel-go/common/types/ref"
-	"github.com/google/cel-go/ext"
-	"k8s.io/apiserver/pkg/cel/library"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/reconsim/reconsim/scenarios/internal/catalog"
 )
-
-// MaxCost bounds one evaluation, in CEL's units of about one operation.
-const MaxCost = 1_000_000
-
-var baseEnvironment = sync.OnceValues(func() (*cel.Env, error) {
-	return cel.NewEnv(append(clusterFunctions(),
-		cel.OptionalTypes(), cel.CrossTypeNumericComparisons(true), cel.DefaultUTCTimeZone(true),
-		ext.Strings(), ext.Sets(), ext.Bindings(), ext.TwoVarComprehensions(),
-		library.Lists(), library.Regex(), library.Quantity(),
-	)...)
-})
 
 // An Expression is a compiled condition. Its exported fields may be set before its first use.
 type Expression struct {
@@ -46,7 +31,7 @@ type Expression struct {
 	plain, traced cel.Program
 }
 
-// Compile checks an expression's syntax, its types and the kinds that it names.
+// Compile checks an expression's syntax, its types, and the kinds and fields that it names.
 // With a selector, it is evaluated for each object that this picks.
 func Compile(text string, each *Selector, kinds *catalog.Catalog) (*Expression, error) {
 	env, err := baseEnvironment()
@@ -57,36 +42,28 @@ func Compile(text string, each *Selector, kinds *catalog.Catalog) (*Expression, 
 		return nil, err
 	}
 	e := &Expression{text: strings.Join(strings.Fields(text), " "), each: each, catalog: kinds}
-	if e.tree, err = check(env, text, kinds); err != nil {
+	if e.tree, err = check(env, text); err != nil {
 		return nil, err
 	}
-	if e.plain, err = env.Program(e.tree, cel.CostLimit(MaxCost)); err != nil {
+	if err := checkFields(body(e.tree), each, kinds); err != nil {
 		return nil, err
 	}
-	e.traced, err = env.Program(e.tree, cel.CostLimit(MaxCost), cel.EvalOptions(cel.OptTrackState))
+	if e.plain, err = env.Program(e.tree); err != nil {
+		return nil, err
+	}
+	e.traced, err = env.Program(e.tree, cel.EvalOptions(cel.OptTrackState))
 	return e, err
 }
 
-func check(env *cel.Env, text string, kinds *catalog.Catalog) (*cel.Ast, error) {
-	tree, issues := env.Compile(text)
-	if err := issues.Err(); err != nil {
+func check(env *cel.Env, text string) (*cel.Ast, error) {
+	tree, err := compile(env, text)
+	if err != nil {
 		return nil, fmt.Errorf("not valid CEL%s:\n%s", hint(err), strings.ReplaceAll(err.Error(), "ERROR: <input>:", ""))
 	}
-	if result := tree.OutputType(); !result.IsExactType(cel.BoolType) && !result.IsExactType(cel.DynType) {
+	if result := tree.NativeRep().GetType(body(tree).ID()); !result.IsExactType(cel.BoolType) && !result.IsExactType(cel.DynType) {
 		return nil, fmt.Errorf("the expression must be true or false, but its type is %s", result)
 	}
-	for _, call := range ast.MatchDescendants(ast.NavigateAST(tree.NativeRep()), readsCluster) {
-		if kind, literal := call.AsCall().Args()[0].AsLiteral().(types.String); literal {
-			if _, err := kinds.Named(string(kind)); err != nil {
-				return nil, err
-			}
-		}
-	}
 	return tree, nil
-}
-
-func readsCluster(e ast.NavigableExpr) bool {
-	return ast.FunctionMatcher("list")(e) || ast.FunctionMatcher("get")(e)
 }
 
 func hint(err error) string {
@@ -142,7 +119,7 @@ var comparisons = map[string]string{
 
 // sides shows the numbers of a comparison that failed. Text is not shown, as it may come from a Secret.
 func (e *Expression) sides(variables map[string]any) string {
-	call := e.tree.NativeRep().Expr().AsCall()
+	call := body(e.tree).AsCall()
 	symbol, isComparison := comparisons[call.FunctionName()]
 	if !isComparison {
 		return ""

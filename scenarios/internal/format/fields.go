@@ -13,6 +13,7 @@ import (
 var (
 	durationType = reflect.TypeFor[time.Duration]()
 	placeType    = reflect.TypeFor[input.Place]()
+	specType     = reflect.TypeFor[Spec]()
 	stepType     = reflect.TypeFor[Step]()
 )
 

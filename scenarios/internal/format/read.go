@@ -1,11 +1,8 @@
 package format
 
 import (
-	"bytes"
-	"io"
 	"path/filepath"
 	"reflect"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -39,8 +36,8 @@ func readFolder(folder string) ([]*Scenario, error) {
 		return nil, err
 	}
 	var all []*Scenario
-	for _, file := range slices.DeleteFunc(files, holdsNoScenario) {
-		documents, err := input.Documents(file)
+	for _, file := range files {
+		documents, err := scenarioDocuments(file)
 		if err != nil {
 			return nil, err
 		}
@@ -56,27 +53,18 @@ func readFolder(folder string) ([]*Scenario, error) {
 	return all, nil
 }
 
-var scenarioMark = regexp.MustCompile(`apiVersion["']?\s*:\s*["']?reconsim|kind["']?\s*:\s*["']?Scenario\b`)
-
-// holdsNoScenario spares a folder's other files from being parsed: they may be templates, or huge recordings.
-func holdsNoScenario(file string) bool {
-	r, err := input.Open(file)
-	if err != nil {
-		return false
-	}
-	defer r.Close()
-	const enough = 4 << 20
-	head, _ := io.ReadAll(io.LimitReader(r, enough))
-	mentioned := bytes.Contains(head, []byte("reconsim")) || bytes.Contains(head, []byte("Scenario"))
-	return !mentioned || !scenarioMark.Match(head)
-}
-
 // Decode returns the scenarios among the documents of a file, and among the items of its Lists.
 func Decode(file string, documents []*yaml.Node) ([]*Scenario, error) {
 	var scenarios []*Scenario
-	for _, document := range slices.DeleteFunc(flatten(documents), isOther) {
-		s := new(Scenario)
-		if err := checkVersion(file, document); err != nil {
+	for _, document := range flatten(documents) {
+		if isOther(document) {
+			if err := checkStray(file, document); err != nil && len(scenarios) > 0 {
+				return nil, err
+			}
+			continue
+		}
+		s := &Scenario{Document: document}
+		if err := checkHeader(file, document); err != nil {
 			return nil, err
 		}
 		if err := (decoder{file: file}).decode(document, reflect.ValueOf(s).Elem()); err != nil {
@@ -102,25 +90,4 @@ func flatten(documents []*yaml.Node) []*yaml.Node {
 		flat = append(flat, items(document)...)
 	}
 	return flat
-}
-
-// isOther is false of a scenario with one mistake in its header, so that the mistake is reported.
-func isOther(n *yaml.Node) bool {
-	apiVersion, kind := input.Text(n, "apiVersion"), input.Text(n, "kind")
-	group, _, _ := strings.Cut(apiVersion, "/")
-	switch {
-	case group == "reconsim":
-		return false
-	case kind == "Scenario":
-		return strings.Contains(group, ".") && !strings.HasPrefix(group, "reconsim")
-	}
-	return true
-}
-
-// checkVersion comes first, since the fields of another version would all be unknown.
-func checkVersion(file string, document *yaml.Node) error {
-	if version := input.Text(document, "apiVersion"); version != "" && version != APIVersion {
-		return input.At(file, input.Lookup(document, "apiVersion")).Errorf("apiVersion is %q, and this reconsim reads %q", version, APIVersion)
-	}
-	return nil
 }

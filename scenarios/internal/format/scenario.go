@@ -3,6 +3,8 @@ package format
 import (
 	"time"
 
+	"go.yaml.in/yaml/v3"
+
 	"github.com/reconsim/reconsim/internal/input"
 	"github.com/reconsim/reconsim/sim"
 )
@@ -25,6 +27,7 @@ var enums = map[string][]string{
 // A Scenario is one document of a scenario file.
 type Scenario struct {
 	Place      input.Place
+	Document   *yaml.Node
 	APIVersion string   `key:"apiVersion,required" enum:"apiVersion" doc:"The version of the format."`
 	Kind       string   `key:"kind,required" enum:"kind" doc:"What the document is."`
 	Metadata   Metadata `key:"metadata" doc:"The scenario's identity."`

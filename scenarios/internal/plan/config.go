@@ -19,6 +19,7 @@ type builder struct {
 	*Plan
 	catalog  *catalog.Catalog
 	existing map[recording.Key]bool
+	digest   digest
 }
 
 // Build makes the plan of one scenario.
@@ -27,7 +28,9 @@ func Build(config sim.Config, s *format.Scenario) (*Plan, error) {
 		Plan:     &Plan{Name: s.Metadata.Name, File: s.Place.File, Config: config, Expect: s.Spec.Expect, Origin: filepath.ToSlash(s.Place.File)},
 		catalog:  catalog.New(),
 		existing: map[recording.Key]bool{},
+		digest:   newDigest(),
 	}
+	b.digest.addDocument(s.Document)
 	b.setOptions(s.Spec)
 	// The rules come last, since they may name kinds that the steps define.
 	for _, stage := range []func(format.Spec) error{b.pickOperators, b.addFiles, b.learnCRDs, b.addSteps, b.addInvariants, b.addIgnores} {
@@ -35,6 +38,7 @@ func Build(config sim.Config, s *format.Scenario) (*Plan, error) {
 			return nil, err
 		}
 	}
+	b.Digest = b.digest.String()
 	return b.Plan, nil
 }
 
@@ -146,6 +150,8 @@ func (b *builder) learnCRDs(format.Spec) error {
 	for _, crd := range crds {
 		b.catalog.Learn(crd.Unstructured)
 	}
+	others, _ := input.Objects(slices.Concat(b.Config.Webhooks, b.Config.RBAC)...) // the campaign says what is wrong with these
+	b.digest.addObjects(slices.Concat(crds, others))
 	return nil
 }
 

@@ -5,22 +5,36 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"slices"
+	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/reconsim/reconsim/internal/exported"
 	"github.com/reconsim/reconsim/internal/input"
-	"github.com/reconsim/reconsim/scenarios/internal/exported"
+	"github.com/reconsim/reconsim/internal/shape"
 	"github.com/reconsim/reconsim/scenarios/internal/format"
 	"github.com/reconsim/reconsim/scenarios/internal/recording"
 	"github.com/reconsim/reconsim/sim"
 )
 
 // read returns the objects of a source as they were written.
-func read(source format.Source) ([]input.Object, error) {
+func (b *builder) read(source format.Source) ([]input.Object, error) {
+	objects, err := objectsOf(source)
+	b.digest.addObjects(objects)
+	for _, object := range objects {
+		if object.Shadowed != nil {
+			b.note(*object.Shadowed, "this key is given again further down, and only the later value counts")
+		}
+	}
+	return objects, err
+}
+
+func objectsOf(source format.Source) ([]input.Object, error) {
 	if source.Resource != nil {
 		return source.Resource.Objects, nil
 	}
@@ -35,6 +49,12 @@ func read(source format.Source) ([]input.Object, error) {
 	return objects, nil
 }
 
+func (b *builder) note(place input.Place, text string) {
+	if note := place.String() + ": " + text; !slices.Contains(b.Notes, note) {
+		b.Notes = append(b.Notes, note)
+	}
+}
+
 // clean makes an object that was exported from a cluster read like one that a person wrote.
 func clean(object input.Object) *unstructured.Unstructured {
 	cleaned := object.DeepCopy()
@@ -45,33 +65,44 @@ func clean(object input.Object) *unstructured.Unstructured {
 	return cleaned
 }
 
-// forEach makes a step of each object of a source.
-func forEach(source format.Source, step func(*unstructured.Unstructured) sim.Step) (sim.Step, error) {
-	objects, err := read(source)
+// forEach makes a step of each object of a source, and gives an error the object's place.
+func (b *builder) forEach(source format.Source, step func(input.Object) (sim.Step, error)) (sim.Step, error) {
+	objects, err := b.read(source)
+	if err != nil {
+		return sim.Step{}, err
+	}
+	return group(objects, step)
+}
+
+func group(objects []input.Object, step func(input.Object) (sim.Step, error)) (_ sim.Step, err error) {
 	steps := make([]sim.Step, len(objects))
 	for i, object := range objects {
-		cleaned := clean(object)
-		if exported.Is(object.Unstructured) {
-			cleaned.SetOwnerReferences(nil) // which of them an apply kept depends on the steps before it
+		if steps[i], err = step(object); err != nil {
+			return sim.Step{}, object.Place().Errorf("%s: %w", title(object.Unstructured), err)
 		}
-		steps[i] = step(cleaned)
 	}
-	return sim.Group(steps...), err
+	return sim.Group(steps...), nil
 }
 
 func (b *builder) apply(source format.Source) (sim.Step, error) {
-	objects, err := read(source)
-	var steps []sim.Step
-	for _, object := range ownersFirst(objects) {
+	objects, err := b.read(source)
+	if err != nil {
+		return sim.Step{}, err
+	}
+	return group(ownersFirst(objects), func(object input.Object) (sim.Step, error) {
 		cleaned := clean(object)
 		if exported.Is(object.Unstructured) {
 			b.dropAbsentOwners(object.Place(), cleaned)
 		}
+		sent := &unstructured.Unstructured{Object: maps.Clone(cleaned.Object)}
+		delete(sent.Object, "status")
+		if err := b.catalog.Shapes.Check(sent, shape.Use{}); err != nil {
+			return sim.Step{}, err
+		}
 		b.catalog.Learn(cleaned)
 		b.existing[recording.KeyOf(cleaned)] = true
-		steps = append(steps, sim.Apply(cleaned))
-	}
-	return sim.Group(steps...), err
+		return sim.Apply(cleaned), nil
+	})
 }
 
 // ownersFirst keeps the order of objects, but for moving each owner before its first dependent.
@@ -114,13 +145,35 @@ func (b *builder) dropAbsentOwners(place input.Place, object *unstructured.Unstr
 	})
 }
 
-func patch(p format.Patch) (sim.Step, error) {
-	return forEach(p.Source, func(object *unstructured.Unstructured) sim.Step {
-		if p.Subresource != "" {
-			return patchStatus(object)
+func (b *builder) patch(p format.Patch) (sim.Step, error) {
+	toStatus := p.Subresource != ""
+	return b.forEach(p.Source, func(object input.Object) (sim.Step, error) {
+		fields := patchOf(object, toStatus)
+		note, err := b.catalog.Shapes.CheckPatch(object.GroupVersionKind(), fields, toStatus)
+		if note != "" {
+			b.note(object.Place(), note)
 		}
-		return sim.Patch(object, mergePatch(withoutIdentity(object)))
+		if toStatus {
+			return patchStatus(object.Unstructured, fields), err
+		}
+		if note != "" {
+			delete(fields, "status") // or the campaign would say so again
+		}
+		return sim.Patch(object.Unstructured, mergePatch(fields)), err
 	})
+}
+
+// patchOf returns the fields to send. An exported object gives only its status, or all but that.
+func patchOf(object input.Object, toStatus bool) map[string]any {
+	cleaned := clean(object)
+	if !exported.Is(object.Unstructured) {
+		return withoutIdentity(cleaned)
+	}
+	if status, ok := object.Object["status"]; ok && toStatus {
+		return map[string]any{"status": status}
+	}
+	cleaned.SetOwnerReferences(nil) // which of them an apply kept depends on the steps before it
+	return withoutIdentity(cleaned)
 }
 
 // withoutIdentity returns the fields of an object that do not just name it.
@@ -144,8 +197,8 @@ func mergePatch(fields map[string]any) string {
 }
 
 // patchStatus waits for its target, as Patch does, which has no subresources.
-func patchStatus(object *unstructured.Unstructured) sim.Step {
-	patch := client.RawPatch(types.MergePatchType, []byte(mergePatch(withoutIdentity(object))))
+func patchStatus(object *unstructured.Unstructured, fields map[string]any) sim.Step {
+	patch := client.RawPatch(types.MergePatchType, []byte(mergePatch(fields)))
 	return sim.Group(sim.Patch(object, "{}"), sim.Do("patch the status of "+title(object), func(ctx context.Context, c client.Client) error {
 		return c.Status().Patch(ctx, placed(object), patch)
 	}))
@@ -159,13 +212,13 @@ func placed(object *unstructured.Unstructured) *unstructured.Unstructured {
 }
 
 func title(object *unstructured.Unstructured) string {
-	return object.GetKind() + " " + object.GetName()
+	return strings.TrimSpace(object.GetKind() + " " + object.GetName())
 }
 
 func (b *builder) delete(d format.Delete) (sim.Step, error) {
-	return forEach(d.Source, func(object *unstructured.Unstructured) sim.Step {
-		b.existing[recording.KeyOf(object)] = false
-		return deletion(object, metav1.DeletionPropagation(d.Propagation))
+	return b.forEach(d.Source, func(object input.Object) (sim.Step, error) {
+		b.existing[recording.KeyOf(object.Unstructured)] = false
+		return deletion(object.Unstructured, metav1.DeletionPropagation(d.Propagation)), nil
 	})
 }
 
@@ -174,6 +227,13 @@ func deletion(object *unstructured.Unstructured, propagation metav1.DeletionProp
 	return sim.Delete(object, client.PropagationPolicy(cmp.Or(propagation, metav1.DeletePropagationBackground)))
 }
 
-func match(source format.Source, verb func(client.Object) sim.Step) (sim.Step, error) {
-	return forEach(source, func(object *unstructured.Unstructured) sim.Step { return verb(asStored(object)) })
+func (b *builder) match(source format.Source, verb func(client.Object) sim.Step) (sim.Step, error) {
+	return b.forEach(source, func(object input.Object) (sim.Step, error) {
+		want := object.DeepCopy()
+		unstructured.RemoveNestedField(want.Object, "metadata", "creationTimestamp") // null, from --dry-run
+		if err := b.catalog.Shapes.Check(want, shape.Use{Matched: true}); err != nil {
+			return sim.Step{}, err
+		}
+		return verb(want), nil
+	})
 }

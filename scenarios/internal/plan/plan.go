@@ -31,6 +31,8 @@ type Plan struct {
 
 	// Origin is how a replay file names the scenario.
 	Origin string
+	// Digest sums up the scenario and the files that it reads.
+	Digest string
 }
 
 // Load reads scenario files, folders of them, and replay files. Each plan's

@@ -2,6 +2,7 @@ package plan
 
 import (
 	"context"
+	"slices"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -20,6 +21,7 @@ func (b *builder) replay(r format.Replay) (sim.Step, error) {
 	options := recording.Options{
 		Catalog: b.catalog, Existing: b.existing, Operators: namesOf(b.Config.Operators),
 		SkipWriters: r.SkipWriters, Namespaces: r.Namespaces, MaxGap: r.MaxGap,
+		DisableBuiltins: b.Config.DisableBuiltins,
 	}
 	for _, name := range r.Kinds {
 		kind, err := b.kind(name)
@@ -32,9 +34,10 @@ func (b *builder) replay(r format.Replay) (sim.Step, error) {
 	if err != nil {
 		return sim.Step{}, r.File.Place.Wrap(err)
 	}
-	b.Notes = append(b.Notes, recorded.Warnings...)
+	b.Notes = slices.Concat(b.Notes, []string{recorded.Summary}, recorded.Warnings)
 	var steps []sim.Step
 	for _, change := range recorded.Changes {
+		b.digest.add(change.Verb, change.Object.Object, change.Patch, change.Propagation, change.After)
 		if change.After > 0 {
 			steps = append(steps, sim.Advance(change.After))
 		}

@@ -27,15 +27,15 @@ func (b *builder) step(s format.Step) (sim.Step, error) {
 	case s.Apply != nil:
 		return b.apply(*s.Apply)
 	case s.Patch != nil:
-		return patch(*s.Patch)
+		return b.patch(*s.Patch)
 	case s.Delete != nil:
 		return b.delete(*s.Delete)
 	case s.Assert != nil && s.Assert.CEL != nil:
 		return b.assertCondition(s.Name, s.Assert.Condition)
 	case s.Assert != nil:
-		return match(s.Assert.Source, sim.Assert)
+		return b.match(s.Assert.Source, sim.Assert)
 	case s.Error != nil:
-		return match(*s.Error, sim.Error)
+		return b.match(*s.Error, sim.Error)
 	case s.Advance != nil:
 		return sim.Advance(*s.Advance), nil
 	case s.Fault != nil:

@@ -20,11 +20,18 @@ type write struct {
 	*auditEvent
 	kind   catalog.Kind
 	target *unstructured.Unstructured
+	by     writer
+}
+
+func (l *ledger) writeOf(e *auditEvent) (w write, served bool) {
+	kind, served := l.options.Catalog.ByResource(e.ObjectRef.APIGroup, e.ObjectRef.Resource)
+	return write{e, kind, e.target(kind), e.writer()}, served
 }
 
 // audited follows an audit log, where every write names its writer.
 func (l *ledger) audited(place input.Place, e *auditEvent) error {
 	if !e.isWrite() {
+		l.passed()
 		return nil
 	}
 	received, err := e.receivedAt()
@@ -32,25 +39,33 @@ func (l *ledger) audited(place input.Place, e *auditEvent) error {
 		return err
 	}
 	l.place, l.now = place, received
-	ref := e.ObjectRef
-	kind, served := l.options.Catalog.ByResource(ref.APIGroup, ref.Resource)
-	w := write{e, kind, e.target(kind)}
-	switch why, left := l.writers.leftOut(e.writer()); {
+	w, served := l.writeOf(e)
+	l.enter(cmp.Or(w.by.part, w.by.String()), func() { l.consider(w, served) })
+	return l.checkSize()
+}
+
+// consider replays a write, or says why not.
+func (l *ledger) consider(w write, served bool) {
+	ref := w.ObjectRef
+	why, left := l.leftOut(w)
+	if !left {
+		l.order.observe(w.completedAt())
+	}
+	switch {
 	case isChatter(ref.APIGroup, ref.Resource):
-		l.skipped.add(chatter, "")
-	case !e.succeeded():
-		l.skipped.add(refused, "")
-	case !l.options.selects(KeyOf(w.target)):
-		l.skipped.add(filtered, "")
+		l.skip(chatter, "")
+	case !w.succeeded():
+		l.skip(refused, "")
+	case !l.selects(KeyOf(w.target)):
+		l.skip(filtered, "")
 	case left:
-		l.skipped.add(why, e.writer().String())
+		l.skip(why, w.by.String())
 		l.overhear(w)
 	case !served:
-		l.skipped.add(noCRD, schema.GroupResource{Group: ref.APIGroup, Resource: ref.Resource}.String())
+		l.skip(noCRD, schema.GroupResource{Group: ref.APIGroup, Resource: ref.Resource}.String())
 	default:
 		l.replay(w)
 	}
-	return l.checkSize()
 }
 
 // overhear notes what a controller did to a user's object, so that the user's next write is not blamed for it.
@@ -78,9 +93,9 @@ func (l *ledger) replay(w write) {
 	case w.Verb == "delete" || subresource == "eviction":
 		l.delete(w.target, w.propagation())
 	case subresource != "" && subresource != "scale":
-		l.skipped.add(statusOnly, "")
+		l.skip(statusOnly, "")
 	case len(w.RequestObject) == 0 && len(w.ResponseObject) == 0:
-		l.skipped.add(noBody, w.kind.Resource)
+		l.skip(noBody, w.kind.Resource)
 	case subresource == "scale":
 		l.scale(w)
 	default:
@@ -91,7 +106,7 @@ func (l *ledger) replay(w write) {
 func (l *ledger) store(w write) {
 	object := w.result(l.followed(w.target))
 	if object == nil {
-		l.skipped.add(noState, w.kind.Resource)
+		l.skip(noState, w.kind.Resource)
 		return
 	}
 	switch e := l.followed(object); {
@@ -129,7 +144,7 @@ func (l *ledger) intrude(w write, object *unstructured.Unstructured) {
 	case !foreign:
 		l.discover(object)
 	case why == byCluster || object.GetGenerateName() != "":
-		l.skipped.add(noTarget, w.kind.Resource)
+		l.skip(noTarget, w.kind.Resource)
 	default:
 		whole := portable(object)
 		whole.SetOwnerReferences(nil)
@@ -146,7 +161,7 @@ func (l *ledger) scale(w write) {
 	scaled := w.scaled(w.target)
 	switch {
 	case scaled == nil:
-		l.skipped.add(noState, w.kind.Resource)
+		l.skip(noState, w.kind.Resource)
 	case e == nil || !e.gone:
 		l.emit(Change{Verb: Patch, Object: w.target, Patch: difference(w.target.Object, scaled.Object), IfExists: e == nil})
 		if e != nil {
@@ -182,7 +197,7 @@ func (l *ledger) deleteCollection(w write) {
 	byLabel, labelErr := labels.Parse(w.query().Get("labelSelector"))
 	byField, fieldErr := fields.ParseSelector(w.query().Get("fieldSelector"))
 	if labelErr != nil || fieldErr != nil {
-		l.skipped.add(refused, "")
+		l.skip(refused, "")
 		return
 	}
 	collection := KeyOf(w.target)

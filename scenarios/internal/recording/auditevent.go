@@ -39,6 +39,7 @@ type auditEvent struct {
 	RequestObject  json.RawMessage `json:"requestObject"`
 	ResponseObject json.RawMessage `json:"responseObject"`
 	Received       string          `json:"requestReceivedTimestamp"`
+	Completed      string          `json:"stageTimestamp"`
 }
 
 // timeLayouts are the API server's, and those into which log shippers rewrite it.
@@ -46,12 +47,27 @@ var timeLayouts = []string{time.RFC3339, "2006-01-02T15:04:05Z0700", "2006-01-02
 
 // receivedAt returns the zero time for an event that has none.
 func (e *auditEvent) receivedAt() (time.Time, error) {
-	for _, layout := range timeLayouts {
-		if at, err := time.Parse(layout, strings.Replace(e.Received, " ", "T", 1)); err == nil || e.Received == "" {
-			return at, nil
-		}
+	if at := parseTime(e.Received); !at.IsZero() || e.Received == "" {
+		return at, nil
 	}
 	return time.Time{}, fmt.Errorf("requestReceivedTimestamp is %q, not a time such as 2026-01-02T15:04:05Z", e.Received)
+}
+
+// completedAt is the time by which an API server orders its log.
+func (e *auditEvent) completedAt() time.Time {
+	if at := parseTime(e.Completed); !at.IsZero() {
+		return at
+	}
+	return parseTime(e.Received)
+}
+
+func parseTime(text string) time.Time {
+	for _, layout := range timeLayouts {
+		if at, err := time.Parse(layout, strings.Replace(text, " ", "T", 1)); err == nil {
+			return at
+		}
+	}
+	return time.Time{}
 }
 
 // isWrite is true once for each write: the earlier stages of a request are not.
@@ -78,7 +94,11 @@ func (e *auditEvent) query() url.Values {
 
 func (e *auditEvent) writer() writer {
 	program, _, _ := strings.Cut(e.UserAgent, "/")
-	return writer{user: e.User.Username, program: program}
+	w := writer{user: e.User.Username, program: program}
+	if w.isCluster() {
+		w.part = partOf(w, e.UserAgent)
+	}
+	return w
 }
 
 // target returns an object that names what the request was sent to.

@@ -4,8 +4,9 @@
 // objects, or audit events. It is read one record at a time, and only the objects that
 // users wrote are remembered, so memory does not grow with the rest of the traffic.
 //
-// What the cluster's own controllers did is left out, since the simulated ones do it
-// again, and so is what the operator under test did. An audit event names its writer. A
-// watch event does not, so there the managed fields and the owner references decide.
-// Status and finalizers belong to controllers and are never replayed.
+// What a controller of the cluster did is left out if the simulated one does it again,
+// and so is what the operator under test did. An audit event names its writer. A watch
+// event does not, so there the managed fields and the owner references decide.
+// Status and finalizers belong to controllers and are never replayed. Every record is
+// counted, as replayed or as skipped for a reason.
 package recording

@@ -29,6 +29,17 @@ func mainEntries(object *unstructured.Unstructured) []metav1.ManagedFieldsEntry 
 	return slices.DeleteFunc(object.GetManagedFields(), func(entry metav1.ManagedFieldsEntry) bool { return entry.Subresource != "" })
 }
 
+// lastManager returns the field manager that wrote last, or "".
+func lastManager(object *unstructured.Unstructured) string {
+	var last metav1.ManagedFieldsEntry
+	for _, entry := range object.GetManagedFields() {
+		if !entry.Time.Before(last.Time) {
+			last = entry
+		}
+	}
+	return last.Manager
+}
+
 func (s fieldSet) has(path ...string) bool {
 	for _, name := range path {
 		s = s["f:"+name]
@@ -60,8 +71,13 @@ type ownership struct{ theirs, ours fieldSet }
 
 func (ws writers) ownership(object *unstructured.Unstructured) ownership {
 	o := ownership{fieldSet{}, fieldSet{}}
+	unrepeated := ws.options.lacksMakerOf(object)
 	for _, entry := range object.GetManagedFields() {
-		if _, left := ws.leftOut(writer{program: entry.Manager}); left {
+		why, left := ws.leftOut(entry.Manager)
+		if why == byCluster && (unrepeated || entry.Subresource == "scale") { // only an autoscaler of the cluster's writes a scale
+			left = false
+		}
+		if left {
 			o.theirs.add(fieldsOf(entry))
 		} else {
 			o.ours.add(fieldsOf(entry))

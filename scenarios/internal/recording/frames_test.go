@@ -77,19 +77,20 @@ func TestACutIsAWarning(t *testing.T) {
 func TestBadRecordingsNameTheirLine(t *testing.T) {
 	lines := sample(t, "configmaps.watch.jsonl")
 	for text, want := range map[string]string{
-		"":                                       "rec: nothing to replay",
-		lines[:50]:                               "rec:1: the last record is cut off",
-		lines + lines[:50] + "\n" + lines:        "rec:8: the record never ends",
-		lines + "Warning: deprecated\n" + lines:  "rec:8: expected a JSON object",
-		lines + `{"a" 1}` + "\n":                 "rec:8: not valid JSON",
-		lines + `{"msg": "hello"}`:               "rec:8: expected a watch event",
-		"NAME   READY\nweb    1/1\n":             "rec:1: expected a watch event",
-		lines + "{\"a\": \"\xfc\"}":              "rec:8: the byte 0xfc is not UTF-8",
-		`{"a":` + strings.Repeat("[", 1_000_000): "rec:1: nesting is over the limit",
-		`{"a":"` + strings.Repeat("x", 33<<20):   "rec:1: one record is over the limit",
-		`{"type": "ADD", "object": {}}`:          `not "ADD"`,
-		`{"kind": "Table", "apiVersion": "v1"}`:  "record with -o json",
-		`{"kind": "Secret", "apiVersion": "v1"}`: "the Secret has no metadata.name",
+		"":                                             "rec: nothing to replay",
+		lines[:50]:                                     "rec:1: the last record is cut off",
+		lines + lines[:50] + "\n" + lines:              "rec:8: the record never ends",
+		lines + "Warning: deprecated\n" + lines:        "rec:8: expected a JSON object",
+		lines + `{"a" 1}` + "\n":                       "rec:8: not valid JSON",
+		lines + `{"msg": "hello"}`:                     "rec:8: expected a watch event",
+		"NAME   READY\nweb    1/1\n":                   "rec:1: expected a watch event",
+		lines + "{\"a\": \"\xfc\"}":                    "rec:8: the byte 0xfc is not UTF-8",
+		`{"a":` + strings.Repeat("[", 1_000_000):       "rec:1: nesting is over the limit",
+		`{"a":"` + strings.Repeat("x", 33<<20):         "rec:1: one record is over the limit",
+		`{"a":[` + strings.Repeat("1,", 1<<19) + "1]}": "rec:1: the number of values is over the limit",
+		`{"type": "ADD", "object": {}}`:                `not "ADD"`,
+		`{"kind": "Table", "apiVersion": "v1"}`:        "record with -o json",
+		`{"kind": "Secret", "apiVersion": "v1"}`:       "the Secret has no metadata.name",
 	} {
 		expectError(t, text, want)
 	}
@@ -98,7 +99,10 @@ func TestBadRecordingsNameTheirLine(t *testing.T) {
 // FuzzRead requires that any text gives changes that can be sent, or an error that names the file.
 func FuzzRead(f *testing.F) {
 	watch := sample(f, "configmaps.watch.jsonl")
-	for _, seed := range []string{watch, eachLine(watch, asYAML), operatorAudit, requestLevelAudit, operatorWatch} {
+	inYear := func(year, log string) string {
+		return strings.ReplaceAll(log, `"verb"`, `"stageTimestamp":"`+year+`-01-01T00:00:00Z","verb"`)
+	}
+	for _, seed := range []string{watch, eachLine(watch, asYAML), operatorAudit, requestLevelAudit, operatorWatch, clusterAudit, inYear("2026", clusterAudit) + inYear("2025", operatorAudit)} {
 		f.Add(seed, true)
 	}
 	f.Fuzz(func(t *testing.T, text string, guess bool) {

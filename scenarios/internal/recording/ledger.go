@@ -9,10 +9,11 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 
+	"github.com/reconsim/reconsim/internal/exported"
 	"github.com/reconsim/reconsim/internal/input"
-	"github.com/reconsim/reconsim/scenarios/internal/exported"
 )
 
 var errTooManyChanges = fmt.Errorf("the recording is %w of %d changes; choose kinds or namespaces, or split it", input.ErrLimit, MaxChanges)
@@ -23,8 +24,9 @@ type ledger struct {
 	writers writers
 	objects map[Key]*entry
 	changes []Change
-	skipped skipped
-	clock   watchClock
+	account
+	clock watchClock
+	order order
 	// deletedOwners are the objects whose dependents the garbage collector deletes in a replay too.
 	deletedOwners map[types.UID]bool
 
@@ -40,7 +42,8 @@ type entry struct {
 	state, latest snapshot
 	// gone is set once the object's deletion has begun, and deleted if a change does that in the replay too.
 	gone, deleted bool
-	foreign       bool // not a user's; only its UID is kept
+	foreign       bool // not a user's; only its UID is kept, and why
+	why           reason
 }
 
 type snapshot struct {
@@ -59,12 +62,12 @@ func (s snapshot) olderThan(other snapshot) bool {
 	return s.version != 0 && s.version < other.version
 }
 
-func newLedger(options Options) *ledger {
+func newLedger(options Options, guessed map[writer]bool) *ledger {
 	return &ledger{
 		options: options,
-		writers: writers{operators: options.Operators, named: options.SkipWriters},
+		writers: writers{options: options, guessed: guessed, matched: map[string]bool{}},
 		objects: map[Key]*entry{},
-		skipped: skipped{},
+		account: account{skipped: skipped{}, seenKinds: map[schema.GroupKind]bool{}, seenNamespaces: map[string]bool{}},
 
 		deletedOwners: map[types.UID]bool{},
 	}

@@ -1,6 +1,7 @@
 package recording
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -33,6 +34,8 @@ type Options struct {
 	Namespaces []string
 	// MaxGap, unless zero, shortens longer pauses.
 	MaxGap time.Duration
+	// DisableBuiltins and EnableBuiltins say which controllers of the cluster run. What the others did is replayed.
+	DisableBuiltins, EnableBuiltins []string
 }
 
 // A Key identifies an object.
@@ -81,6 +84,8 @@ type Change struct {
 // A Recording is what users did, in an order that works.
 type Recording struct {
 	Changes []Change
+	// Summary says how many records were replayed, and how many were skipped, by whom and why.
+	Summary string
 	// Warnings say what could not be replayed, and what was guessed.
 	Warnings []string
 }
@@ -91,28 +96,41 @@ func Read(path string, options Options) (*Recording, error) {
 }
 
 func read(file string, open func() (io.ReadCloser, error), options Options) (*Recording, error) {
-	l := newLedger(options)
+	play := func(l listener) error { return playFile(file, open, l) }
+	var operators map[writer]bool
 	if len(options.Operators) > 0 && options.SkipWriters == nil {
 		// An operator may write before it gives itself away, so finding it takes a pass of its own.
 		s := newSurvey(options.Catalog)
-		if err := playFile(file, open, s); err != nil && !errors.Is(err, errCutOff) {
+		if err := play(s); err != nil && !errors.Is(err, errCutOff) {
 			return nil, err
 		}
-		l.writers.guessed = s.operators()
+		operators = s.operators()
 	}
-	cutOff := playFile(file, open, l)
+	l, cutOff := playInOrder(play, options, operators)
 	if cutOff != nil && (!errors.Is(cutOff, errCutOff) || len(l.changes) == 0) {
 		return nil, cutOff
 	}
 	if err := l.checkYield(); err != nil {
 		return nil, input.Place{File: file}.Wrap(err)
 	}
-	recording := &Recording{Changes: arrange(l.changes, options, l.skipped)}
-	recording.Warnings = l.skipped.warnings(file)
+	recording := &Recording{Summary: file + ": " + l.summary()}
+	recording.Changes = arrange(l.changes, options, l.skipped)
+	recording.Warnings = append(l.skipped.warnings(file), l.unmatched(file)...)
 	if cutOff != nil {
 		recording.Warnings = append(recording.Warnings, cutOff.Error()+", and is left out")
 	}
 	return recording, nil
+}
+
+// playInOrder reads the recording a second time if the first shows that it has to be sorted.
+func playInOrder(play func(listener) error, options Options, operators map[writer]bool) (*ledger, error) {
+	l := newLedger(options, operators)
+	if err := play(l); !l.order.broken || err != nil && !errors.Is(err, errCutOff) {
+		return l, err
+	}
+	s := &sorter{ledger: newLedger(options, operators), unsorted: l}
+	err := play(s)
+	return s.ledger, cmp.Or(s.release(), err)
 }
 
 func playFile(file string, open func() (io.ReadCloser, error), l listener) error {
@@ -136,13 +154,4 @@ func (l *ledger) checkYield() error {
 		return errors.New("nothing to replay: it holds no watch events, objects or audited writes")
 	}
 	return fmt.Errorf("nothing to replay: %s", l.skipped)
-}
-
-func (o Options) selects(key Key) bool {
-	namespace := key.Namespace
-	if key.GroupKind == namespaceKind {
-		namespace = key.Name
-	}
-	return (len(o.Kinds) == 0 || slices.Contains(o.Kinds, key.GroupKind)) &&
-		(len(o.Namespaces) == 0 || namespace == "" || slices.Contains(o.Namespaces, namespace))
 }

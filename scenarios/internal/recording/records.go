@@ -2,6 +2,7 @@ package recording
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -26,6 +27,8 @@ type sighting struct {
 type listener interface {
 	sighted(input.Place, sighting) error
 	audited(input.Place, *auditEvent) error
+	// passed stands for an audit event of a read, which is not decoded.
+	passed()
 }
 
 var errNotARecord = errors.New("expected a watch event, a Kubernetes object, a list or an audit event")
@@ -34,9 +37,10 @@ var errNotARecord = errors.New("expected a watch event, a Kubernetes object, a l
 func play(file string, r io.Reader, l listener) error {
 	return eachRecord(file, r, func(place input.Place, record []byte) error {
 		if isAuditedRead(record) {
+			l.passed()
 			return nil
 		}
-		if err := input.CheckUTF8(place, record); err != nil {
+		if err := cmp.Or(input.CheckUTF8(place, record), input.CheckValues(place, record)); err != nil {
 			return err
 		}
 		if err := dispatch(place, record, l); err != nil {

@@ -15,6 +15,10 @@ type reason struct {
 
 var (
 	byCluster  = reason{text: "done by the cluster's own controllers"}
+	upkeep     = reason{text: "upkeep of the old cluster's Nodes and system objects"}
+	reads      = reason{text: "reads, and earlier stages of requests"}
+	noChange   = reason{text: "that changed nothing of a user's"}
+	outdated   = reason{"watch events that are older than one before them; if the watch was saved newest first, reverse it", true}
 	filtered   = reason{text: "outside the kinds and namespaces asked for"}
 	refused    = reason{text: "refused, or dry runs"}
 	chatter    = reason{text: "Events, Leases and reviews"}
@@ -30,12 +34,16 @@ var (
 	watchError = reason{"ERROR events, after which the watch may have missed changes", true}
 )
 
-// maxExamples bounds both a message and the memory behind it.
-const maxExamples = 5
+// These bound both a message and the memory behind it.
+const (
+	maxExamples = 5
+	maxWriters  = 100
+)
 
 type tally struct {
 	count    int
 	examples []string
+	writers  map[string]int
 }
 
 // skipped counts what was left out, by reason.
@@ -43,7 +51,7 @@ type skipped map[reason]*tally
 
 func (s skipped) add(why reason, example string) {
 	if s[why] == nil {
-		s[why] = new(tally)
+		s[why] = &tally{writers: map[string]int{}}
 	}
 	t := s[why]
 	t.count++

@@ -31,6 +31,8 @@ func (s *survey) operators() map[writer]bool {
 	return operators
 }
 
+func (*survey) passed() {}
+
 func (s *survey) sighted(_ input.Place, seen sighting) error {
 	kind, served := s.catalog.ByKind(KeyOf(seen.object).GroupKind)
 	if main := mainEntries(seen.object); len(main) == 1 && fieldsOf(main[0]).has("spec") && isPrimary(kind, seen.object) {
@@ -48,7 +50,7 @@ func (s *survey) sighted(_ input.Place, seen sighting) error {
 func (s *survey) audited(_ input.Place, e *auditEvent) error {
 	w := e.writer()
 	kind, served := s.catalog.ByResource(e.ObjectRef.APIGroup, e.ObjectRef.Resource)
-	if !served || !e.isWrite() || !e.succeeded() || w.isCluster() || w.isTool() {
+	if !served || !e.isWrite() || !e.succeeded() || w.isCluster() && !w.isAddOn() || w.isTool() {
 		return nil
 	}
 	switch object := e.body(kind); {

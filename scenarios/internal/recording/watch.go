@@ -13,28 +13,37 @@ import (
 // sighted follows a watch or a list, where the difference from an object's last state is all that tells of a write.
 func (l *ledger) sighted(place input.Place, seen sighting) error {
 	l.place, l.now = place, l.clock.observe(seen, l.changes)
+	l.enter(lastManager(seen.object), func() { l.considerSighting(seen) })
+	return l.checkSize()
+}
+
+func (l *ledger) considerSighting(seen sighting) {
 	switch key := KeyOf(seen.object); {
 	case seen.event == watch.Bookmark:
 	case seen.event == watch.Error:
 		message, _, _ := unstructured.NestedString(seen.object.Object, "message")
-		l.skipped.add(watchError, message)
-	case !l.options.selects(key):
-		l.skipped.add(filtered, "")
+		l.skip(watchError, message)
+	case !l.selects(key):
+		l.skip(filtered, "")
 	case isChatter(key.Group, key.Kind):
-		l.skipped.add(chatter, "")
+		l.skip(chatter, "")
 	default:
 		l.follow(seen)
 	}
-	return l.checkSize()
 }
 
 func (l *ledger) follow(seen sighting) {
 	object, key := seen.object, KeyOf(seen.object)
 	e := l.objects[key]
 	switch {
+	case !e.is(object) && seen.event != watch.Deleted && l.deletedOwners[object.GetUID()]:
+		l.skip(outdated, "")
+		return
 	case !e.is(object):
 		e = l.discover(object)
-	case !e.gone && !e.foreign && seen.event != watch.Deleted:
+	case e.foreign:
+		l.skip(e.why, "")
+	case !e.gone && seen.event != watch.Deleted:
 		l.compare(e, object)
 	}
 	if !e.gone && !e.foreign && (seen.event == watch.Deleted || object.GetDeletionTimestamp() != nil) {
@@ -49,8 +58,8 @@ func (l *ledger) follow(seen sighting) {
 // cannot be undone, so only their marks in its metadata are removed.
 func (l *ledger) discover(object *unstructured.Unstructured) *entry {
 	if why, who, foreign := l.writers.maker(object); foreign {
-		l.skipped.add(why, who)
-		l.objects[KeyOf(object)] = &entry{uid: object.GetUID(), foreign: true}
+		l.skip(why, who)
+		l.objects[KeyOf(object)] = &entry{uid: object.GetUID(), foreign: true, why: why}
 		return l.objects[KeyOf(object)]
 	}
 	l.writers.ownership(object).metadata().strip(object.Object)
@@ -61,6 +70,7 @@ func (l *ledger) compare(e *entry, object *unstructured.Unstructured) {
 	owned := l.writers.ownership(object)
 	whole := snapshotOf(object)
 	if whole.olderThan(e.state) {
+		l.skip(outdated, "")
 		return
 	}
 	before, after := e.state.object, object.DeepCopy()
@@ -75,7 +85,7 @@ func (l *ledger) compare(e *entry, object *unstructured.Unstructured) {
 func (l *ledger) vanish(e *entry, object *unstructured.Unstructured) {
 	owners := object.GetOwnerReferences()
 	if len(owners) > 0 && !slices.ContainsFunc(owners, func(owner metav1.OwnerReference) bool { return !l.deletedOwners[owner.UID] }) {
-		l.skipped.add(byCluster, "")
+		l.skip(byCluster, "")
 		e.gone = true
 	} else {
 		l.delete(object, propagationOf(object))

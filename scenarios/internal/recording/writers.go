@@ -15,6 +15,7 @@ import (
 // only a manager, which is the program's name unless the program chose another.
 type writer struct {
 	user, program string
+	part          string // which of the cluster's controllers it is, if that is known
 }
 
 func (w writer) String() string {
@@ -29,7 +30,7 @@ var (
 	tools = []string{"kubectl*", "helm", "oc", "k9s", "kapp", "curl", "Terraform", "HashiCorp", "pulumi*", "Mozilla", "before-first-apply"}
 
 	clusterPrograms = []string{"kube-apiserver", "kube-controller-manager", "kube-scheduler", "kubelet", "kube-proxy", "cloud-controller-manager", "k3s"}
-	clusterUsers    = []string{"system:apiserver", "system:kube-*", "system:node:*", "system:serviceaccount:kube-system:*"}
+	clusterUsers    = []string{"system:apiserver", "system:kube-*", "system:node:*", systemAccounts + "*"}
 
 	// operatorSuffixes are what scaffolds add to an operator's name.
 	operatorSuffixes = []string{"", "-operator", "-controller", "-manager", "-controller-manager"}
@@ -41,6 +42,11 @@ func (w writer) isTool() bool {
 
 func (w writer) isCluster() bool {
 	return !w.isTool() && (slices.Contains(clusterPrograms, w.program) || matchesAny(clusterUsers, w.user))
+}
+
+// isAddOn is true of a program in kube-system that is no part of Kubernetes. It may be the operator.
+func (w writer) isAddOn() bool {
+	return strings.HasPrefix(w.user, systemAccounts) && w.program != "" && !slices.Contains(clusterPrograms, w.program)
 }
 
 func (w writer) isNamedAfter(operator string) bool {
@@ -62,22 +68,36 @@ func matchesAny(globs []string, name string) bool {
 
 // writers decides whose writes are left out.
 type writers struct {
-	operators []string
-	named     []string // nil: the operators are guessed
-	guessed   map[writer]bool
+	options Options
+	guessed map[writer]bool
+	matched map[string]bool // those of SkipWriters that some writer has
 }
 
 func (ws writers) guessing() bool {
-	return ws.named == nil && len(ws.operators) > 0
+	return ws.options.SkipWriters == nil && len(ws.options.Operators) > 0
 }
 
-func (ws writers) leftOut(w writer) (reason, bool) {
+// leftOut judges a field manager, whose name does not say which of the cluster's controllers it is.
+func (ws writers) leftOut(manager string) (reason, bool) {
+	w := writer{program: manager}
+	if why, left := ws.underTest(w); why == byName || !w.isCluster() {
+		return why, left
+	}
+	return byCluster, true
+}
+
+// underTest reports whether a writer is named or guessed to be the operator under test.
+func (ws writers) underTest(w writer) (reason, bool) {
+	named := false
+	for _, glob := range ws.options.SkipWriters {
+		if slices.ContainsFunc([]string{w.user, w.program, w.part}, func(name string) bool { return matchesAny([]string{glob}, name) }) {
+			named, ws.matched[glob] = true, true
+		}
+	}
 	switch {
-	case w.isCluster():
-		return byCluster, true
-	case matchesAny(ws.named, w.user) || matchesAny(ws.named, w.program):
+	case named:
 		return byName, true
-	case ws.guessing() && (ws.guessed[w] || slices.ContainsFunc(ws.operators, w.isNamedAfter)):
+	case ws.guessing() && (ws.guessed[w] || slices.ContainsFunc(ws.options.Operators, w.isNamedAfter)):
 		return byOperator, true
 	}
 	return reason{}, false
@@ -85,6 +105,9 @@ func (ws writers) leftOut(w writer) (reason, bool) {
 
 // maker says why an object is not a user's, where nobody saw it being created, and names its maker if it can.
 func (ws writers) maker(object *unstructured.Unstructured) (why reason, who string, foreign bool) {
+	if ws.options.lacksMakerOf(object) {
+		return reason{}, "", false
+	}
 	if isClusterMade(object) {
 		return byCluster, "", true
 	}
@@ -93,7 +116,7 @@ func (ws writers) maker(object *unstructured.Unstructured) (why reason, who stri
 		return byOperator, "the controller of " + owner.Kind, true
 	}
 	for _, entry := range entries {
-		entryWhy, left := ws.leftOut(writer{program: entry.Manager})
+		entryWhy, left := ws.leftOut(entry.Manager)
 		if !left {
 			return reason{}, "", false
 		}

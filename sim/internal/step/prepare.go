@@ -3,12 +3,16 @@ package step
 import (
 	"errors"
 	"fmt"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/json"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/client/apiutil"
+
+	"github.com/reconsim/reconsim/internal/exported"
+	"github.com/reconsim/reconsim/internal/shape"
 )
 
 // serverSet lists the metadata that an exported object carries and no user writes.
@@ -39,7 +43,8 @@ func (s *Step) Prepare(scheme *runtime.Scheme) error {
 		if err != nil {
 			return err
 		}
-		s.Given, s.Object = nil, object
+		_, untyped := s.Given.(runtime.Unstructured)
+		s.Given, s.Object, s.fromStruct = nil, object, !untyped
 		s.trim()
 	}
 	return s.validate()
@@ -88,7 +93,15 @@ func dropNulls(value any) {
 // trim leaves of the object only what the verb uses.
 func (s *Step) trim() {
 	switch s.Verb {
+	case Assert, Error:
+		if exported.Is(s.Object) {
+			s.expectExported()
+		}
+		asStored(s.Object)
 	case Apply:
+		if !exported.Is(s.Object) && !shape.IsZero(s.Object.Object["status"]) {
+			s.unused = "its status is not applied; write that through the subresource status"
+		}
 		delete(s.Object.Object, "status")
 		for _, field := range serverSet {
 			unstructured.RemoveNestedField(s.Object.Object, "metadata", field)
@@ -100,6 +113,13 @@ func (s *Step) trim() {
 		target.SetName(s.Object.GetName())
 		s.Object = target
 	default:
+	}
+}
+
+func (s *Step) expectExported() {
+	if paths := exported.Expect(s.Object); len(paths) > 0 {
+		s.unused = fmt.Sprintf("the object has a uid or a resourceVersion, so what may have held only in its old cluster is not compared: %s. Remove those two to compare all",
+			strings.Join(paths, ", "))
 	}
 }
 

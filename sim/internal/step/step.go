@@ -50,6 +50,10 @@ type Step struct {
 	Fault     Fault
 	Do        func(context.Context, client.Client) error
 	Condition func(context.Context, client.Reader) error
+
+	// fromStruct is set if Given was of a Go type, and unused says what Prepare left out of it.
+	fromStruct bool
+	unused     string
 }
 
 // Settles reports whether the step waits for rest and runs the checks.

@@ -1,4 +1,4 @@
-package plan
+package step
 
 import (
 	"encoding/base64"
@@ -10,10 +10,10 @@ import (
 
 // asStored rewrites the values of an object as the API server does, so that a manifest
 // matches what it was applied as: a CPU of 0.5 is "500m", and a Secret's stringData is data.
-func asStored(object *unstructured.Unstructured) *unstructured.Unstructured {
+func asStored(object *unstructured.Unstructured) {
 	typed, err := scheme.Scheme.New(object.GroupVersionKind())
 	if err != nil || runtime.DefaultUnstructuredConverter.FromUnstructured(object.Object, typed) != nil {
-		return object
+		return
 	}
 	if stored, err := runtime.DefaultUnstructuredConverter.ToUnstructured(typed); err == nil {
 		respell(object.Object, stored)
@@ -21,7 +21,6 @@ func asStored(object *unstructured.Unstructured) *unstructured.Unstructured {
 	if object.GetAPIVersion() == "v1" && object.GetKind() == "Secret" {
 		encodeStringData(object)
 	}
-	return object
 }
 
 // respell gives each value that was written the spelling of the one that was stored. It adds none.

@@ -1,0 +1,41 @@
+package step
+
+import (
+	"fmt"
+
+	"k8s.io/apimachinery/pkg/util/json"
+
+	"github.com/reconsim/reconsim/internal/shape"
+)
+
+// Fit holds prepared steps against the schemas of their kinds. It teaches kinds those that the steps define.
+// It returns notes on the parts of steps that have no effect.
+func Fit(steps []*Step, kinds *shape.Kinds) ([]string, error) {
+	var notes []string
+	for _, s := range steps {
+		note, err := s.fit(kinds)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", s.Title(), err)
+		}
+		if note != "" {
+			notes = append(notes, s.Title()+": "+note)
+		}
+	}
+	return notes, nil
+}
+
+func (s *Step) fit(kinds *shape.Kinds) (note string, err error) {
+	switch s.Verb {
+	case Apply:
+		kinds.Learn(s.Object)
+		return s.unused, kinds.Check(s.Object, shape.Use{FromStruct: s.fromStruct})
+	case Assert, Error:
+		return s.unused, kinds.Check(s.Object, shape.Use{Matched: true, FromStruct: s.fromStruct})
+	case Patch:
+		var patch map[string]any
+		_ = json.Unmarshal([]byte(s.Patch), &patch) // Prepare has read it
+		return kinds.CheckPatch(s.Object.GroupVersionKind(), patch, false)
+	default:
+		return "", nil
+	}
+}
