@@ -73,7 +73,11 @@ func (c Config) load(w *engine.World) (err error) {
 		return err
 	}
 	if len(c.RBAC) > 0 {
-		if w.Policy, err = rbac.Load(c.RBAC); err != nil {
+		var operators []string
+		for _, o := range c.Operators {
+			operators = append(operators, o.Name())
+		}
+		if w.Policy, err = rbac.Load(c.RBAC, operators...); err != nil {
 			return err
 		}
 	}

@@ -18,6 +18,7 @@ const certificateLife = 365 * 24 * time.Hour
 // access is what a client needs to reach one server, and the server to prove itself. It is never reused.
 type access struct {
 	url, token  string
+	signingKey  string // of the service accounts' tokens
 	authority   []byte // as PEM
 	certificate tls.Certificate
 }
@@ -33,7 +34,7 @@ func newAccess(address net.Addr) (access, error) {
 		KeyUsage: x509.KeyUsageDigitalSignature, ExtKeyUsage: []x509.ExtKeyUsage{x509.ExtKeyUsageServerAuth},
 	})
 	return access{
-		url: "https://" + address.String(), token: rand.Text(), certificate: certificate,
+		url: "https://" + address.String(), token: rand.Text(), signingKey: rand.Text(), certificate: certificate,
 		authority: pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: authority.Certificate[0]}),
 	}, err
 }

@@ -4,7 +4,7 @@
 // faults: for kubectl, for controllers in other languages, and for suites written for envtest.
 // [Start] starts one, and [Environment] stands in for envtest.Environment.
 //
-// The server speaks TLS only, and answers those who bring its random token. All of them are
-// administrators: RBAC objects are stored and not enforced. It keeps everything in memory, runs
-// no containers, and calls webhooks on loopback addresses only.
+// The server speaks TLS only, and answers those who bring a token that it gave out. The first is an
+// administrator's. Added users, service accounts and impersonated users are held to the cluster's
+// roles. It keeps everything in memory, runs no containers, and calls loopback addresses only.
 package server

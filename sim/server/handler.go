@@ -2,7 +2,6 @@ package server
 
 import (
 	"context"
-	"crypto/subtle"
 	"fmt"
 	"maps"
 	"net/http"
@@ -10,7 +9,6 @@ import (
 	"runtime/debug"
 	"slices"
 	"strconv"
-	"strings"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -26,7 +24,7 @@ var openPaths = []string{"/healthz", "/livez", "/readyz", "/version"}
 // A handler puts the API server behind HTTP.
 type handler struct {
 	api     *apiserver.Server
-	token   string
+	users   *users
 	wakeups wakeups
 }
 
@@ -47,12 +45,16 @@ func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 }
 
 func (h *handler) answer(r *http.Request) (response *apiserver.Response) {
-	if !h.authentic(r) && !slices.Contains(openPaths, r.URL.Path) {
+	caller := h.users.authenticate(r, h.api)
+	if caller == nil && !slices.Contains(openPaths, r.URL.Path) {
 		return apiserver.ErrorResponse(nil, apierrors.NewUnauthorized("Unauthorized"))
 	}
 	request, err := apiserver.ParseRequest(r)
 	if err != nil {
 		return apiserver.ErrorResponse(request, err)
+	}
+	if request.Caller = caller; caller == nil {
+		request.As = nil
 	}
 	defer func() {
 		if cause := recover(); cause != nil {
@@ -61,11 +63,6 @@ func (h *handler) answer(r *http.Request) (response *apiserver.Response) {
 		}
 	}()
 	return h.api.Serve(request)
-}
-
-func (h *handler) authentic(r *http.Request) bool {
-	scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
-	return strings.EqualFold(scheme, "Bearer") && subtle.ConstantTimeCompare([]byte(token), []byte(h.token)) == 1
 }
 
 func watchContext(r *http.Request) (context.Context, context.CancelFunc) {

@@ -19,6 +19,7 @@ import (
 
 	"github.com/reconsim/reconsim/sim/internal/apiserver"
 	"github.com/reconsim/reconsim/sim/internal/builtin"
+	"github.com/reconsim/reconsim/sim/internal/rbac"
 )
 
 const (
@@ -50,6 +51,7 @@ func Builtins() []string { return builtin.Names() }
 // A Server is a running cluster.
 type Server struct {
 	access     access
+	users      users
 	kubeconfig string
 	http       *http.Server
 	webhooks   *webhookClient
@@ -87,9 +89,11 @@ func Start(options Options) (*Server, error) {
 
 func (s *Server) run(listener net.Listener, definitions *apiserver.Definitions, builtins builtin.Config) {
 	ctx, cancel := context.WithCancel(context.Background())
-	h, controllers := &handler{token: s.access.token}, newControllers()
+	s.users.add(s.access.token, rbac.Admin())
+	h, controllers := &handler{users: &s.users}, newControllers()
 	h.api = apiserver.New(apiserver.Config{
 		Definitions: definitions, Seed: builtins.Seed, HistoryLimit: historyLimit, Remote: s.webhooks.call,
+		Bootstrap: true, TokenKey: []byte(s.access.signingKey),
 		NoServiceAccounts: slices.Contains(builtins.Disabled, "service-account"),
 		OnChange: func(change apiserver.Change) {
 			controllers.observe(change)
@@ -106,7 +110,7 @@ func (s *Server) run(listener net.Listener, definitions *apiserver.Definitions, 
 	s.running.Go(func() { _ = s.http.ServeTLS(listener, "", "") })
 }
 
-// Config returns a new client configuration for the cluster, with no client-side rate limit.
+// Config returns a new client configuration for the cluster's administrator, with no client-side rate limit.
 func (s *Server) Config() *rest.Config {
 	return &rest.Config{
 		Host: s.access.url, BearerToken: s.access.token, QPS: -1,

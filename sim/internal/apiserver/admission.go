@@ -45,17 +45,21 @@ func (c *call) admit(obj, old kinds.Object) (kinds.Object, error) {
 	if err := c.runPlugins(obj, old); err != nil {
 		return nil, err
 	}
-	hooks := c.server.hooks.Load()
-	if !c.reviewedBy(hooks) {
-		return obj, nil
+	mutated, err := c.runMutators(obj, old)
+	if hooks := c.server.hooks.Load(); err == nil && c.reviewedBy(hooks) {
+		mutated, err = hooks.Mutate(c.review(operation, mutated, old))
 	}
-	mutated, err := hooks.Mutate(c.review(operation, obj, old))
-	if err != nil || mutated == obj {
-		return obj, err
+	if err != nil {
+		return nil, err
 	}
-	ownership.CopyEntries(mutated, obj)
-	c.dropDuplicateOwners(mutated)
-	return mutated, c.runPlugins(mutated, old)
+	if mutated != obj {
+		ownership.CopyEntries(mutated, obj)
+		c.dropDuplicateOwners(mutated)
+		if err := c.runPlugins(mutated, old); err != nil {
+			return nil, err
+		}
+	}
+	return mutated, c.preventEscalation(mutated, old)
 }
 
 // reviewedBy leaves out the server's own writes, which nothing would try again.
@@ -128,8 +132,11 @@ func (c *call) checkRoom() error {
 func (c *call) review(operation admissionv1.Operation, obj, old kinds.Object) *webhook.Review {
 	r := &webhook.Review{
 		Caller: c.server.caller, Operation: operation, Subresource: c.subresource, Namespace: c.namespace, Name: c.name,
-		User: c.by.User, DryRun: c.dryRun, Options: c.options(operation), Object: obj, Old: old, Warn: c.warn,
+		User: c.user().UserInfo, Authorizer: c.authorizer(), DryRun: c.dryRun, Options: c.options(operation), Object: obj, Old: old, Warn: c.warn,
 		Versions: []webhook.Version{c.asVersion(c.endpoint)},
+	}
+	if c.ofCollection {
+		r.Name = ""
 	}
 	for _, e := range c.family.versions {
 		if _, ok := e.subresource(c.subresource); ok && e != c.endpoint && e.served() {

@@ -22,6 +22,8 @@ type call struct {
 	warnings                           []string
 	// redefined says that the object's CRD has changed since the object was stored.
 	redefined bool
+	// ofCollection says that the object is deleted along with its collection, so that admission is told no name.
+	ofCollection bool
 
 	// These are unset for a write made in process.
 	request *Request

@@ -9,7 +9,7 @@ import (
 )
 
 // self is the writer of what the real server's own controllers write.
-var self = Writer{Manager: "kube-apiserver", Tag: selfTag{}}
+var self = Writer{Manager: "kube-apiserver", User: "system:apiserver", Tag: selfTag{}}
 
 type selfTag struct{}
 

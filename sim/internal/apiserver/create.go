@@ -6,6 +6,7 @@ import (
 	"time"
 
 	admissionv1 "k8s.io/api/admission/v1"
+	authenticationv1 "k8s.io/api/authentication/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -54,9 +55,8 @@ func (c *call) place(obj kinds.Object) error {
 
 // create takes a defaulted object.
 func (c *call) create(obj kinds.Object) (*codec.Document, error) {
-	if c.kind.Answer != nil {
-		c.kind.Answer(obj)
-		return &codec.Document{Object: obj}, nil
+	if c.kind.Question {
+		return &codec.Document{Object: obj}, c.answer(obj)
 	}
 	c.name = obj.GetName()
 	wipeSystemFields(obj)
@@ -101,6 +101,7 @@ func (c *call) insertAllocated(obj kinds.Object) (*codec.Document, error) {
 		c.warn("reconsim stores " + c.kind.Resource + " but does not enforce them")
 	}
 	c.kind.PrepareCreate(obj)
+	kinds.NoteRequester(obj, func() authenticationv1.UserInfo { return c.user().UserInfo })
 	if err := c.invalid(append(c.validateNewMetadata(obj), c.kind.Validate(obj)...)); err != nil {
 		return nil, err
 	}

@@ -17,6 +17,7 @@ import (
 	"github.com/reconsim/reconsim/sim/internal/apiserver/codec"
 	"github.com/reconsim/reconsim/sim/internal/apiserver/crd"
 	"github.com/reconsim/reconsim/sim/internal/apiserver/webhook"
+	"github.com/reconsim/reconsim/sim/internal/bootstrap"
 	"github.com/reconsim/reconsim/sim/internal/kinds"
 )
 
@@ -144,6 +145,14 @@ func (s *Server) installOne(source input.Object) error {
 		return fmt.Errorf("CustomResourceDefinition %q cannot be served beside the others of its group: %s", stored.Name, stored.Status.Conditions[0].Message)
 	}
 	return nil
+}
+
+// bootstrap stores the objects that a real server makes as it starts.
+func (s *Server) bootstrap() {
+	s.preload(bootstrap.Objects())
+	for _, service := range s.objects(services, "") {
+		_ = s.state.Allocate(codec.DeepCopy(service), nil, false) // its address is free
+	}
 }
 
 // preload stores objects that are known to be valid, as if they had just been created.

@@ -41,6 +41,7 @@ func (c *call) serveDeleteCollection() (*Response, error) {
 	if err != nil {
 		return nil, err
 	}
+	c.ofCollection = true
 	for _, item := range items {
 		c.name = item.Object.GetName()
 		if _, err := c.delete(); err != nil && !apierrors.IsNotFound(err) {

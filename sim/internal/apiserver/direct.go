@@ -88,8 +88,18 @@ func (s *Server) Update(by Writer, r *Resource, subresource string, obj kinds.Ob
 
 // Delete begins or completes the object's deletion.
 func (s *Server) Delete(by Writer, r *Resource, namespace, name string, options metav1.DeleteOptions) error {
+	return s.delete(by, r, namespace, name, options, false)
+}
+
+// DeleteInCollection is Delete for one of the objects that a deletecollection would reach.
+func (s *Server) DeleteInCollection(by Writer, r *Resource, namespace, name string, options metav1.DeleteOptions) error {
+	return s.delete(by, r, namespace, name, options, true)
+}
+
+func (s *Server) delete(by Writer, r *Resource, namespace, name string, options metav1.DeleteOptions, ofCollection bool) error {
 	c, err := s.direct(by, r, "delete", namespace, name)
 	if err == nil {
+		c.ofCollection = ofCollection
 		err = c.setDeleteOptions(&options)
 	}
 	if err == nil {

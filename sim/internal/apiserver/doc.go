@@ -1,9 +1,9 @@
 // Package apiserver is a Kubernetes 1.34 API server as a state machine.
 //
-// A [Server] starts no goroutine, sets no timer of its own and never waits. [Server.Serve] answers
+// A [Server] does nothing of its own accord, and waits for nothing but a webhook. [Server.Serve] answers
 // one parsed request, and a [Watch] gives its next event when asked, so the caller decides when
 // anything happens. Given a seed, a clock and the same calls, it gives the same answers. It knows
-// nothing of faults, authentication or authorization: every caller is an administrator.
+// nothing of faults. A request says who makes it, and package rbac decides whether they may.
 //
 // Stored objects are immutable. A write goes through the real server's stages in the real order:
 //

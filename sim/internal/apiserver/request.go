@@ -2,6 +2,7 @@ package apiserver
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"io"
 	"net/http"
@@ -9,9 +10,12 @@ import (
 	"strings"
 	"unicode"
 
+	authenticationv1 "k8s.io/api/authentication/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/validation"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/sets"
+	"k8s.io/apiserver/pkg/endpoints/request"
 )
 
 // MaxBody is the size of the largest request body, as on the real server.
@@ -32,6 +36,13 @@ type Request struct {
 	By                           Writer
 	// AsOf, if set, is the past version from which a list with resourceVersion=0 is answered.
 	AsOf uint64
+	// Caller, if set, is the authenticated user who sent the request, and who is held to the cluster's roles.
+	Caller *authenticationv1.UserInfo
+	// As is the user whom the caller asks to impersonate, or nil.
+	As *authenticationv1.UserInfo
+
+	// selected is the one name that the field selector of a list or a watch asks for.
+	selected string
 }
 
 // ParseRequest reads and closes the request's body. Its error is a StatusError, for ErrorResponse.
@@ -43,8 +54,8 @@ func ParseRequest(h *http.Request) (*Request, error) {
 	if r.By.Manager = r.Query.Get("fieldManager"); r.By.Manager == "" {
 		r.By.Manager = managerOf(h.UserAgent())
 	}
-	r.By.User = h.Header.Get("Impersonate-User")
-	r.parsePath()
+	r.As = impersonated(h.Header)
+	r.parsePath(h.URL)
 	var err error
 	r.Body, err = readBody(h)
 	return r, err
@@ -77,53 +88,40 @@ func managerOf(userAgent string) string {
 	return strings.ToValidUTF8(name[:min(len(name), validation.FieldManagerMaxLength)], "")
 }
 
-// parsePath reads /api/VERSION/ or /apis/GROUP/VERSION/, then [watch/][namespaces/NS/]RESOURCE[/NAME[/SUBRESOURCE]].
-func (r *Request) parsePath() {
-	parts := strings.Split(strings.Trim(r.Path, "/"), "/")
-	switch {
-	case len(parts) > 2 && parts[0] == "api":
-		r.GVR.Version, parts = parts[1], parts[2:]
-	case len(parts) > 3 && parts[0] == "apis":
-		r.GVR.Group, r.GVR.Version, parts = parts[1], parts[2], parts[3:]
-	default:
+//nolint:staticcheck // the factory's fields have the older type of set
+var paths = request.RequestInfoFactory{APIPrefixes: sets.NewString("api", "apis"), GrouplessAPIPrefixes: sets.NewString("api")}
+
+func (r *Request) parsePath(target *url.URL) {
+	info, err := paths.NewRequestInfo(&http.Request{Method: cmp.Or(r.Method, http.MethodGet), URL: target})
+	if err != nil || !info.IsResourceRequest {
 		return
 	}
-	watchPath := parts[0] == "watch" && len(parts) > 1
-	if watchPath {
-		parts = parts[1:]
+	r.Verb = cmp.Or(info.Verb, strings.ToLower(r.Method))
+	r.GVR = schema.GroupVersionResource{Group: info.APIGroup, Version: info.APIVersion, Resource: info.Resource}
+	r.Namespace, r.Name, r.Subresource = info.Namespace, info.Name, info.Subresource
+	if info.Resource == namespaces.Resource && info.Namespace == info.Name {
+		r.Namespace = ""
 	}
-	if len(parts) > 2 && parts[0] == "namespaces" && parts[2] != "status" && parts[2] != "finalize" {
-		r.Namespace, parts = parts[1], parts[2:]
+	if len(info.Parts) == 1 {
+		r.Name, r.selected = "", info.Name
 	}
-	parts = append(parts, "", "")
-	r.GVR.Resource, r.Name, r.Subresource = parts[0], parts[1], parts[2]
-	r.Verb = r.verb(watchPath)
 }
 
-func (r *Request) verb(watchPath bool) string {
-	switch r.Method {
-	case http.MethodGet, http.MethodHead, "":
-		return r.readVerb(watchPath)
-	case http.MethodPost:
-		return "create"
-	case http.MethodPut:
-		return "update"
-	case http.MethodDelete:
-		if r.Name == "" {
-			return "deletecollection"
+// impersonated returns the user that a request's headers ask for, or nil.
+func impersonated(header http.Header) *authenticationv1.UserInfo {
+	var extra map[string]authenticationv1.ExtraValue
+	for name, values := range header {
+		if key, ok := strings.CutPrefix(name, authenticationv1.ImpersonateUserExtraHeaderPrefix); ok {
+			if extra == nil {
+				extra = map[string]authenticationv1.ExtraValue{}
+			}
+			unescaped, _ := url.PathUnescape(strings.ToLower(key))
+			extra[cmp.Or(unescaped, key)] = values
 		}
 	}
-	return strings.ToLower(r.Method)
-}
-
-func (r *Request) readVerb(watchPath bool) string {
-	values := r.Query["watch"]
-	watching := len(values) > 0 && values[0] != "0" && !strings.EqualFold(values[0], "false")
-	switch {
-	case watchPath || watching && r.Name == "":
-		return "watch"
-	case r.Name == "":
-		return "list"
+	name, uid, groups := header.Get(authenticationv1.ImpersonateUserHeader), header.Get(authenticationv1.ImpersonateUIDHeader), header[authenticationv1.ImpersonateGroupHeader]
+	if name == "" && uid == "" && groups == nil && extra == nil {
+		return nil
 	}
-	return "get"
+	return &authenticationv1.UserInfo{Username: name, UID: uid, Groups: groups, Extra: extra}
 }

@@ -15,12 +15,15 @@ var (
 	pods               = schema.GroupResource{Resource: "pods"}
 	bindings           = schema.GroupResource{Resource: "bindings"}
 	events             = schema.GroupResource{Resource: "events"}
+	services           = schema.GroupResource{Resource: "services"}
 	serviceAccounts    = schema.GroupResource{Resource: "serviceaccounts"}
 	disruptionBudgets  = schema.GroupResource{Group: "policy", Resource: "poddisruptionbudgets"}
 	mutatingWebhooks   = schema.GroupResource{Group: "admissionregistration.k8s.io", Resource: "mutatingwebhookconfigurations"}
 	validatingWebhooks = schema.GroupResource{Group: "admissionregistration.k8s.io", Resource: "validatingwebhookconfigurations"}
 	crds               = crd.Kind.GVR().GroupResource()
 )
+
+const rbacGroup = "rbac.authorization.k8s.io"
 
 // A Resource is a kind of stored object, at its storage version. There is one for each group and
 // resource, and it is replaced only when a change to its CRD changes one of these fields.
@@ -101,7 +104,7 @@ func (f *family) at(version schema.GroupVersion) *endpoint {
 
 // stored says whether the family has objects, unlike a review or a binding.
 func (f *family) stored() bool {
-	return f.storage.kind.Answer == nil && f.name != bindings
+	return !f.storage.kind.Question && f.name != bindings
 }
 
 func (e *endpoint) served() bool {

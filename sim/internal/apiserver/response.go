@@ -27,6 +27,8 @@ type Response struct {
 	Body []byte
 	// Err is the StatusError that Body encodes, if the request failed.
 	Err error
+	// Denied is set if the request failed because its caller's own roles do not allow it.
+	Denied *Denial
 	// Object is the object that was read or written, if there is one, in the request's version.
 	Object kinds.Object
 	// Watch takes the place of Body for a watch that has begun.
@@ -39,6 +41,7 @@ func ErrorResponse(_ *Request, err error) *Response {
 	status := failure.ErrStatus
 	status.TypeMeta = statusType
 	response := &Response{Code: int(status.Code), ContentType: codec.JSON.Media, Body: codec.JSON.Plain(&status), Err: failure}
+	errors.As(err, &response.Denied)
 	if status.Details != nil && status.Details.RetryAfterSeconds > 0 {
 		response.addHeader("Retry-After", strconv.Itoa(int(status.Details.RetryAfterSeconds)))
 	}

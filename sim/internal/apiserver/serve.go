@@ -12,6 +12,9 @@ import (
 
 // Serve answers a request, which it leaves unchanged.
 func (s *Server) Serve(r *Request) *Response {
+	if err := s.authorize(r); err != nil {
+		return ErrorResponse(r, err)
+	}
 	if r.Verb == "" {
 		return s.describe(r)
 	}

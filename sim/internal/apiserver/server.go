@@ -12,6 +12,7 @@ import (
 	"github.com/reconsim/reconsim/sim/internal/apiserver/store"
 	"github.com/reconsim/reconsim/sim/internal/apiserver/webhook"
 	"github.com/reconsim/reconsim/sim/internal/kinds"
+	"github.com/reconsim/reconsim/sim/internal/rbac"
 )
 
 // Config describes a new server. The zero value is usable.
@@ -25,6 +26,13 @@ type Config struct {
 	HistoryLimit int
 	// NoServiceAccounts admits Pods whatever their service account, as envtest does.
 	NoServiceAccounts bool
+	// Policy holds the operators' roles. Nil: they may do anything.
+	Policy *rbac.Policy
+	// Bootstrap has the cluster start with the objects of a real one, such as the kubernetes Service.
+	// Without it there are only the namespaces, and the default roles count as present.
+	Bootstrap bool
+	// TokenKey signs the tokens of service accounts.
+	TokenKey []byte
 	// OnChange is called after every stored change, in order, one call at a time, with no lock held.
 	OnChange func(Change)
 	// Webhook returns the handler that serves a webhook's path, or nil while there is none.
@@ -38,7 +46,10 @@ type Config struct {
 type Writer struct {
 	// Manager is the name that managedFields records.
 	Manager string
-	// User is the name that webhooks are given. Empty: "admin".
+	// Operator, if set, names the operator under test that writes. It is held to Config.Policy.
+	Operator string
+	// User names one of the cluster's own programs, which admission sees and no role restricts.
+	// With neither this nor Operator, the writer is the administrator.
 	User string
 	// Tag is the caller's own, and comes back in Change.By.
 	Tag any
@@ -65,6 +76,9 @@ type Server struct {
 	hooks   atomic.Pointer[webhook.Chain]
 	version atomic.Uint64 // written under mu
 
+	authorizer rbac.Authorizer
+	mutators   atomic.Pointer[[]*Mutator] // written under mu
+
 	mu           sync.Mutex
 	firstVersion uint64
 	tables       map[schema.GroupResource]*store.Table[entry]
@@ -85,12 +99,16 @@ func New(config Config) *Server {
 	}
 	s.state = kinds.NewState(config.Seed, admissionView{s})
 	s.state.NoServiceAccounts = config.NoServiceAccounts
+	s.authorizer = rbac.Authorizer{Store: admissionView{s}, Policy: config.Policy, StoresDefaults: config.Bootstrap}
 	s.firstVersion = s.identities.firstVersion()
 	s.version.Store(s.firstVersion)
 	s.catalog.Store(config.Definitions.catalog)
 	s.hooks.Store(config.Definitions.hooks)
 	s.preload(initialNamespaces)
 	s.preload(config.Definitions.objects)
+	if config.Bootstrap {
+		s.bootstrap()
+	}
 	return s
 }
 

@@ -48,7 +48,7 @@ func actions(resource schema.GroupResource) []subresource {
 		}
 	case serviceAccounts:
 		return []subresource{{"token", createOnly, tokenType, (*call).serveToken}}
-	case schema.GroupResource{Resource: "services"}, schema.GroupResource{Resource: "nodes"}:
+	case services, schema.GroupResource{Resource: "nodes"}:
 		return []subresource{{"proxy", proxyVerbs, nil, (*call).refuse}}
 	}
 	return nil

@@ -10,6 +10,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/watch"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/reconsim/reconsim/sim/internal/apiserver"
 )
@@ -71,7 +72,8 @@ func (c namespaces) nextContent(namespace string) []*entry {
 func (c namespaces) deleteAll(content []*entry) (deleted int, errs error) {
 	for _, e := range content {
 		if !isTerminating(e.obj) {
-			errs = errors.Join(errs, c.delete(e.resource, e.obj, propagation(metav1.DeletePropagationBackground)))
+			errs = errors.Join(errs, client.IgnoreNotFound(c.set.server.DeleteInCollection(
+				c.writer, e.resource, e.obj.GetNamespace(), e.obj.GetName(), propagation(metav1.DeletePropagationBackground))))
 			deleted++
 		}
 	}

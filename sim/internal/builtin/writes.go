@@ -14,7 +14,7 @@ import (
 
 // create gives obj away, and returns what was stored.
 func create[T kinds.Object](a *Actor, resource *apiserver.Resource, obj T) (T, error) {
-	stored, err := a.set.server.Create(a.writer, resource, obj)
+	stored, err := a.set.server.Create(a.writerOf(obj), resource, obj)
 	typed, _ := stored.(T)
 	return typed, err
 }
@@ -46,7 +46,7 @@ func updateThrough[T kinds.Object](a *Actor, resource *apiserver.Resource, subre
 }
 
 func store[T kinds.Object](a *Actor, resource *apiserver.Resource, subresource string, obj, edited T) (T, error) {
-	stored, err := a.set.server.Update(a.writer, resource, subresource, edited)
+	stored, err := a.set.server.Update(a.writerOf(obj), resource, subresource, edited)
 	if err != nil {
 		return obj, err
 	}
@@ -56,7 +56,7 @@ func store[T kinds.Object](a *Actor, resource *apiserver.Resource, subresource s
 // delete deletes this very object, never a later one of its name. One that is gone is no error.
 func (a *Actor) delete(resource *apiserver.Resource, obj kinds.Object, options metav1.DeleteOptions) error {
 	options.Preconditions = metav1.NewUIDPreconditions(string(obj.GetUID()))
-	err := a.set.server.Delete(a.writer, resource, obj.GetNamespace(), obj.GetName(), options)
+	err := a.set.server.Delete(a.writerOf(obj), resource, obj.GetNamespace(), obj.GetName(), options)
 	if apierrors.IsNotFound(err) {
 		return nil
 	}

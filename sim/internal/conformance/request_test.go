@@ -39,6 +39,7 @@ type request struct {
 	query               url.Values
 	contentType, accept string
 	body                any
+	user                string // to impersonate
 	// onto, if set, makes body an edit to an object as this side answered it earlier.
 	onto *sighting
 }
@@ -53,6 +54,9 @@ func (r request) String() string {
 	text := fmt.Sprintf("%s %s?%s", r.method, r.path, r.query.Encode())
 	if r.accept != "" {
 		text += " accepting " + r.accept
+	}
+	if r.user != "" {
+		text += " as " + r.user
 	}
 	if r.onto != nil {
 		text += fmt.Sprintf(" editing answer %d", r.onto.index)
@@ -74,7 +78,7 @@ func (r request) on(s *side) (*http.Request, error) {
 		return nil, err
 	}
 	out.Header.Set("User-Agent", "conformance/v1")
-	for name, value := range map[string]string{"Content-Type": r.contentType, "Accept": r.accept} {
+	for name, value := range map[string]string{"Content-Type": r.contentType, "Accept": r.accept, "Impersonate-User": r.user} {
 		if value != "" {
 			out.Header.Set(name, value)
 		}

@@ -115,6 +115,5 @@ func (c *call) point() schedule.Point {
 
 // sign marks the request as its operator's.
 func (c *call) sign() {
-	c.request.By.User = "system:serviceaccount:default:" + c.operator
 	c.request.By.Tag = &author{Writer: trace.Writer{Role: trace.ByOperator, Name: c.caller(), Operator: c.operator, Reconcile: c.reconcile}, entry: c.entry}
 }

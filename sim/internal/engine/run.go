@@ -124,7 +124,7 @@ func (r *run) build() {
 	for _, o := range r.World.Operators {
 		r.operators = append(r.operators, &operator{Operator: o})
 	}
-	r.server = apiserver.New(apiserver.Config{Definitions: r.Definitions, Seed: r.Seed, OnChange: r.onChange, Webhook: r.webhook})
+	r.server = apiserver.New(apiserver.Config{Definitions: r.Definitions, Seed: r.Seed, Policy: r.Policy, OnChange: r.onChange, Webhook: r.webhook})
 	r.truth = &truth.Reader{Server: r.server, Scheme: r.Scheme}
 	config := r.Builtins
 	config.Seed = r.Seed

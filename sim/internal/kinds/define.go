@@ -45,10 +45,10 @@ type definition[T Object] struct {
 	deletion     Deletion
 	unenforced   bool
 
-	fields  func(obj T) fields.Set
-	columns []column[T]
-	view    *View
-	answer  func(obj T)
+	fields   func(obj T) fields.Set
+	columns  []column[T]
+	view     *View
+	question bool
 }
 
 // A subresource reads and writes the whole object.
@@ -84,8 +84,8 @@ func define[T Object](d definition[T]) *Kind {
 	if d.fields != nil {
 		k.Fields = func(obj Object) fields.Set { return d.fields(obj.(T)) }
 	}
-	if d.answer != nil {
-		k.Verbs, k.Answer = []string{"create"}, func(obj Object) { d.answer(obj.(T)) }
+	if d.question {
+		k.Verbs, k.Question = []string{"create"}, true
 	}
 	return k
 }

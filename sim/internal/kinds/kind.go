@@ -64,9 +64,8 @@ type Kind struct {
 
 	// View is nil unless the objects are stored as another Kind.
 	View *View
-	// Answer is nil unless the kind is a question, such as an access review. A create then
-	// stores nothing, and returns the object with the status that Answer fills in.
-	Answer func(obj Object)
+	// Question says that the kind is a review. A create then stores nothing, and is answered in the status.
+	Question bool
 }
 
 // Rules govern updates through one path: the object itself, or a subresource.

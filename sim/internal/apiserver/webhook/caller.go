@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"net/http"
 	"net/http/httptest"
 	"net/url"
@@ -31,10 +32,34 @@ func InProcess(handlerFor func(path string) http.Handler) Caller {
 		if handler == nil {
 			return nil, errors.New("connect: connection refused")
 		}
-		recorder := httptest.NewRecorder()
-		handler.ServeHTTP(recorder, request)
-		return recorder.Result(), request.Context().Err()
+		return serve(handler, request)
 	}
+}
+
+// serve gives up when the request's time is over. A handler that ignores its context then runs on, unheard.
+func serve(handler http.Handler, request *http.Request) (*http.Response, error) {
+	recorder := httptest.NewRecorder()
+	var returned bool
+	var panicked any
+	ended := make(chan struct{})
+	go func() {
+		defer close(ended)
+		defer func() { panicked = recover() }()
+		handler.ServeHTTP(recorder, request)
+		returned = true
+	}()
+	select {
+	case <-request.Context().Done():
+		return nil, request.Context().Err()
+	case <-ended:
+	}
+	if panicked != nil {
+		panic(panicked)
+	}
+	if !returned {
+		return nil, io.EOF
+	}
+	return recorder.Result(), request.Context().Err()
 }
 
 // An address is where a webhook listens.

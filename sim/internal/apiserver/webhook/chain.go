@@ -7,10 +7,12 @@ import (
 
 	admissionv1 "k8s.io/api/admission/v1"
 	registrationv1 "k8s.io/api/admissionregistration/v1"
+	authenticationv1 "k8s.io/api/authentication/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/sets"
+	"k8s.io/apiserver/pkg/authorization/authorizer"
 	"k8s.io/utils/ptr"
 
 	"github.com/reconsim/reconsim/sim/internal/apiserver/codec"
@@ -24,9 +26,11 @@ type Review struct {
 	Versions                     []Version
 	Subresource, Namespace, Name string
 	NamespaceLabels              map[string]string
-	User                         string
-	DryRun                       bool
-	Options                      runtime.Object
+	User                         authenticationv1.UserInfo
+	// Authorizer answers the questions of CEL expressions.
+	Authorizer authorizer.AuthorizerFunc
+	DryRun     bool
+	Options    runtime.Object
 	// Object is nil for a delete, and Old for a create. Neither is changed.
 	Object, Old codec.Object
 	Warn        func(warnings ...string)
@@ -74,9 +78,9 @@ func (c *Chain) newHook(w registrationv1.ValidatingWebhook) *hook {
 	return newHook(w)
 }
 
-// Concerns says whether any webhook might want to see a resource. None sees the configurations themselves.
+// Concerns says whether any webhook might want to see a resource.
 func (c *Chain) Concerns(resource string) bool {
-	return len(c.resources) > 0 && (c.resources.Has(resource) || c.resources.Has("*")) && !strings.HasSuffix(resource, "ingwebhookconfigurations")
+	return len(c.resources) > 0 && (c.resources.Has(resource) || c.resources.Has("*"))
 }
 
 // Mutate returns the review's object as the mutating webhooks leave it: the same one if none changed it.

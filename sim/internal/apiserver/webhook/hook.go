@@ -12,10 +12,8 @@ import (
 	jsonpatch "gopkg.in/evanphx/json-patch.v4"
 	admissionv1 "k8s.io/api/admission/v1"
 	registrationv1 "k8s.io/api/admissionregistration/v1"
-	authenticationv1 "k8s.io/api/authentication/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apiserver/pkg/admission/plugin/webhook/matchconditions"
 	"k8s.io/utils/ptr"
@@ -32,10 +30,10 @@ const (
 // A hook is one admission webhook, of either sort.
 type hook struct {
 	registrationv1.ValidatingWebhook
-	reinvoked           bool
-	address             address
-	namespaces, objects labels.Selector
-	conditions          func() matchconditions.Matcher
+	reinvoked  bool
+	address    address
+	criteria   Criteria
+	conditions func() matchconditions.Matcher
 }
 
 func commonPart(w registrationv1.MutatingWebhook) registrationv1.ValidatingWebhook {
@@ -47,7 +45,11 @@ func commonPart(w registrationv1.MutatingWebhook) registrationv1.ValidatingWebho
 }
 
 func newHook(w registrationv1.ValidatingWebhook) *hook {
-	h := &hook{ValidatingWebhook: w, namespaces: selector(w.NamespaceSelector), objects: selector(w.ObjectSelector)}
+	wanted := registrationv1.MatchResources{MatchPolicy: w.MatchPolicy, NamespaceSelector: w.NamespaceSelector, ObjectSelector: w.ObjectSelector}
+	for _, rule := range w.Rules {
+		wanted.ResourceRules = append(wanted.ResourceRules, registrationv1.NamedRuleWithOperations{RuleWithOperations: rule})
+	}
+	h := &hook{ValidatingWebhook: w, criteria: NewCriteria(wanted)}
 	h.address = address{ptr.Deref(w.ClientConfig.URL, ""), w.ClientConfig.CABundle}
 	if service := w.ClientConfig.Service; service != nil {
 		h.address.url = serviceURL(service.Namespace, service.Name, service.Port, service.Path)
@@ -168,7 +170,7 @@ func (s *showing) patched(operations jsonpatch.Patch) (codec.Object, error) {
 func (s *showing) request() *admissionv1.AdmissionRequest {
 	requested := s.Versions[0]
 	return &admissionv1.AdmissionRequest{
-		UID: reviewUID, Operation: s.Operation, Name: s.Name, Namespace: s.namespace(), UserInfo: s.user(), DryRun: &s.DryRun,
+		UID: reviewUID, Operation: s.Operation, Name: s.Name, Namespace: s.namespace(), UserInfo: s.User, DryRun: &s.DryRun,
 		Kind: metav1.GroupVersionKind(s.version.Type.GVK), Resource: metav1.GroupVersionResource(s.version.Resource), SubResource: s.Subresource,
 		RequestKind: ptr.To(metav1.GroupVersionKind(requested.Type.GVK)), RequestResource: ptr.To(metav1.GroupVersionResource(requested.Resource)), RequestSubResource: s.Subresource,
 		Object: raw(s.object), OldObject: raw(s.old), Options: runtime.RawExtension{Object: s.Options},
@@ -180,10 +182,6 @@ func raw(d *codec.Document) runtime.RawExtension {
 		return runtime.RawExtension{}
 	}
 	return runtime.RawExtension{Raw: d.JSON()}
-}
-
-func (r *Review) user() authenticationv1.UserInfo {
-	return authenticationv1.UserInfo{Username: cmp.Or(r.User, "admin"), Groups: []string{"system:masters", "system:authenticated"}}
 }
 
 func (r *Review) aboutNamespace() bool {

@@ -2,38 +2,23 @@ package webhook
 
 import (
 	"context"
-	"slices"
-	"strings"
 
-	registrationv1 "k8s.io/api/admissionregistration/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/labels"
-	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apiserver/pkg/admission"
 	"k8s.io/apiserver/pkg/admission/plugin/cel"
 	"k8s.io/apiserver/pkg/admission/plugin/webhook/matchconditions"
 	"k8s.io/apiserver/pkg/authentication/user"
-	"k8s.io/apiserver/pkg/authorization/authorizer"
 	"k8s.io/apiserver/pkg/cel/environment"
-	"k8s.io/utils/ptr"
-
-	"github.com/reconsim/reconsim/sim/internal/apiserver/codec"
 )
 
 // match returns the review as the webhook is to see it, or nil if it is not for this webhook.
 func (h *hook) match(r *Review) (*showing, error) {
-	versions := r.Versions
-	if ptr.Deref(h.MatchPolicy, registrationv1.Equivalent) == registrationv1.Exact {
-		versions = versions[:1]
-	}
-	i := slices.IndexFunc(versions, func(v Version) bool {
-		return slices.ContainsFunc(h.Rules, func(rule registrationv1.RuleWithOperations) bool { return ruleMatches(rule, r, v.Resource) })
-	})
-	if i < 0 || !h.selectsNamespace(r) || !h.selects(r.Object) && !h.selects(r.Old) {
+	version, ok := h.criteria.Match(r)
+	if !ok || len(h.Rules) == 0 {
 		return nil, nil
 	}
-	shown, err := show(r, versions[i])
+	shown, err := show(r, version)
 	if err != nil || len(h.MatchConditions) == 0 {
 		return shown, err
 	}
@@ -41,47 +26,6 @@ func (h *hook) match(r *Review) (*showing, error) {
 		return nil, err
 	}
 	return shown, nil
-}
-
-func ruleMatches(rule registrationv1.RuleWithOperations, r *Review, resource schema.GroupVersionResource) bool {
-	scope := registrationv1.NamespacedScope
-	if r.Namespace == "" {
-		scope = registrationv1.ClusterScope
-	}
-	return lists([]registrationv1.ScopeType{ptr.Deref(rule.Scope, registrationv1.AllScopes)}, scope) &&
-		lists(rule.Operations, registrationv1.OperationType(r.Operation)) &&
-		lists(rule.APIGroups, resource.Group) && lists(rule.APIVersions, resource.Version) &&
-		slices.ContainsFunc(rule.Resources, func(path string) bool {
-			name, subresource, _ := strings.Cut(path, "/")
-			return (name == "*" || name == resource.Resource) && (subresource == "*" || subresource == r.Subresource)
-		})
-}
-
-func lists[T ~string](listed []T, value T) bool {
-	return slices.Contains(listed, value) || slices.Contains(listed, "*")
-}
-
-// selector takes an absent selector as the empty one, which it defaults to.
-func selector(s *metav1.LabelSelector) labels.Selector {
-	parsed, err := metav1.LabelSelectorAsSelector(s)
-	if s == nil || err != nil {
-		return labels.Everything()
-	}
-	return parsed
-}
-
-func (h *hook) selects(obj codec.Object) bool {
-	return h.objects.Empty() || obj != nil && h.objects.Matches(labels.Set(obj.GetLabels()))
-}
-
-func (h *hook) selectsNamespace(r *Review) bool {
-	switch {
-	case r.aboutNamespace() && r.Object != nil:
-		return h.namespaces.Matches(labels.Set(r.Object.GetLabels()))
-	case r.aboutNamespace():
-		return h.namespaces.Matches(labels.Set(r.Old.GetLabels()))
-	}
-	return r.Namespace == "" || h.namespaces.Matches(labels.Set(r.NamespaceLabels))
 }
 
 func (h *hook) compileConditions() matchconditions.Matcher {
@@ -94,22 +38,41 @@ func (h *hook) compileConditions() matchconditions.Matcher {
 	return matchconditions.NewMatcher(compiled, h.FailurePolicy, "webhook", "admit", h.Name)
 }
 
-var allowAll = authorizer.AuthorizerFunc(func(context.Context, authorizer.Attributes) (authorizer.Decision, string, error) {
-	return authorizer.DecisionAllow, "", nil
-})
-
 func (h *hook) conditionsHold(s *showing) (bool, error) {
-	who := s.user()
-	record := admission.NewAttributesRecord(s.object.Value(), s.old.Value(), s.version.Type.GVK, s.namespace(), s.Name, s.version.Resource,
-		s.Subresource, admission.Operation(s.Operation), s.Options, s.DryRun, &user.DefaultInfo{Name: who.Username, Groups: who.Groups})
-	// The objects are in the wanted version already, so nothing is needed to convert them.
-	attributes, err := admission.NewVersionedAttributes(record, s.version.Type.GVK, nil)
+	attributes, err := s.versioned()
 	if err != nil {
-		return false, apierrors.NewInternalError(err)
+		return false, err
 	}
-	result := h.conditions().Match(context.Background(), attributes, nil, allowAll)
+	result := h.conditions().Match(context.Background(), attributes, nil, s.Authorizer)
 	if result.Error != nil {
 		return false, apierrors.NewForbidden(s.Versions[0].Resource.GroupResource(), s.Name, result.Error)
 	}
 	return result.Matches, nil
+}
+
+// Attributes returns the review in one of its versions, as the real server's admission libraries take it.
+func (r *Review) Attributes(version Version) (*admission.VersionedAttributes, error) {
+	shown, err := show(r, version)
+	if err != nil {
+		return nil, err
+	}
+	return shown.versioned()
+}
+
+func (s *showing) versioned() (*admission.VersionedAttributes, error) {
+	// The objects are in the wanted version already, so nothing is needed to convert them.
+	attributes, err := admission.NewVersionedAttributes(s.attributes(s.version, s.object.Value(), s.old.Value()), s.version.Type.GVK, nil)
+	if err != nil {
+		return nil, apierrors.NewInternalError(err)
+	}
+	return attributes, nil
+}
+
+func (r *Review) attributes(version Version, obj, old runtime.Object) admission.Attributes {
+	who := &user.DefaultInfo{Name: r.User.Username, UID: r.User.UID, Groups: r.User.Groups, Extra: map[string][]string{}}
+	for key, values := range r.User.Extra {
+		who.Extra[key] = values
+	}
+	return admission.NewAttributesRecord(obj, old, version.Type.GVK, r.namespace(), r.Name, version.Resource,
+		r.Subresource, admission.Operation(r.Operation), r.Options, r.DryRun, who)
 }
