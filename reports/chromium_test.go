@@ -6,33 +6,26 @@ import (
 	"bufio"
 	"cmp"
 	"encoding/json"
-	"net/url"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"testing"
 	"time"
 
 	. "github.com/onsi/gomega"
 )
 
-// A tab drives headless Chromium by the DevTools protocol over a pair of pipes.
+// chromium is driven by the DevTools protocol over a pair of pipes.
 // The few calls that the tests need do not justify a driver in every user's go.sum.
-type tab struct {
-	Gomega
+type chromium struct {
+	*tab
 	commands *os.File
 	replies  *bufio.Reader
 	session  string
 	lastID   int
-	// problems are the page's exceptions, log entries and requests for other files.
-	problems []string
 }
 
-type params = map[string]any
-
-func newTab(t *testing.T) *tab {
-	t.Helper()
-	b := &tab{Gomega: NewWithT(t)}
+func startChromium(t *testing.T, on *tab) driver {
+	b := &chromium{tab: on}
 	b.start(t)
 	var opened struct{ TargetID, SessionID string }
 	b.call("Target.createTarget", params{"url": "about:blank"}, &opened)
@@ -41,11 +34,12 @@ func newTab(t *testing.T) *tab {
 	for _, domain := range []string{"Runtime", "Log", "Network"} {
 		b.call(domain+".enable", nil, nil)
 	}
-	b.resize(1360, 900)
+	b.call("Emulation.setFocusEmulationEnabled", params{"enabled": true}, nil)
+	b.prefer("dark")
 	return b
 }
 
-func (b *tab) start(t *testing.T) {
+func (b *chromium) start(t *testing.T) {
 	program, err := exec.LookPath(cmp.Or(os.Getenv("CHROMIUM"), "chromium"))
 	b.Expect(err).NotTo(HaveOccurred(), "install Chromium, or name it in CHROMIUM")
 	profile, err := os.MkdirTemp("", "reconsim-chromium-")
@@ -69,13 +63,13 @@ func (b *tab) start(t *testing.T) {
 	})
 }
 
-func (b *tab) pipe() (r, w *os.File) {
+func (b *chromium) pipe() (r, w *os.File) {
 	r, w, err := os.Pipe()
 	b.Expect(err).NotTo(HaveOccurred())
 	return r, w
 }
 
-func (b *tab) call(method string, arguments params, result any) {
+func (b *chromium) call(method string, arguments params, result any) {
 	b.lastID++
 	command, err := json.Marshal(struct {
 		ID      int    `json:"id"`
@@ -90,7 +84,7 @@ func (b *tab) call(method string, arguments params, result any) {
 	}
 }
 
-func (b *tab) await(method string) json.RawMessage {
+func (b *chromium) await(method string) json.RawMessage {
 	for {
 		data, err := b.replies.ReadBytes(0)
 		b.Expect(err).NotTo(HaveOccurred(), "waiting for %s", method)
@@ -112,41 +106,25 @@ func (b *tab) await(method string) json.RawMessage {
 	}
 }
 
-// open returns once the report in dir is drawn.
-func (b *tab) open(dir string) {
-	address := (&url.URL{Scheme: "file", Path: filepath.Join(dir, "report.html")}).String()
-	b.call("Page.navigate", params{"url": address}, nil)
-	b.Eventually(func() any { return b.eval(`document.readyState + " " + location.href`) }, time.Minute).Should(Equal("complete " + address))
-}
+func (b *chromium) navigate(address string) { b.call("Page.navigate", params{"url": address}, nil) }
 
-// eval returns an expression's value, once all that came before is painted.
-func (b *tab) eval(expression string) any {
+func (b *chromium) resolve(promise string) any {
 	var reply struct {
 		Result           struct{ Value any }
 		ExceptionDetails json.RawMessage
 	}
-	painted := "new Promise((done) => requestAnimationFrame(() => setTimeout(done))).then(() => (" + expression + "))"
-	b.call("Runtime.evaluate", params{"expression": painted, "awaitPromise": true, "returnByValue": true}, &reply)
-	b.Expect(string(reply.ExceptionDetails)).To(BeEmpty(), expression)
+	b.call("Runtime.evaluate", params{"expression": promise, "awaitPromise": true, "returnByValue": true}, &reply)
+	b.Expect(string(reply.ExceptionDetails)).To(BeEmpty(), promise)
 	return reply.Result.Value
 }
 
-func (b *tab) text(selector string) any {
-	return b.eval("document.querySelector(`" + selector + "`).innerText")
-}
-
-// click presses the mouse at a share of an element's width and height.
-func (b *tab) click(selector string, across, down float64) {
-	b.eval("document.querySelector(`" + selector + "`).scrollIntoView({block: 'center'})")
-	box := b.eval("document.querySelector(`" + selector + "`).getBoundingClientRect().toJSON()").(map[string]any)
-	x, y := box["x"].(float64)+across*box["width"].(float64), box["y"].(float64)+down*box["height"].(float64)
+func (b *chromium) clickAt(x, y float64) {
 	for _, kind := range []string{"mousePressed", "mouseReleased"} {
 		b.call("Input.dispatchMouseEvent", params{"type": kind, "x": x, "y": y, "button": "left", "clickCount": 1}, nil)
 	}
 }
 
-// press sends keys, named as KeyboardEvent.key names them.
-func (b *tab) press(keys ...string) {
+func (b *chromium) press(keys ...string) {
 	for _, key := range keys {
 		event := params{"type": "keyDown", "key": key, "windowsVirtualKeyCode": map[string]int{"Tab": 9, "Enter": 13}[key]}
 		if len(key) == 1 {
@@ -159,17 +137,18 @@ func (b *tab) press(keys ...string) {
 	}
 }
 
-func (b *tab) resize(width, height int) {
+func (b *chromium) resize(width, height int) {
 	b.call("Emulation.setDeviceMetricsOverride", params{"width": width, "height": height, "deviceScaleFactor": 1, "mobile": false}, nil)
 }
 
-func (b *tab) prefer(scheme string) {
+func (b *chromium) prefer(scheme string) {
 	b.call("Emulation.setEmulatedMedia", params{"features": []params{{"name": "prefers-color-scheme", "value": scheme}}}, nil)
 }
 
-// screenshot saves the page down to the end of its first card.
-func (b *tab) screenshot(path string) {
-	b.resize(1360, int(b.eval(`document.querySelector(".card").getBoundingClientRect().bottom + 14`).(float64)))
+// screenshot saves the page down to the end of its first finding.
+func (b *chromium) screenshot(path string, width int) {
+	b.resize(width, 900)
+	b.resize(width, int(b.eval(`document.querySelector(".finding").getBoundingClientRect().bottom + 14`).(float64)))
 	b.eval("0")
 	var shot struct{ Data []byte }
 	b.call("Page.captureScreenshot", nil, &shot)

@@ -24,10 +24,12 @@ var renderings = []rendering{
 	{"junit.xml", renderJUnit},
 	{"report.md", renderMarkdown},
 	{"report.html", renderHTML},
+	{"report.sarif", renderSARIF},
+	{"annotations.txt", renderAnnotations},
 	{jsonFile, renderJSON},
 }
 
-// WriteDir writes report.json, junit.xml, report.md and report.html into dir,
+// WriteDir writes report.json and every other rendering into dir,
 // each atomically, and makes dir if need be. It saves each finding's replay
 // under dir/replays, and sets the finding's ReplayFile to that path.
 func (r *Report) WriteDir(dir string) error {

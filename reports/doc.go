@@ -7,7 +7,7 @@
 // gives the report that one process would have made.
 //
 // [Report.WriteText] renders a report for a terminal. [Report.WriteDir] writes
-// report.json, junit.xml, report.md, report.html and a [Replay] file for each
+// it for browsers, CI servers and programs, with a [Replay] file for each
 // finding, and [Read] reads them back. In every format, text that came from
 // users or their operators stays text: markup is escaped, and control
 // characters are spelled out.

@@ -3,6 +3,7 @@ package reports
 import (
 	"cmp"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/reconsim/reconsim/internal/plain"
@@ -12,7 +13,7 @@ import (
 func renderHTML(r *Report) ([]byte, error) {
 	p := page.Page{Campaign: pageHead(r), Mode: plain.Line(r.Mode), GoVersion: plain.Line(r.GoVersion)}
 	for _, c := range r.campaigns() {
-		p.Campaigns = append(p.Campaigns, pageCampaign(c))
+		p.Add(pageCampaign(c))
 	}
 	return p.Render()
 }
@@ -29,11 +30,7 @@ func pageHead(r *Report) page.Campaign {
 func pageCampaign(r *Report) page.Campaign {
 	c := pageHead(r)
 	for _, f := range r.Findings {
-		role := page.Failure
-		if f.Expected {
-			role = page.Expected
-		}
-		c.Findings = append(c.Findings, pageFinding(r, f, role))
+		c.Findings = append(c.Findings, pageFinding(r, f, cmp.Or(page.Role(f.standing()), page.Failure)))
 	}
 	for _, f := range r.Unfinished {
 		c.Findings = append(c.Findings, pageFinding(r, f, page.Unfinished))
@@ -44,7 +41,8 @@ func pageCampaign(r *Report) page.Campaign {
 	for _, f := range r.Warnings {
 		c.Findings = append(c.Findings, pageFinding(r, f, page.Warning))
 	}
-	c.Notes, c.Explored = plainAll(r.Notes), pageExplored(r)
+	c.Notes, c.Explored = plainAll(append(r.gone(), r.Notes...)), pageExplored(r)
+	c.NeverFired, c.NoneFired = plain.Line(strings.Join(r.Explored.neverFired(), ", ")), r.Explored.fired() == ""
 	return c
 }
 
@@ -54,32 +52,69 @@ func pageFinding(r *Report, f Finding, role page.Role) page.Finding {
 		Occurrence: f.occurrence(r.Runs), Caveat: plain.Text(f.caveat(r.Mode)),
 		Diff: plain.Lines(f.Diff), Stack: plain.Text(f.Stack),
 		Accept: plain.Line(f.Accept), Workload: plain.Text(f.Workload),
-		Repeat: plain.Line(f.Repeat), ReplayFile: plain.Line(f.ReplayFile),
+		Repeat: plain.Line(f.Repeat), Rerun: plain.Line(f.Rerun), ReplayFile: plain.Line(f.ReplayFile), Saved: f.Replay != nil,
+		Cause: plain.Text(f.Cause.explanation()), Sources: pageSources(f.Cause.sources()...),
+		Story: pageStory(f.Story), Run: pageRun(f),
 	}
-	for _, l := range f.Story {
-		shown.Story = append(shown.Story, pageMove(Move{At: l.At, Lane: l.Actor, Text: l.Text, Fault: l.Fault, Stale: l.Stale, Logs: l.Logs}))
-	}
-	for _, m := range f.Timeline {
-		shown.Run.Moves = append(shown.Run.Moves, pageMove(m))
-	}
-	for _, s := range f.Series {
-		shown.Run.Series = append(shown.Run.Series, pageSeries(s))
+	if p := f.Passing; p != nil {
+		shown.Passing = &page.Passing{Change: plain.Line(p.Change), Story: pageStory(p.Story)}
+		from := min(max(p.From, 0), len(shown.Story))
+		shown.Story, shown.Passing.Failing = shown.Story[:from], shown.Story[from:]
 	}
 	return shown
+}
+
+func pageStory(story []Line) []page.Move {
+	var rows []page.Move
+	for _, l := range story {
+		row := pageMove(Move{At: l.At, Lane: l.Actor, Text: l.Text, Logs: l.Logs, Stack: []Source{l.Source}})
+		row.Mark, _ = l.mark()
+		row.Number = l.Move
+		rows = append(rows, row)
+	}
+	return rows
+}
+
+func pageRun(f Finding) page.Run {
+	var run page.Run
+	for _, m := range f.Timeline {
+		run.Moves = append(run.Moves, pageMove(m))
+	}
+	for _, s := range f.Series {
+		run.Series = append(run.Series, pageSeries(s))
+	}
+	for _, c := range f.Caches {
+		run.Caches = append(run.Caches, page.Cached{
+			Move: c.Move, Cache: plain.Line(c.Cache), Object: plain.Line(c.Object), Cached: c.Cached, Stored: c.Stored, Diff: plain.Lines(c.Diff),
+		})
+	}
+	return run
 }
 
 func pageMove(m Move) page.Move {
 	mark, _ := Line{Fault: m.Fault, Stale: m.Stale}.mark()
 	return page.Move{
 		Millis: millis(m.At), Clock: clock(m.At), Lane: plain.Line(m.Lane), Text: plain.Text(m.Text), Mark: mark,
-		Object: plain.Line(m.Object), Diff: plain.Lines(m.Diff), Logs: plainAll(m.Logs),
+		Object: plain.Line(m.Object), Diff: plain.Lines(m.Diff), Logs: plainAll(m.Logs), Stack: pageSources(m.Stack...),
 	}
+}
+
+func pageSources(sources ...Source) []page.Source {
+	var shown []page.Source
+	for _, s := range sources {
+		if s.File != "" {
+			shown = append(shown, page.Source{
+				Short: plain.Line(s.String()), Place: plain.Line(s.place()), Function: plain.Line(s.Function), Code: plain.Line(s.Code),
+			})
+		}
+	}
+	return shown
 }
 
 func pageSeries(s Series) page.Series {
 	shown := page.Series{Object: plain.Line(s.Object), Field: plain.Line(s.Field)}
 	for _, p := range s.Points {
-		shown.Points = append(shown.Points, [2]float64{millis(p.At), p.Value})
+		shown.Points = append(shown.Points, page.Point{Millis: millis(p.At), Value: p.Value, Move: p.Move, Gone: p.Gone})
 	}
 	return shown
 }
@@ -108,7 +143,11 @@ func pageExplored(r *Report) page.Explored {
 		shown.Faults = append(shown.Faults, page.Bar{Label: plain.Line(f.Name), Count: f.Fired, Value: number(f.Fired), Note: number(f.Enabled)})
 	}
 	for _, c := range e.Controllers {
-		shown.Controllers = append(shown.Controllers, [3]string{plain.Line(c.Name), number(c.Reconciles), number(c.Writes)})
+		reconciles := number(c.Reconciles)
+		if c.Reconciles == 0 {
+			reconciles = "–" // They cannot be seen in a plain client-go program.
+		}
+		shown.Controllers = append(shown.Controllers, [3]string{plain.Line(c.Name), reconciles, number(c.Writes)})
 	}
 	return shown
 }

@@ -87,7 +87,7 @@ func newJUnitSuite(r *Report) junitSuite {
 func newJUnitProblem(r *Report) *junitProblem {
 	cause := Finding{Check: string(r.Verdict), Message: r.summary()}
 	for f := range r.All() {
-		if !f.Expected {
+		if f.fails() {
 			cause = *f
 			break
 		}

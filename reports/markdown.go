@@ -44,8 +44,8 @@ func markdownSections(r *Report) []string {
 			prefix = inline(c.Name) + ": "
 		}
 		for _, f := range slices.Concat(c.Findings, c.Unfinished) {
-			if f.Expected {
-				folded = append(folded, details(prefix+inline(f.Check)+" (expected)", markdownFinding(c, f)))
+			if !f.fails() {
+				folded = append(folded, details(prefix+inline(f.Check)+" ("+f.standing()+")", markdownFinding(c, f)))
 			} else {
 				sections = append(sections, "### "+prefix+inline(f.Check)+"\n\n"+markdownFinding(c, f))
 			}
@@ -78,13 +78,14 @@ func scenarioTable(scenarios []*Report) string {
 }
 
 func markdownFinding(r *Report, f Finding) string {
-	var story text
-	story.story(f.Story, "")
 	parts := []string{
 		paragraph("<b>", f.Message, "</b>"),
+		paragraph("Cause: ", f.Cause.explanation(), ""),
+		block("text", listing(f.Cause.sources())),
 		paragraph("", f.occurrence(r.Runs), ""),
-		block("text", strings.TrimPrefix(story.String(), "\n")),
+		markdownStory(f.Story),
 		block("diff", f.Diff),
+		markdownPassing(f.Passing),
 		details("stack", block("text", f.Stack)),
 		paragraph("> ", f.caveat(r.Mode), ""),
 		details("the workload, to paste into a test", block("text", f.Workload)),
@@ -93,6 +94,27 @@ func markdownFinding(r *Report, f Finding) string {
 		paragraph("Replay file: ", f.ReplayFile, ""),
 	}
 	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), "\n")
+}
+
+func markdownStory(lines []Line) string {
+	var story text
+	story.story(lines, "")
+	return block("text", strings.TrimPrefix(story.String(), "\n"))
+}
+
+func markdownPassing(p *PassingRun) string {
+	if p == nil {
+		return ""
+	}
+	return details(inline(p.heading()), markdownStory(p.Story))
+}
+
+func listing(sources []Source) string {
+	var lines []string
+	for _, s := range sources {
+		lines = append(lines, strings.TrimSpace(s.place()+"  "+s.Code))
+	}
+	return strings.Join(lines, "\n")
 }
 
 func factList(facts []fact) string {

@@ -65,6 +65,7 @@ func mergeCampaign(parts []*Report) *Report {
 	for _, part := range parts {
 		all.addCounts(part)
 		all.Expect = union(all.Expect, part.Expect)
+		all.Known = union(all.Known, part.Known)
 		all.Findings = mergeFindings(all.Findings, part.Findings)
 		all.Questions = mergeFindings(all.Questions, part.Questions)
 		all.Warnings = mergeFindings(all.Warnings, part.Warnings)
@@ -109,7 +110,7 @@ func mergeFindings(all, more []Finding) []Finding {
 	return all
 }
 
-func union(all, more []string) []string {
+func union[T comparable](all, more []T) []T {
 	for _, s := range more {
 		if !slices.Contains(all, s) {
 			all = append(all, s)

@@ -37,11 +37,14 @@ func content(t *testing.T, path ...string) string {
 }
 
 func TestRenderingsArePinned(t *testing.T) {
-	dir := written(t, sample())
+	dir, why := written(t, sample()), written(t, explained())
 	for name, got := range map[string]string{
-		"terminal.txt": sample().String(),
-		"report.md":    content(t, dir, "report.md"),
-		"junit.xml":    content(t, dir, "junit.xml"),
+		"terminal.txt":    sample().String(),
+		"report.md":       content(t, dir, "report.md"),
+		"junit.xml":       content(t, dir, "junit.xml"),
+		"cause.md":        content(t, why, "report.md"),
+		"report.sarif":    content(t, why, "report.sarif"),
+		"annotations.txt": content(t, why, "annotations.txt"),
 	} {
 		t.Run(name, func(t *testing.T) {
 			g, path := NewWithT(t), filepath.Join("testdata", "golden", name)
@@ -122,8 +125,8 @@ func TestJSONHasTheContractsKeysEvenWhenEmpty(t *testing.T) {
 		HaveKeyWithValue("findings", []any{}), HaveKey("digest")))
 }
 
-func TestHTMLNamesNoOtherFile(t *testing.T) {
-	NewWithT(t).Expect(content(t, written(t, sample()), "report.html")).NotTo(MatchRegexp(`https?:|\b(src|href)=|url\(|@import`))
+func TestHTMLNamesNoFileButItsReplays(t *testing.T) {
+	NewWithT(t).Expect(content(t, written(t, sample()), "report.html")).NotTo(MatchRegexp(`https?:|\bsrc=|\bhref="[^#r]|url\(|@import`))
 }
 
 func TestNoColourOffATerminal(t *testing.T) {
@@ -135,7 +138,7 @@ func TestNoColourOffATerminal(t *testing.T) {
 
 func TestTheManualShowsTheRealText(t *testing.T) {
 	example := regexp.MustCompile("(?s)```text\n(.*?)```").FindStringSubmatch(content(t, "../docs/reports.md"))
-	NewWithT(t).Expect(failed().String()).To(HavePrefix(example[1]))
+	NewWithT(t).Expect(explained().String()).To(HavePrefix(example[1]))
 }
 
 func TestARunThatNeverEndedIsNotCountedAmongTheRuns(t *testing.T) {

@@ -47,6 +47,8 @@ type Report struct {
 	Notes []string `json:"notes,omitempty"`
 	// Expect names the checks that must fail for the campaign to pass.
 	Expect []string `json:"expect,omitempty"`
+	// Known are the findings of this campaign that do not fail it: see [Report.SetKnown].
+	Known []KnownFinding `json:"known,omitempty"`
 	// Mode is "standard" or "exact".
 	Mode      string   `json:"mode,omitempty"`
 	GoVersion string   `json:"goVersion,omitempty"`
@@ -92,7 +94,7 @@ func inScenario(name string, findings []Finding) []Finding {
 	findings = slices.Clone(findings)
 	for i := range findings {
 		findings[i].Scenario = name
-		findings[i].Timeline, findings[i].Series = nil, nil
+		findings[i].Timeline, findings[i].Series, findings[i].Caches = nil, nil, nil
 	}
 	return findings
 }

@@ -97,13 +97,18 @@ const awkward = "</script><img src=x onerror=\"document.title='run'\"> ]]> &amp;
 // awkwardReport has awkward text in every place that takes text.
 func awkwardReport() *reports.Report {
 	const s = awkward
+	sources := []reports.Source{{File: s, Function: s, Code: s}, {File: "/" + s}}
+	story := []reports.Line{{Actor: s, Text: s, Logs: []string{s}, Source: sources[0]}}
 	f := reports.Finding{
 		Check: s, Message: s, Seed: 1, FirstDifference: s, Repeat: s, Diff: s, Stack: s, ReplayFile: s, Accept: s, Workload: s,
-		Story:    []reports.Line{{Actor: s, Text: s, Logs: []string{s}}},
-		Timeline: []reports.Move{{Lane: s, Text: s, Object: s, Diff: s, Logs: []string{s}}},
+		Rerun: s, Source: sources[0], Cause: &reports.Cause{Kind: s, Text: s, Confirmed: s, Sources: sources},
+		Story: story, Passing: &reports.PassingRun{Change: s, From: 7, Story: story},
+		Caches:   []reports.CachedObject{{Move: 1, Cache: s, Object: s, Stored: 1, Diff: s}},
+		Timeline: []reports.Move{{Lane: s, Text: s, Object: s, Diff: s, Logs: []string{s}, Stack: sources}},
 		Series:   []reports.Series{{Object: s, Field: s, Points: []reports.Point{{Value: 1}}}},
 	}
 	r := &reports.Report{Name: s, Runs: 1, Seed: 1, Mode: s, GoVersion: s, Notes: []string{s}, Findings: []reports.Finding{f}, Warnings: []reports.Finding{f}}
+	r.Known = []reports.KnownFinding{{ID: s}}
 	r.Questions, r.Explored.Covered = r.Warnings, []reports.Coverage{{Name: s, LeftOut: []string{s}}}
 	r.Explored.AddFault(reports.FaultCount{Name: s, Fired: 1})
 	r.Explored.AddController(reports.ControllerCount{Name: s})

@@ -67,7 +67,7 @@ func (t *text) opened(r *Report) {
 		t.line()
 		t.question(r, q)
 	}
-	if len(r.Findings)+len(r.Unfinished)+len(r.Questions) > 0 && len(r.Warnings)+len(r.Notes)+len(r.facts()) > 0 {
+	if len(r.Findings)+len(r.Unfinished)+len(r.Questions) > 0 && len(r.remarks())+len(r.facts()) > 0 {
 		t.line()
 	}
 	t.facts(slices.Concat(r.remarks(), r.facts()))
@@ -76,11 +76,14 @@ func (t *text) opened(r *Report) {
 // eventful reports whether a campaign has more to tell than that it passed.
 func (r *Report) eventful() bool { return r.Verdict != Passed || len(r.Findings)+len(r.Questions) > 0 }
 
-// remarks are the warnings and notes, a line each.
+// remarks are the warnings, the known findings that have gone and the notes, a line each.
 func (r *Report) remarks() []fact {
 	var remarks []fact
 	for _, w := range r.Warnings {
 		remarks = append(remarks, fact{"warning", fmt.Sprintf("%s: %s (seed %d)", w.Check, w.Message, w.Seed)})
+	}
+	for _, gone := range r.gone() {
+		remarks = append(remarks, fact{"gone", gone})
 	}
 	for _, note := range r.Notes {
 		remarks = append(remarks, fact{"note", note})
@@ -102,13 +105,16 @@ func (t *text) facts(facts []fact) {
 
 func (t *text) finding(r *Report, f Finding) {
 	title, s := plain.Line(f.Check), alarm
-	if f.Expected {
-		title, s = title+" (expected)", good
+	if !f.fails() {
+		title, s = title+" ("+f.standing()+")", good
 	} else if r.Verdict != Failed {
 		s = caution
 	}
 	t.hang("  "+t.paint(s, title)+": ", 4, bold, f.Message)
-	t.account(r, f)
+	// The stories of known findings would bury a new one. A single run is made to see one.
+	if !f.Known || r.Runs == 1 {
+		t.account(r, f)
+	}
 }
 
 // fewQuestions is how many questions a person reads with their stories. More are only listed.
@@ -126,25 +132,40 @@ func (t *text) question(r *Report, q Finding) {
 
 // account tells all of a finding but its heading.
 func (t *text) account(r *Report, f Finding) {
+	t.cause(f.Cause)
 	if occurrence := f.occurrence(r.Runs); occurrence != "" {
 		t.line("    ", t.paint(faint, occurrence))
 	}
 	t.story(f.Story, "    ")
 	t.diff(f.Diff)
+	if f.Passing != nil {
+		t.paragraph(faint, f.Passing.heading())
+		t.story(f.Passing.Story, "    ")
+	}
 	t.paragraph(faint, f.Stack)
 	t.paragraph(yellow, f.caveat(r.Mode))
 	t.workload(f.Workload)
 	if cmp.Or(f.Accept, f.Repeat, f.ReplayFile) != "" {
 		t.line()
 	}
-	t.commands([]fact{{"accept", f.Accept}, {"repeat", f.Repeat}, {"replay", f.ReplayFile}})
+	t.commands([]fact{{"accept", f.Accept}, {"repeat", f.Repeat}, {"replay", f.ReplayFile}, {"rerun", f.rerun()}})
+}
+
+func (t *text) cause(c *Cause) {
+	if c == nil {
+		return
+	}
+	t.hang("    "+t.paint(caution, "cause")+": ", 11, normal, c.explanation())
+	for _, s := range c.Sources {
+		t.line(strings.Repeat(" ", 11), t.paint(cyan, plain.Line(s.place())), "  ", t.paint(faint, plain.Line(s.Code)))
+	}
 }
 
 // commands writes lines that are meant to be copied, so it never wraps them.
 func (t *text) commands(commands []fact) {
 	for _, c := range commands {
 		if c.Value != "" {
-			t.line("    ", c.Label, ": ", t.paint(cyan, plain.Line(c.Value)))
+			t.line("    ", pad(c.Label+":", 8), t.paint(cyan, plain.Line(c.Value)))
 		}
 	}
 }
@@ -175,15 +196,25 @@ func (t *text) story(story []Line, margin string) {
 		mark, s := l.mark()
 		head := margin + t.paint(s, pad(mark, 5)) + " " + t.paint(faint, fmt.Sprintf("%*s", clockWidth, clock(l.At))) +
 			"  " + pad(plain.Line(l.Actor), actorWidth) + "  "
-		t.hang(head, indent, s, l.Text)
 		for _, log := range l.Logs {
-			t.hang(strings.Repeat(" ", indent)+t.paint(faint, "| "), indent+2, faint, log)
+			t.hang(head+t.paint(faint, "| "), indent+2, faint, log)
+			head = strings.Repeat(" ", indent)
 		}
+		t.hang(head, indent, s, l.sentence())
 	}
+}
+
+func (l Line) sentence() string {
+	if l.Source.File == "" {
+		return l.Text
+	}
+	return l.Text + "  (" + l.Source.String() + ")"
 }
 
 func (l Line) mark() (string, style) {
 	switch {
+	case l.Wrong:
+		return "wrong", alarm
 	case l.Fault:
 		return "fault", red
 	case l.Stale:

@@ -10,19 +10,20 @@ import (
 const missedKey = "expected but not found: "
 
 // Conclude sets the verdict of one campaign from its findings and unfinished
-// runs. It marks the findings that Expect names, and adds one for each name
-// that no run produced, unless another shard may yet produce it. It may be
+// runs. It marks the findings that Expect or Known names, and adds one for each
+// expected check that no run produced, unless another shard may yet produce it. It may be
 // called again after the report has changed.
 func (r *Report) Conclude() {
 	r.Findings = slices.DeleteFunc(slices.Clone(r.Findings), Finding.missed)
 	for i := range r.Findings {
 		r.Findings[i].Expected = slices.Contains(r.Expect, r.Findings[i].Check)
 	}
-	if r.Shard == nil || r.Shard.Count == 1 {
+	if r.whole() {
 		r.Findings = append(r.Findings, r.missedExpectations()...)
 	}
+	r.markKnown()
 	switch {
-	case slices.ContainsFunc(r.Findings, func(f Finding) bool { return !f.Expected }):
+	case slices.ContainsFunc(r.Findings, Finding.fails):
 		r.Verdict = Failed
 	case len(r.Unfinished) > 0:
 		r.Verdict = Inconclusive
@@ -30,6 +31,9 @@ func (r *Report) Conclude() {
 		r.Verdict = Passed
 	}
 }
+
+// whole reports whether no other shard has a part in the campaign.
+func (r *Report) whole() bool { return r.Shard == nil || r.Shard.Count == 1 }
 
 func (r *Report) missedExpectations() []Finding {
 	var missed []Finding

@@ -41,21 +41,18 @@ func clock(at time.Duration) string {
 
 // summary says what stands behind the verdict.
 func (r *Report) summary() string {
-	expected := 0
-	for _, f := range r.Findings {
-		if f.Expected {
-			expected++
-		}
-	}
 	var parts []string
 	if len(r.Findings) == 0 {
 		parts = append(parts, "no findings")
 	}
-	if failures := len(r.Findings) - expected; failures > 0 {
-		parts = append(parts, count(failures, "finding"))
+	standings := map[string]int{}
+	for _, f := range r.Findings {
+		standings[f.standing()]++
 	}
-	if expected > 0 {
-		parts = append(parts, count(expected, "expected finding"))
+	for _, standing := range []string{"", "known", "expected"} {
+		if n := standings[standing]; n > 0 {
+			parts = append(parts, count(n, strings.TrimSpace(standing+" finding")))
+		}
 	}
 	if len(r.Questions) > 0 {
 		parts = append(parts, count(len(r.Questions), "question"))
@@ -72,6 +69,28 @@ func (r *Report) summary() string {
 		summary += ", shard " + shard.String()
 	}
 	return summary
+}
+
+// standing says why a finding does not fail its campaign. It is "" for one that does.
+func (f Finding) standing() string {
+	switch {
+	case f.Expected:
+		return "expected"
+	case f.Known:
+		return "known"
+	}
+	return ""
+}
+
+// gone tells of each known finding that no run had.
+func (r *Report) gone() []string {
+	var gone []string
+	for _, k := range r.Known {
+		if k.Gone {
+			gone = append(gone, fmt.Sprintf("The known finding %q was in none of %s. If it is fixed, remove it from the file.", k.ID, count(r.Runs, "run")))
+		}
+	}
+	return gone
 }
 
 // occurrence says how often and where a finding showed, in a campaign of runs.

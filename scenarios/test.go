@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"github.com/reconsim/reconsim/internal/gotest"
+	"github.com/reconsim/reconsim/internal/known"
 	"github.com/reconsim/reconsim/internal/reportdir"
 	"github.com/reconsim/reconsim/reports"
 	"github.com/reconsim/reconsim/scenarios/internal/plan"
@@ -60,6 +61,14 @@ func explore(test string, p *plan.Plan) (*reports.Report, error) {
 	}
 	config := p.Config
 	config.Seed, config.Runs, config.ReplayFile = settings.Seed, settings.Runs, settings.ReplayFile
+	accepted := &known.Flags{}
+	if config.ReplayFile == "" {
+		accepted.Known, accepted.WriteKnown = config.Known, config.WriteKnown
+	}
+	if err := accepted.Load(); err != nil {
+		return nil, err
+	}
+	config.FailFast = config.FailFast && !accepted.Given()
 	ctx, stop := gotest.Context()
 	defer stop()
 	report, err := p.Explore(ctx, config)
@@ -74,7 +83,7 @@ func explore(test string, p *plan.Plan) (*reports.Report, error) {
 			report.Findings[i].Repeat = gotest.RepeatReplay(test, config.ReplayFile)
 		}
 	}
-	return report, gotest.Finish(report, test, settings.ReportDir)
+	return report, gotest.Finish(report, test, settings.ReportDir, accepted)
 }
 
 // steer applies the environment. A replay file names the scenario that it came from, not the test.

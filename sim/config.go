@@ -77,6 +77,10 @@ type Config struct {
 	ReplayFile string
 	// ReportDir, if set, gets the report in every format, and the replay files.
 	ReportDir string
+	// Known is a file of findings that are accepted for now, and do not fail the
+	// campaign. WriteKnown accepts all that this campaign finds, and lists them in
+	// such a file. With either, FailFast has no effect. A replay ignores both.
+	Known, WriteKnown string
 }
 
 // A Condition reads the true state of the cluster and says why it is not satisfied.

@@ -25,8 +25,8 @@ const (
 func Explore(ctx context.Context, config Config, steps ...Step) (*reports.Report, error) {
 	report, err := explore(ctx, config, steps)
 	repanic(err)
-	if err == nil && config.ReportDir != "" {
-		err = report.WriteDir(config.ReportDir)
+	if err == nil {
+		err = config.publish(report)
 	}
 	return report, err
 }
@@ -57,7 +57,7 @@ func repanic(err error) {
 func (c Config) campaign(runs int) (*campaign.Campaign, error) {
 	made := &campaign.Campaign{
 		Seed: cmp.Or(c.Seed, 1+rand.Uint64N(freshSeeds)), Runs: cmp.Or(c.Runs, runs),
-		FailFast: c.FailFast, SelfCheck: c.SelfCheck, AfterRun: c.AfterRun,
+		FailFast: c.FailFast && c.Known+c.WriteKnown == "", SelfCheck: c.SelfCheck, AfterRun: c.AfterRun,
 	}
 	if made.Runs < 0 {
 		return nil, fmt.Errorf("Config.Runs is %d; leave it 0 for %d runs", c.Runs, runs)
@@ -70,7 +70,10 @@ func (c Config) campaign(runs int) (*campaign.Campaign, error) {
 			c.Progress(Progress{Seed: seed, Done: done, Total: made.Runs, Findings: findings})
 		}
 	}
-	var err error
+	_, err := c.known()
+	if err != nil {
+		return nil, err
+	}
 	if made.Faults, err = c.Faults.types(); err != nil {
 		return nil, err
 	}

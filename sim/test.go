@@ -58,7 +58,8 @@ func conclude(t TB, config Config, report *reports.Report, err error) {
 			report.Findings[i].Repeat = gotest.RepeatReplay(t.Name(), config.ReplayFile)
 		}
 	}
-	switch err := gotest.Finish(report, t.Name(), config.ReportDir); {
+	accepted, err := config.known()
+	switch err := errors.Join(err, gotest.Finish(report, t.Name(), config.ReportDir, accepted)); {
 	case err != nil:
 		t.Fatalf("\n%s\nreconsim: %v", report, err)
 	case report.Verdict != reports.Passed:

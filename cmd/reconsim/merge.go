@@ -6,11 +6,13 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/reconsim/reconsim/internal/exit"
+	"github.com/reconsim/reconsim/internal/known"
 	"github.com/reconsim/reconsim/internal/shards"
 )
 
 func newMergeCommand() *cobra.Command {
 	var dir string
+	var accepted known.Flags
 	command := &cobra.Command{
 		Use:   "merge PATH...",
 		Short: "Join the reports of a campaign's shards",
@@ -22,7 +24,10 @@ its folder, or a folder of such folders. A missing or doubled shard is an error.
 			if len(paths) == 0 {
 				return exit.Usage(command, errors.New("name the reports to merge"))
 			}
-			report, err := shards.Merge(paths, dir)
+			if err := accepted.Load(); err != nil {
+				return err
+			}
+			report, err := shards.Merge(paths, dir, accepted.Apply)
 			if err != nil {
 				return err
 			}
@@ -32,6 +37,7 @@ its folder, or a folder of such folders. A missing or doubled shard is an error.
 			return exit.For(report.Verdict)
 		},
 	}
-	command.Flags().StringVar(&dir, "report", "", "write report.json, junit.xml, report.md and report.html into `DIR`")
+	command.Flags().StringVar(&dir, "report", "", "write the report in every format into `DIR`")
+	accepted.Register(command.Flags())
 	return command
 }

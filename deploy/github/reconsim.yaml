@@ -53,7 +53,9 @@ jobs:
           path: shards
       - run: go tool reconsim merge shards --report report
       - if: ${{ !cancelled() && hashFiles('report/report.md') != '' }}
-        run: cat report/report.md >> "$GITHUB_STEP_SUMMARY"
+        run: |
+          cat report/report.md >> "$GITHUB_STEP_SUMMARY"
+          cat report/annotations.txt
       - if: ${{ !cancelled() }}
         uses: actions/upload-artifact@v4
         with:

@@ -14,6 +14,7 @@ import (
 	"sync/atomic"
 
 	"github.com/reconsim/reconsim/internal/exact/seeded"
+	"github.com/reconsim/reconsim/internal/known"
 	"github.com/reconsim/reconsim/reports"
 )
 
@@ -89,12 +90,12 @@ func Repeat(test string, seed uint64) string {
 	return fmt.Sprintf("RECONSIM_SEED=%d %s", seed, Command(test))
 }
 
-// Finish names the report after the test, says how to repeat each finding, and
-// writes the report into dir. With no dir, it saves only the replay files, in a
-// new temporary folder.
-func Finish(report *reports.Report, test, dir string) error {
+// Finish names the report after the test, says how to repeat each finding, sets
+// the known ones aside, and writes the report into dir. With no dir, it saves only
+// the replay files, in a new temporary folder.
+func Finish(report *reports.Report, test, dir string, accepted *known.Flags) error {
 	report.Name = test
-	for _, findings := range [][]reports.Finding{report.Findings, report.Unfinished} {
+	for _, findings := range [][]reports.Finding{report.Findings, report.Unfinished, report.Questions} {
 		for i := range findings {
 			if f := &findings[i]; f.Repeat == "" {
 				f.Repeat = Repeat(test, f.Seed)
@@ -102,7 +103,13 @@ func Finish(report *reports.Report, test, dir string) error {
 			if replay := findings[i].Replay; replay != nil && replay.Scenario == "" {
 				replay.Scenario = test
 			}
+			if findings[i].Replay != nil {
+				findings[i].Rerun = "RECONSIM_REPLAY={} " + Command(test)
+			}
 		}
+	}
+	if err := accepted.Apply(report); err != nil {
+		return err
 	}
 	if dir != "" {
 		return report.WriteDir(dir)

@@ -14,9 +14,9 @@ import (
 
 const reportFile = "report.json"
 
-// Merge joins the reports at paths, and writes the result into out unless that
-// is "". A path is a report, its folder, or a folder of such folders.
-func Merge(paths []string, out string) (*reports.Report, error) {
+// Merge joins the reports at paths, has finish complete the result, and writes it
+// into out unless that is "". A path is a report, its folder, or a folder of such folders.
+func Merge(paths []string, out string, finish ...func(*reports.Report) error) (*reports.Report, error) {
 	var files []string
 	for _, path := range paths {
 		files = append(files, find(path, out)...)
@@ -39,6 +39,11 @@ func Merge(paths []string, out string) (*reports.Report, error) {
 	merged, err := reports.Merge(parts...)
 	if err != nil {
 		return nil, fmt.Errorf("%w%s", err, &sources)
+	}
+	for _, f := range finish {
+		if err := f(merged); err != nil {
+			return nil, err
+		}
 	}
 	if out == "" {
 		return merged, nil

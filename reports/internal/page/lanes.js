@@ -1,4 +1,4 @@
-const laneHeight = 22;
+const axisHeight = 22;
 const laneMargin = 12;
 
 // kindOf says how a move is drawn.
@@ -25,7 +25,7 @@ class Lanes {
       click: (event) => onSelect(this.nearest(event)),
       mousemove: (event) => { this.canvas.title = this.nearest(event).text; },
     });
-    this.canvas.style.height = `${(this.rows.size + 1) * laneHeight}px`;
+    this.canvas.style.height = `calc(${this.rows.size} * var(--lane-height) + ${axisHeight}px)`;
     this.buttons = [...this.rows.keys()].map((lane) =>
       html("button", { type: "button", title: `Show only ${lane}`, "aria-pressed": "false", click: () => onLane(lane) }, lane));
     this.node = html("div", { class: "lanes" }, html("div", { class: "lane-names" }, this.buttons), this.canvas);
@@ -48,7 +48,12 @@ class Lanes {
   }
 
   y(move) {
-    return (this.rows.get(move.lane) + 0.5) * laneHeight;
+    return this.level(this.rows.get(move.lane));
+  }
+
+  // In a narrow window a lane is higher, and has its name above its line.
+  level(row) {
+    return (row + 1) * this.laneHeight - 11;
   }
 
   // nearest lets a marked move win over the plain ones that it covers.
@@ -61,6 +66,7 @@ class Lanes {
   paintAll() {
     this.width = this.canvas.clientWidth;
     if (!this.width) return;
+    this.laneHeight = (this.canvas.clientHeight - axisHeight) / this.rows.size;
     this.colours = palette("line", "dot", "accent", "fault", "stale", "quiet", "ink");
     this.backdrop = html("canvas");
     const pen = this.pen(this.backdrop);
@@ -81,7 +87,7 @@ class Lanes {
 
   paintAxes(pen) {
     pen.fillStyle = this.colours.line;
-    for (let row = 0; row < this.rows.size; row++) pen.fillRect(0, (row + 0.5) * laneHeight - 0.5, this.width, 1);
+    for (let row = 0; row < this.rows.size; row++) pen.fillRect(0, this.level(row) - 0.5, this.width, 1);
     pen.font = `11px ${getComputedStyle(this.canvas).getPropertyValue("--mono")}`;
     pen.fillStyle = this.colours.quiet;
     let free = 0;
@@ -89,8 +95,8 @@ class Lanes {
     for (const move of this.moves) {
       const x = this.x(move);
       if (x < free || x > this.width - 90 || move.clock === last) continue;
-      pen.fillRect(x - 0.5, this.rows.size * laneHeight + 3, 1, 13);
-      pen.fillText(move.clock, x + 4, this.rows.size * laneHeight + 14);
+      pen.fillRect(x - 0.5, this.rows.size * this.laneHeight + 3, 1, 13);
+      pen.fillText(move.clock, x + 4, this.rows.size * this.laneHeight + 14);
       [free, last] = [x + 120, move.clock];
     }
   }
@@ -114,7 +120,7 @@ class Lanes {
     const [x, y] = this.selected ? [this.x(this.selected), this.y(this.selected)] : [-100, 0];
     pen.globalAlpha = 0.14;
     pen.fillStyle = this.colours.accent;
-    pen.fillRect(x - 5, 0, 10, this.rows.size * laneHeight);
+    pen.fillRect(x - 5, 0, 10, this.rows.size * this.laneHeight);
     pen.globalAlpha = 1;
     pen.drawImage(this.backdrop, 0, 0, this.width, this.canvas.clientHeight);
     pen.strokeStyle = this.colours.ink;

@@ -13,7 +13,7 @@ function widest(texts) {
 
 // MoveList holds only the rows in view, so its cost does not grow with the run.
 class MoveList {
-  constructor(moves, { onSelect, onKey }) {
+  constructor(moves, { onSelect }) {
     this.id = `moves${++lists}`;
     this.shown = moves;
     this.onSelect = onSelect;
@@ -21,7 +21,7 @@ class MoveList {
     this.node = html("div", {
       class: "moves", role: "listbox", tabindex: 0, "aria-label": "Moves",
       scroll: () => this.paint(),
-      keydown: (event) => this.press(event, onKey),
+      keydown: (event) => this.press(event),
     }, this.rows);
     this.node.style.setProperty("--clock", `${moves.at(-1).clock.length * 7.5}px`);
     this.node.style.setProperty("--lane", `${widest(new Set(moves.map((move) => move.lane)))}px`);
@@ -42,15 +42,17 @@ class MoveList {
     return this.selected ? firstFrom(this.shown, (move) => move.index >= this.selected.index) : 0;
   }
 
-  press(event, onKey) {
+  press(event) {
     if (event.ctrlKey || event.metaKey || event.altKey) return;
     const page = Math.floor(this.node.clientHeight / rowHeight) - 1;
-    const step = {
-      ArrowDown: 1, ArrowRight: 1, j: 1, ArrowUp: -1, ArrowLeft: -1, k: -1,
-      PageDown: page, PageUp: -page, End: Infinity, Home: -Infinity,
-    }[event.key];
-    if (step && this.shown.length) this.onSelect(this.shown[clamp(this.position() + step, 0, this.shown.length - 1)]);
-    if (step || onKey(event.key)) event.preventDefault();
+    const steps = { ArrowDown: 1, ArrowRight: 1, ArrowUp: -1, ArrowLeft: -1, PageDown: page, PageUp: -page, End: Infinity, Home: -Infinity }[event.key];
+    if (!steps) return;
+    this.step(steps);
+    event.preventDefault();
+  }
+
+  step(steps) {
+    if (this.shown.length) this.onSelect(this.shown[clamp(this.position() + steps, 0, this.shown.length - 1)]);
   }
 
   // reveal scrolls as little as it can for a near move, and centres a far one.
@@ -78,26 +80,11 @@ class MoveList {
       click: () => this.onSelect(move),
     },
     html("span", { class: "clock" }, move.clock),
-    html("span", { class: "actor", title: move.lane }, move.lane),
-    html("span", { class: "words" }, markOf(move), move.text));
+    html("span", { class: "actor", title: move.lane }, html("bdi", {}, move.lane)),
+    html("span", { class: "words" }, markOf(move), move.text),
+    html("code", { class: "place" }, move.stack?.[0].short));
     row.style.top = `${position * rowHeight}px`;
     return row;
   }
-}
-
-const diffClasses = { "-": "removed", "+": "added", "@": "hunk" };
-
-// describe returns all that is known of one move. If it changed nothing, its object's last change stands in.
-function describe(move, moves) {
-  const changes = (other) => other.diff && (other.object === move.object || other.diff.includes(`@ ${move.object}`));
-  const change = move.diff ? move : move.object && moves.slice(0, move.index).findLast(changes);
-  return [
-    html("p", { class: "quiet" }, `Move ${move.index + 1} of ${moves.length} · ${move.clock} · ${move.lane}`),
-    html("p", { class: `words ${move.mark ?? ""}` }, markOf(move), move.text),
-    ...(move.logs ?? []).map((line) => html("samp", {}, line)),
-    move.object && html("p", { class: "quiet" }, html("code", {}, move.object),
-      change && change !== move && ` last changed in move ${change.index + 1}, at ${change.clock}:`),
-    change && html("pre", { class: "diff" }, change.diff.map((line) => html("span", { class: diffClasses[line[0]] ?? "" }, line + "\n"))),
-  ].filter(Boolean);
 }
 

@@ -17,107 +17,11 @@ import (
 	"sync"
 )
 
-// A Page is a report in the words that are shown.
-type Page struct {
-	Campaign        // the sum of all, for the heading
-	Mode, GoVersion string
-	Campaigns       []Campaign
-}
-
-// A Campaign is one scenario's part of the page.
-type Campaign struct {
-	Name, Verdict, Summary, Digest string
-	Findings                       []Finding
-	Notes                          []string
-	Explored                       Explored
-}
-
-// A Role says what a finding means for the verdict.
-type Role string
-
-// The roles.
-const (
-	Failure    Role = "failure"
-	Unfinished Role = "unfinished"
-	Expected   Role = "expected"
-	Question   Role = "question"
-	Warning    Role = "warning"
-)
-
-// A Finding is one card.
-type Finding struct {
-	Role                               Role
-	Check, Message, Occurrence, Caveat string
-	Story                              []Move
-	Diff                               []string
-	Stack, Repeat, ReplayFile          string
-	Accept, Workload                   string
-	Run                                Run
-}
-
-// Open reports whether the card starts unfolded.
-func (f Finding) Open() bool { return f.Role != Warning && f.Role != Question }
-
-// A Run is the data that the script draws.
-type Run struct {
-	Moves  []Move   `json:"moves,omitempty"`
-	Series []Series `json:"series,omitempty"`
-}
-
-// A Move is a row of a timeline or of a story.
-type Move struct {
-	Millis float64  `json:"at"`
-	Clock  string   `json:"clock"`
-	Lane   string   `json:"lane"`
-	Text   string   `json:"text"`
-	Mark   string   `json:"mark,omitempty"` // "fault" or "stale"
-	Object string   `json:"object,omitempty"`
-	Diff   []string `json:"diff,omitempty"`
-	Logs   []string `json:"logs,omitempty"`
-}
-
-// A Series is a field's values, each behind its time in milliseconds.
-type Series struct {
-	Object string       `json:"object"`
-	Field  string       `json:"field"`
-	Points [][2]float64 `json:"points,omitempty"`
-}
-
-// Explored is what a campaign tried.
-type Explored struct {
-	Totals           []Total
-	LeftOut          []string
-	Converge, Faults Bars
-	Median, Worst    string
-	Controllers      [][3]string // name, reconciles, writes
-}
-
-// A Total is a headline figure.
-type Total struct{ Label, Value string }
-
-// A Bar is a row of a bar chart.
-type Bar struct {
-	Label, Value, Note string
-	Count              int
-}
-
-// Bars is a bar chart.
-type Bars []Bar
-
-// Percent returns a bar's length beside the longest. Only 0 gets none.
-func (bars Bars) Percent(bar Bar) int {
-	longest := 1
-	for _, b := range bars {
-		longest = max(longest, b.Count)
-	}
-	return (100*bar.Count + longest - 1) / longest
-}
-
 //go:embed *.html *.css *.js
 var assets embed.FS
 
 // scripts share one scope, in this order.
-var scripts = []string{"dom.js", "lanes.js", "moves.js", "plot.js", "timeline.js", "main.js"}
+var scripts = []string{"dom.js", "lanes.js", "moves.js", "detail.js", "plot.js", "timeline.js", "main.js"}
 
 var layout = sync.OnceValue(func() *template.Template {
 	style, script := asset("page.css"), asset(scripts...)

@@ -1,28 +1,6 @@
 const plotBox = { left: 56, right: 16, top: 14, bottom: 142, labels: 160 };
 const seriesColours = 6;
 
-function clock(millis) {
-  const whole = Math.round(millis);
-  const seconds = (whole % 60000 / 1000).toFixed(3);
-  const minutes = Math.floor(whole / 60000);
-  if (minutes === 0) return `${seconds}s`;
-  const start = minutes < 60 ? minutes : `${Math.floor(minutes / 60)}h${String(minutes % 60).padStart(2, "0")}`;
-  return `${start}m${seconds.padStart(6, "0")}s`;
-}
-
-// timeScale maps virtual time to 0..1. A run is bursts of milliseconds between waits of minutes,
-// so each gap between the given times gets the logarithm of its length.
-function timeScale(times) {
-  const places = [0];
-  for (let i = 1; i < times.length; i++) places.push(places[i - 1] + 1 + Math.log1p(times[i] - times[i - 1]));
-  const total = places.at(-1) || 1;
-  return (at) => {
-    const i = firstFrom(times, (time) => time >= at);
-    if (i === 0 || i === times.length) return i ? 1 : 0;
-    return (places[i] - (places[i] - places[i - 1]) * (times[i] - at) / (times[i] - times[i - 1])) / total;
-  };
-}
-
 // valueTicks returns round values that span all the given ones, and 0.
 function valueTicks(values) {
   const low = values.reduce((a, b) => Math.min(a, b), 0);
@@ -40,70 +18,127 @@ function busiestFirst(series) {
   return [...changes.keys()].sort((a, b) => changes.get(b) - changes.get(a));
 }
 
+function isSpec(series) {
+  return series.field.startsWith("spec");
+}
+
+// isSetting picks the numbers that are no count of anything. On one axis with the counts, they would flatten those.
+function isSetting(series, all) {
+  const named = (s) => /(seconds|millis|timeout|limit|port|generation)$/i.test(s.field);
+  const values = (s) => s.points.filter((point) => !point.gone).map((point) => point.value);
+  const others = all.filter((s) => s !== series && s.object === series.object && !named(s));
+  if (named(series)) return others.length > 0;
+  const constant = isSpec(series) && new Set(values(series)).size === 1;
+  return constant && others.some(isSpec) && values(series)[0] > 10 * Math.max(1, ...others.flatMap(values));
+}
+
+// writerOf returns the move that wrote a point. An older report gives only the time.
+function writerOf(point, object, moves) {
+  return moves[point.move - 1] ?? moves.find((move) => move.at === point.at && move.diff && move.object === object) ??
+    moves.find((move) => move.at >= point.at) ?? moves.at(-1);
+}
+
 // Plot draws one object's spec as broad bands and its status as lines, which lie in them once it has converged.
+// Like the lanes, it gives each move an even step.
 class Plot {
   constructor(series, moves, onSelect) {
-    this.series = series;
     this.moves = moves;
-    const objects = busiestFirst(series);
-    this.choice = html("select", { "aria-label": "Object to plot", change: () => this.paint() },
-      objects.map((object) => html("option", { value: object }, object)));
+    this.series = series.map((s) => ({
+      ...s, hidden: isSetting(s, series), points: s.points.map((point) => ({ ...point, field: s.field, move: writerOf(point, s.object, moves) })),
+    }));
+    this.choice = html("select", { "aria-label": "Object to plot", change: () => this.choose() },
+      busiestFirst(series).map((object) => html("option", { value: object }, object)));
     this.legend = html("span", { class: "legend" });
-    this.chart = svg("svg", { class: "plot", role: "img", click: (event) => moves.length && onSelect(this.nearest(event)) });
-    const toolbar = html("div", { class: "toolbar" }, html("h3", {}, "Spec against status"), this.choice, this.legend,
-      html("span", { class: "quiet" }, "virtual time, with long waits shortened"));
-    this.node = html("div", {}, toolbar, this.chart);
+    this.hint = svg("title");
+    this.chart = svg("svg", {
+      class: "plot", role: "img",
+      click: (event) => this.points.length && onSelect(this.nearest(event).move),
+      mousemove: (event) => this.points.length && this.explain(this.nearest(event)),
+    });
+    this.node = html("div", {}, html("div", { class: "toolbar" }, html("h3", {}, "Spec against status"), this.choice, this.legend), this.chart);
+    this.choose();
     onRepaint(this.node, () => this.paint());
+  }
+
+  choose() {
+    this.chosen = this.series.filter((s) => s.object === this.choice.value);
+    this.legend.replaceChildren(...this.chosen.map((s) => this.toggle(s)));
+    this.paint();
+  }
+
+  toggle(series) {
+    const click = ({ currentTarget }) => {
+      series.hidden = !series.hidden;
+      currentTarget.setAttribute("aria-pressed", !series.hidden);
+      this.paint();
+    };
+    return html("button", { type: "button", title: "Show or hide", "aria-pressed": !series.hidden, click },
+      html("i", { class: this.classOf(series), "aria-hidden": "true" }, isSpec(series) ? "▆▆" : "━━"), " " + series.field);
   }
 
   select(move) {
     this.selected = move;
     if (!this.cursor) return;
-    for (const end of ["x1", "x2"]) this.cursor.setAttribute(end, this.x(move.at));
+    for (const end of ["x1", "x2"]) this.cursor.setAttribute(end, this.x(move));
   }
 
-  nearest({ clientX }) {
-    const x = clientX - this.chart.getBoundingClientRect().left;
-    return this.moves[Math.min(this.moves.length - 1, firstFrom(this.moves, (move) => this.x(move.at) >= x))];
+  x(move) {
+    return plotBox.left + move.index / this.moves.length * (this.end - plotBox.left - 20);
+  }
+
+  nearest({ clientX, clientY }) {
+    const { left, top } = this.chart.getBoundingClientRect();
+    const distance = (point) => Math.hypot(left + this.x(point.move) - clientX, top + this.y(point.value) - clientY);
+    return this.points.reduce((best, point) => distance(point) < distance(best) ? point : best);
+  }
+
+  explain({ field, value, gone, move }) {
+    this.hint.textContent = `${gone ? "The object is deleted" : `${field} becomes ${value}`} in move ${move.index + 1}`;
   }
 
   paint() {
     if (!this.node.clientWidth) return;
-    const series = this.series.filter((s) => s.object === this.choice.value);
-    const faults = this.moves.filter((move) => move.mark === "fault").map((move) => move.at);
-    const points = series.flatMap((s) => s.points);
-    const times = [...new Set([0, this.moves.at(-1)?.at ?? 0, ...faults, ...points.map(([at]) => at)])].sort((a, b) => a - b);
-    const ticks = valueTicks(points.map(([, value]) => value));
-    this.scale(times, ticks);
+    const series = this.chosen.filter((s) => !s.hidden);
+    this.points = series.flatMap((s) => this.placed(s));
+    const ticks = valueTicks(this.points.map((point) => point.value));
+    this.end = this.node.clientWidth - plotBox.right;
+    this.y = (value) => plotBox.bottom - (value - ticks[0]) / (ticks.at(-1) - ticks[0]) * (plotBox.bottom - plotBox.top);
     this.cursor = this.upright("cursor", -1e3);
     this.chart.replaceChildren();
-    fill(this.chart, {}, [
-      this.valueAxis(ticks), this.timeAxis(times), faults.map((at) => this.upright("fault", this.x(at))),
-      series.map((s, i) => svg("path", { class: this.classOf(s, i), d: this.steps(s.points) })), this.cursor,
+    fill(this.chart, { "aria-label": series.map((s) => this.ending(s)).join(", ") }, [
+      this.hint, this.valueAxis(ticks), this.timeAxis(),
+      this.moves.filter((move) => move.mark === "fault").map((move) => this.upright("fault", this.x(move))),
+      series.map((s) => svg("path", { class: `line ${this.classOf(s)}`, d: this.steps(s) })), this.cursor,
+      series.map((s) => svg("path", { class: `points ${this.classOf(s)}`, d: this.dots(s) })),
     ]);
-    this.explain(series);
     if (this.selected) this.select(this.selected);
   }
 
-  scale(times, ticks) {
-    const share = timeScale(times);
-    this.end = this.node.clientWidth - plotBox.right;
-    this.x = (at) => plotBox.left + share(at) * (this.end - plotBox.left - 40);
-    this.y = (value) => plotBox.bottom - (value - ticks[0]) / (ticks.at(-1) - ticks[0]) * (plotBox.bottom - plotBox.top);
+  // placed puts the point of a deletion at the end of its line.
+  placed({ points }) {
+    return points.map((point, i) => point.gone ? { ...point, value: points[i - 1]?.value ?? 0 } : point);
   }
 
-  explain(series) {
-    const entries = series.map((s, i) => [this.classOf(s, i), s.field.startsWith("spec") ? "▆▆" : "━━", s.field]);
-    this.legend.replaceChildren(...legend(...entries).children);
-    this.chart.setAttribute("aria-label", series.map((s) => `${s.field} ends at ${s.points.at(-1)[1]}`).join(", "));
+  ending({ field, points }) {
+    return points.at(-1).gone ? `${field} ends with its object` : `${field} ends at ${points.at(-1).value}`;
   }
 
-  classOf(series, index) {
-    return `series${index % seriesColours} ${series.field.startsWith("spec") ? "spec" : "status"}`;
+  classOf(series) {
+    const order = [...this.chosen].sort((a, b) => isSetting(a, this.chosen) - isSetting(b, this.chosen));
+    return `series${order.indexOf(series) % seriesColours} ${isSpec(series) ? "spec" : "status"}`;
   }
 
-  steps([[start, first], ...rest]) {
-    return `M${this.x(start)} ${this.y(first)}${rest.map(([at, value]) => `H${this.x(at)}V${this.y(value)}`).join("")}H${this.end}`;
+  steps({ points }) {
+    const step = ({ move, value, gone }, i) => {
+      if (i === 0 || points[i - 1].gone) return `M${this.x(move)} ${this.y(value)}`;
+      return gone ? `H${this.x(move)}` : `H${this.x(move)}V${this.y(value)}`;
+    };
+    return points.map(step).join("") + (points.at(-1).gone ? "" : `H${this.end}`);
+  }
+
+  // dots are lines of no length with round ends, so that a series is one element however long it is.
+  dots(series) {
+    return this.placed(series).map(({ move, value }) => `M${this.x(move)} ${this.y(value)}h0`).join("");
   }
 
   upright(kind, x) {
@@ -118,13 +153,14 @@ class Plot {
     ]);
   }
 
-  timeAxis(times) {
+  timeAxis() {
     let free = 0;
-    return times.flatMap((at) => {
-      const x = this.x(at);
-      if (x < free) return [];
-      free = x + 100;
-      return [this.upright("grid", x), svg("text", { x, y: plotBox.labels, "text-anchor": "middle" }, clock(at))];
+    let last;
+    return this.moves.flatMap((move) => {
+      const x = this.x(move);
+      if (x < free || x > this.end - 30 || move.clock === last) return [];
+      [free, last] = [x + 120, move.clock];
+      return [this.upright("grid", x), svg("text", { x, y: plotBox.labels, "text-anchor": "middle" }, move.clock)];
     });
   }
 }

@@ -12,19 +12,24 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/reconsim/reconsim/internal/locate"
 	"github.com/reconsim/reconsim/reports"
 	"github.com/reconsim/reconsim/scenarios/internal/plan"
 )
 
 // addRepeats gives each finding the shell line that repeats it from the same working folder.
 func (r *run) addRepeats(report *reports.Report, invocation []string, p *plan.Plan) {
-	for _, findings := range [][]reports.Finding{report.Findings, report.Unfinished, report.Warnings} {
-		for i, finding := range findings {
-			runs := 1
-			if slices.Contains(p.Expect, finding.Check) && !finding.Expected {
-				runs = report.Runs // it says that no run failed
-			}
-			findings[i].Repeat = shellLine(slices.Concat(invocation, r.arguments(p, finding.Seed, runs)))
+	for f := range report.All() {
+		runs := 1
+		if slices.Contains(p.Expect, f.Check) && !f.Expected {
+			runs = report.Runs // it says that no run failed
+		}
+		f.Repeat = shellLine(slices.Concat(invocation, r.arguments(p, f.Seed, runs)))
+		if f.Replay != nil {
+			f.Rerun = shellLine(invocation) + " {}"
+		}
+		if f.Source.File == "" {
+			f.Source = locate.Line(p.File, 1)
 		}
 	}
 }

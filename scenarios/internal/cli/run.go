@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/reconsim/reconsim/internal/exit"
+	"github.com/reconsim/reconsim/internal/known"
 	"github.com/reconsim/reconsim/internal/nearest"
 	"github.com/reconsim/reconsim/internal/reportdir"
 	"github.com/reconsim/reconsim/reports"
@@ -26,11 +27,12 @@ type run struct {
 	seed     uint64
 	scenario string
 	jobs     jobs.Options
+	known    known.Flags
 }
 
 // NewCommand returns the run command for the operators of a configuration.
 func NewCommand(config sim.Config) *cobra.Command {
-	r := &run{config: config}
+	r := &run{config: config, known: known.Flags{Known: config.Known, WriteKnown: config.WriteKnown}}
 	command := &cobra.Command{
 		Use:   "run PATH...",
 		Short: "Run scenario files, folders of them, or replay files",
@@ -49,10 +51,11 @@ Exit codes: 0 passed, 1 a finding, 2 bad input or usage, 3 inconclusive.`,
 	flags.Uint64Var(&r.seed, "seed", 0, "start at seed `S` (default: the file's, or a fresh one)")
 	flags.IntVar(&r.jobs.Jobs, "jobs", 0, "use `N` worker processes (default: one a core)")
 	flags.Var(&r.jobs.Shard, "shard", "run share `I/N` of the seeds, from 1/N to N/N")
-	flags.StringVar(&r.config.ReportDir, "report", config.ReportDir, "write report.json, junit.xml, report.md, report.html and replay files into `DIR`")
+	flags.StringVar(&r.config.ReportDir, "report", config.ReportDir, "write the report in every format, and replay files, into `DIR`")
 	flags.StringVar(&r.scenario, "scenario", "", "run only the scenario with this `NAME`")
 	flags.BoolVar(&r.config.FailFast, "fail-fast", config.FailFast, "end a scenario at its first finding")
 	flags.BoolVar(&r.config.SelfCheck, "self-check", config.SelfCheck, "make every run twice, and compare the two")
+	r.known.Register(flags)
 	return command
 }
 
@@ -69,6 +72,10 @@ func (r *run) checkArguments(command *cobra.Command, paths []string) error {
 }
 
 func (r *run) execute(command *cobra.Command, paths []string) error {
+	if err := r.known.Load(); err != nil {
+		return err
+	}
+	r.config.FailFast = r.config.FailFast && !r.known.Given()
 	plans, err := r.load(paths)
 	if err != nil {
 		return err
@@ -160,9 +167,9 @@ func (r *run) campaign(p *plan.Plan) jobs.Campaign {
 
 // publish prints the report even if its files cannot be written, so that a campaign is never lost.
 func (r *run) publish(command *cobra.Command, report *reports.Report) error {
-	var filesErr error
+	filesErr := r.known.Apply(report)
 	if r.config.ReportDir != "" {
-		filesErr = report.WriteDir(r.config.ReportDir)
+		filesErr = errors.Join(filesErr, report.WriteDir(r.config.ReportDir))
 	}
 	if err := errors.Join(filesErr, report.WriteText(command.OutOrStdout())); err != nil {
 		return err

@@ -121,7 +121,7 @@ func (p *Plan) IsReplay() bool { return p.Config.ReplayFile != "" }
 // Explore runs the plan's steps under a configuration, which is the plan's own or derived from it.
 // The report does not yet take Expect into account, since it may cover only some of the seeds.
 func (p *Plan) Explore(ctx context.Context, config sim.Config) (*reports.Report, error) {
-	config.ReportDir = "" // the caller completes the report before it writes it
+	config.ReportDir, config.Known, config.WriteKnown = "", "", "" // the caller completes the report before it writes it
 	report, err := sim.Explore(ctx, config, p.Steps...)
 	if err != nil {
 		return nil, p.locate(err)

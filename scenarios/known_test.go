@@ -1,0 +1,23 @@
+package scenarios_test
+
+import (
+	"os"
+	"path/filepath"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+)
+
+var _ = Describe("Known findings", func() {
+	It("do not fail under another seed, while others do", func() {
+		dir := folder("s.yaml", surplus)
+		Expect(run(dir, `"$RUN" s.yaml --known known.json`, 2)).To(ContainSubstring("--write-known"))
+		run(dir, `"$RUN" s.yaml --jobs 1 --seed 1 --runs 10 --write-known known.json`, 0)
+		Expect(run(dir, `"$RUN" s.yaml --jobs 1 --seed 101 --runs 10 --known known.json --fail-fast`, 0)).To(ContainSubstring("1 known finding in 10 runs"))
+
+		other := scenario("operators: []", "steps: [{assert: {resource: {apiVersion: v1, kind: Secret, metadata: {name: absent}}}}]")
+		Expect(os.WriteFile(filepath.Join(dir, "s.yaml"), []byte(other), 0o600)).To(Succeed())
+		Expect(run(dir, `"$RUN" s.yaml --jobs 1 --runs 1 --known known.json --report out`, 1)).To(ContainSubstring("was in none of 1 run"))
+		Expect(os.ReadFile(filepath.Join(dir, "out", "annotations.txt"))).To(MatchRegexp(`^::error title=reconsim converged,file=\S*s.yaml,line=1::`))
+	})
+})

@@ -1,0 +1,27 @@
+package sim
+
+import (
+	"github.com/reconsim/reconsim/internal/known"
+	"github.com/reconsim/reconsim/reports"
+)
+
+// known returns the findings that are accepted for now, ready to be applied to a report.
+func (c Config) known() (*known.Flags, error) {
+	if c.ReplayFile != "" {
+		return &known.Flags{}, nil
+	}
+	accepted := &known.Flags{Known: c.Known, WriteKnown: c.WriteKnown}
+	return accepted, accepted.Load()
+}
+
+// publish sets the known findings aside, and writes the report's folder.
+func (c Config) publish(report *reports.Report) error {
+	accepted, err := c.known()
+	if err != nil {
+		return err
+	}
+	if err := accepted.Apply(report); err != nil || c.ReportDir == "" {
+		return err
+	}
+	return report.WriteDir(c.ReportDir)
+}
