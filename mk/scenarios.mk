@@ -13,7 +13,7 @@ endef
 fuzz: ## fuzz the readers of manifests, scenario files and recordings, for FUZZTIME each
 	$(call fuzz,./internal/input,FuzzObjects,./internal/input)
 	$(call fuzz,./scenarios/internal/recording,FuzzRead,./scenarios/internal/recording)
-	$(call fuzz,./scenarios,FuzzScenario,./scenarios/internal/format)
+	$(call fuzz,./scenarios,FuzzScenario,./internal/format)
 
 schema: ## write scenarios/scenario.schema.json again, after a change to the format
 	$(GO) test ./scenarios -run TestSchemaIsCurrent -update

@@ -8,9 +8,9 @@ import (
 	. "github.com/onsi/gomega"
 	"github.com/spf13/pflag"
 
+	"github.com/reconsim/reconsim/internal/format"
 	"github.com/reconsim/reconsim/internal/input"
 	"github.com/reconsim/reconsim/scenarios"
-	"github.com/reconsim/reconsim/scenarios/internal/format"
 	"github.com/reconsim/reconsim/scenarios/internal/plan"
 	"github.com/reconsim/reconsim/sim"
 )

@@ -14,8 +14,8 @@ import (
 	"k8s.io/kube-openapi/pkg/validation/strfmt"
 	"k8s.io/kube-openapi/pkg/validation/validate"
 
+	"github.com/reconsim/reconsim/internal/format"
 	"github.com/reconsim/reconsim/internal/input"
-	"github.com/reconsim/reconsim/scenarios/internal/format"
 	"github.com/reconsim/reconsim/scenarios/internal/plan"
 )
 

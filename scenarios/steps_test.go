@@ -100,6 +100,18 @@ var _ = Describe("steps", func() {
 		), "webhooks.yaml", webhooks))
 	})
 
+	It("runs a built-in controller that is off by default only if it is enabled", func() {
+		const role = "{resource: {apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRole, "
+		const rules = "rules: [{apiGroups: [''], resources: [pods], verbs: [get]}]}}"
+		spec := []string{
+			"steps:", "- apply: " + role + "metadata: {name: part, labels: {in: sum}}, " + rules,
+			"- apply: " + role + "metadata: {name: sum}, aggregationRule: {clusterRoleSelectors: [{matchLabels: {in: sum}}]}}}",
+			"- assert: " + role + "metadata: {name: sum}, " + rules,
+		}
+		expectFinding(explore(scenario(spec...)), "converged")
+		expectPass(explore(scenario(append(spec, "enableBuiltins: [clusterrole-aggregation]")...)))
+	})
+
 	It("fails a scenario whose expected finding does not come", func() {
 		expectFinding(explore(scenario("expect: invariant", "steps: [settle]")), "invariant", "expects this check to fail")
 	})

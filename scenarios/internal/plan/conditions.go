@@ -8,8 +8,8 @@ import (
 
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/reconsim/reconsim/internal/format"
 	"github.com/reconsim/reconsim/scenarios/internal/expression"
-	"github.com/reconsim/reconsim/scenarios/internal/format"
 	"github.com/reconsim/reconsim/sim"
 )
 

@@ -6,10 +6,10 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/reconsim/reconsim/internal/format"
 	"github.com/reconsim/reconsim/internal/input"
 	"github.com/reconsim/reconsim/internal/nearest"
 	"github.com/reconsim/reconsim/scenarios/internal/catalog"
-	"github.com/reconsim/reconsim/scenarios/internal/format"
 	"github.com/reconsim/reconsim/scenarios/internal/recording"
 	"github.com/reconsim/reconsim/sim"
 )
@@ -49,6 +49,7 @@ func (b *builder) setOptions(spec format.Spec) {
 		c.Faults = spec.Faults.Faults
 	}
 	c.DisableBuiltins = slices.Concat(c.DisableBuiltins, spec.DisableBuiltins)
+	c.EnableBuiltins = slices.Concat(c.EnableBuiltins, spec.EnableBuiltins)
 	var pods []sim.PodBehavior
 	for _, pod := range spec.Pods {
 		pods = append(pods, sim.PodBehavior{

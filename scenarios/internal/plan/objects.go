@@ -15,9 +15,9 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/reconsim/reconsim/internal/exported"
+	"github.com/reconsim/reconsim/internal/format"
 	"github.com/reconsim/reconsim/internal/input"
 	"github.com/reconsim/reconsim/internal/shape"
-	"github.com/reconsim/reconsim/scenarios/internal/format"
 	"github.com/reconsim/reconsim/scenarios/internal/recording"
 	"github.com/reconsim/reconsim/sim"
 )

@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/reconsim/reconsim/internal/format"
 	"github.com/reconsim/reconsim/internal/input"
 	"github.com/reconsim/reconsim/reports"
-	"github.com/reconsim/reconsim/scenarios/internal/format"
 	"github.com/reconsim/reconsim/sim"
 )
 

@@ -9,7 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/reconsim/reconsim/scenarios/internal/format"
+	"github.com/reconsim/reconsim/internal/format"
 	"github.com/reconsim/reconsim/scenarios/internal/recording"
 	"github.com/reconsim/reconsim/sim"
 )
@@ -21,7 +21,7 @@ func (b *builder) replay(r format.Replay) (sim.Step, error) {
 	options := recording.Options{
 		Catalog: b.catalog, Existing: b.existing, Operators: namesOf(b.Config.Operators),
 		SkipWriters: r.SkipWriters, Namespaces: r.Namespaces, MaxGap: r.MaxGap,
-		DisableBuiltins: b.Config.DisableBuiltins,
+		DisableBuiltins: b.Config.DisableBuiltins, EnableBuiltins: b.Config.EnableBuiltins,
 	}
 	for _, name := range r.Kinds {
 		kind, err := b.kind(name)

@@ -1,9 +1,9 @@
 package plan
 
 import (
+	"github.com/reconsim/reconsim/internal/format"
 	"github.com/reconsim/reconsim/internal/input"
 	"github.com/reconsim/reconsim/internal/nearest"
-	"github.com/reconsim/reconsim/scenarios/internal/format"
 	"github.com/reconsim/reconsim/sim"
 )
 

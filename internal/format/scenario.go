@@ -53,6 +53,7 @@ type Spec struct {
 	Faults          *Faults       `key:"faults" doc:"The faults that seeds may draw: default, all, none, or a list of names."`
 	Quiet           time.Duration `key:"quiet" doc:"How long nothing may change before the cluster is at rest. By default, 5m."`
 	DisableBuiltins []string      `key:"disableBuiltins" doc:"Built-in controllers that do not run."`
+	EnableBuiltins  []string      `key:"enableBuiltins" doc:"Built-in controllers that run although they are off by default, or all."`
 	Pods            []Pod         `key:"pods" doc:"How chosen Pods behave; the first match counts. The others become ready."`
 	Invariants      []Rule        `key:"invariants" doc:"What must hold after every write."`
 	Ignore          []Ignore      `key:"ignore" doc:"Findings to hold back."`
