@@ -2,8 +2,9 @@ package bubble
 
 import (
 	"fmt"
-	"strings"
 	"time"
+
+	"github.com/reconsim/reconsim/sim/internal/compat"
 )
 
 // A Cause is what keeps a bubble from becoming idle.
@@ -14,7 +15,9 @@ const (
 	Outside Cause = iota // a channel or WaitGroup that was made outside the bubble
 	Network
 	Mutex
+	System // a system call, such as waiting for a child process
 	Busy
+	Endless // virtual time moves, but the scheduler does not get its turn
 )
 
 // A Hang describes a bubble that has stopped moving.
@@ -22,7 +25,7 @@ type Hang struct {
 	Cause Cause
 	// Goroutine is the one that is not idle.
 	Goroutine Goroutine
-	// After is the real time for which the bubble stood still.
+	// After is the processor time for which the bubble stood still.
 	After time.Duration
 }
 
@@ -39,8 +42,13 @@ func (h *Hang) Error() string {
 	case Network:
 		return who + " waits on a real socket, so virtual time cannot move. " +
 			"Give the operator an in-memory transport or a fake, or set DisableKeepAlives on its http.Transport"
+	case System:
+		return who + " waits in a system call, as for a child process or a pipe, so virtual time cannot move. Give the operator a fake"
+	case Endless:
+		return fmt.Sprintf("%s of processor time went by while the run only let virtual time pass; at the end it was in %s. "+
+			"A condition or a reactor must return without waiting, and a loop that computes much must sleep for longer", h.After.Round(time.Second), who)
 	case Busy:
-		return fmt.Sprintf("%s has been running for %s of real time without waiting for anything. "+
+		return fmt.Sprintf("%s has used %s of processor time without waiting for anything. "+
 			"If it is a busy loop, make it sleep or wait on a channel", who, h.After.Round(time.Second))
 	default:
 		return fmt.Sprintf("%s is blocked in %q on a channel or WaitGroup that was made outside the run, so virtual time cannot move. "+
@@ -48,38 +56,27 @@ func (h *Hang) Error() string {
 	}
 }
 
-// diagnose finds the goroutine that best explains why the newest bubble is not idle.
-func diagnose() *Hang {
-	hang := &Hang{}
-	best := -1
-	for _, g := range Goroutines() {
-		if g.idle() {
+// causes has no entry for a goroutine that is idle.
+var causes = map[compat.Wait]Cause{
+	compat.OnChannel: Outside, compat.OnSocket: Network, compat.OnMutex: Mutex, compat.OnSystem: System, compat.Working: Busy,
+}
+
+// diagnose finds the goroutine that best explains why a bubble is not idle. If all
+// are, the bubble is between two timers, and that is work too.
+func diagnose(goroutines []Goroutine) Hang {
+	hang, best := Hang{Cause: Busy}, -1
+	for _, g := range goroutines {
+		cause, holds := causes[g.Wait()]
+		if !holds {
 			continue
 		}
-		cause := causeOf(g.State)
 		score := 2 * int(cause)
 		if g.UserFrame() != "" {
 			score++
 		}
 		if score > best {
-			best, hang = score, &Hang{Cause: cause, Goroutine: g}
+			best, hang = score, Hang{Cause: cause, Goroutine: g}
 		}
 	}
-	if best < 0 {
-		hang.Cause = Busy
-	}
 	return hang
-}
-
-func causeOf(state string) Cause {
-	switch {
-	case strings.HasPrefix(state, "sync.Mutex"), strings.HasPrefix(state, "sync.RWMutex"):
-		return Mutex
-	case strings.HasPrefix(state, "IO wait"):
-		return Network
-	case strings.HasPrefix(state, "chan "), strings.HasPrefix(state, "select"), strings.HasPrefix(state, "sync."):
-		return Outside
-	default:
-		return Busy
-	}
 }

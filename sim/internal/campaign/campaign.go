@@ -60,9 +60,13 @@ func (c *Campaign) Explore(ctx context.Context) (*reports.Report, error) {
 	select {
 	case turn <- struct{}{}:
 		defer func() { <-turn }()
+		restore, err := host.Prepare()
+		if err != nil {
+			return nil, err
+		}
+		defer restore()
 		c.witness = callWitness()
 		defer c.witness.dismiss()
-		defer host.Prepare()()
 		defer c.collector.restore()
 		defer addBallast()()
 		c.explore()

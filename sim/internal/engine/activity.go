@@ -31,6 +31,8 @@ type activity struct {
 	// paced is set while all that happens began with a timer. timed is set from an
 	// operator's waking until its first change.
 	paced, timed bool
+	// wasPaced is what paced was before the last pause.
+	wasPaced bool
 	// idleMoves counts the moves made since idleSince, the time of the last progress.
 	idleSince time.Time
 	idleMoves int
@@ -66,7 +68,7 @@ func (r *run) disturb(until time.Time) {
 // beginPause ends the episode, unless the scheduler or the cluster has put off a
 // part of it. Whatever comes next is then the work of a timer.
 func (r *run) beginPause() {
-	r.current, r.timed, r.heldUntil = nil, false, 0
+	r.current, r.timed, r.heldUntil, r.wasPaced = nil, false, 0, r.paced
 	if time.Now().Before(r.spinUntil) {
 		return
 	}
@@ -74,6 +76,15 @@ func (r *run) beginPause() {
 	if r.empty() && !r.builtinsBusy() && !r.reconciling() {
 		r.paced = true
 		r.loops.Reset()
+	}
+}
+
+// noteThrottling keeps a client's rate limiter from passing for a timer. The next request
+// of a client that has used up its burst waits about as long again.
+func (r *run) noteThrottling(p *process) {
+	if wait := p.Throttled(); wait > 0 {
+		r.timed, r.paced = false, r.paced && r.wasPaced
+		r.spinUntil = later(r.spinUntil, time.Now().Add(wait+throttled))
 	}
 }
 

@@ -3,10 +3,8 @@ package engine
 import (
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
-	"github.com/reconsim/reconsim/sim/internal/bubble"
 	"github.com/reconsim/reconsim/sim/internal/checks"
 	"github.com/reconsim/reconsim/sim/internal/host"
 	"github.com/reconsim/reconsim/sim/internal/trace"
@@ -110,12 +108,9 @@ func stuck(reconcile *trace.Reconcile) *checks.Failure {
 		Check: checks.StuckReconcile, Cause: reconcile.Controller, Object: subjectOf(reconcile.Key),
 		Message: fmt.Sprintf("%s: the reconcile of %s never returns", reconcile.Controller, reconcile.Key),
 	}
-	for _, g := range bubble.Goroutines() {
-		if strings.Contains(g.Stack, host.GateFrame) && !strings.Contains(g.Stack, "engine.hooks.Begin") {
-			f.Message += fmt.Sprintf("; it waits in %s", g.UserFrame())
-			f.Stack = g.Trimmed()
-			break
-		}
+	if waiting := host.Reconciling(); len(waiting) > 0 {
+		f.Message += fmt.Sprintf("; it waits in %s", waiting[0].UserFrame())
+		f.Stack = waiting[0].Trimmed()
 	}
 	return f
 }

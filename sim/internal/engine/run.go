@@ -79,7 +79,7 @@ type run struct {
 func Run(ctx context.Context, spec Spec) *Result {
 	defer seeded.Begin()()
 	r := &run{Spec: spec, outer: ctx, processes: map[*host.Process]*process{}}
-	r.host = &host.Host{Scheduler: hooks{r}, Scheme: r.Scheme, Mapper: r.Mapper, Seed: r.Seed, Verbose: r.Verbose}
+	r.host = &host.Host{Scheduler: hooks{r}, Scheme: r.Scheme, Mapper: r.Mapper, Seed: r.Seed, Verbose: r.Verbose, Unthrottled: r.Inline}
 	defer r.host.Enter()()
 	defer underWay.Store(nil)
 	if hang := bubble.Run(ctx.Done(), r.live, func() { r.abort() }); hang != nil {

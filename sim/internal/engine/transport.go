@@ -66,7 +66,10 @@ func (r *run) await(c *call) answer {
 		return r.serveInline(c)
 	}
 	c.answered = make(chan answer, 1)
-	r.arrive(arrival{name: c.name, detail: c.detail(), body: c.body(), admit: func() { r.offerCall(c) }})
+	r.arrive(arrival{name: c.name, detail: c.detail(), body: c.body(), admit: func() {
+		r.noteThrottling(c.process)
+		r.offerCall(c)
+	}})
 	return c.wait(c.process.fence)
 }
 

@@ -4,37 +4,25 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"reflect"
 	"slices"
 	"strings"
 	"time"
 
 	ctrlcontroller "sigs.k8s.io/controller-runtime/pkg/controller"
-	"sigs.k8s.io/controller-runtime/pkg/manager"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
+	"github.com/reconsim/reconsim/sim/internal/compat"
 	"github.com/reconsim/reconsim/sim/internal/trace"
 )
 
-// A controller is controller-runtime's own, whose type is internal to it but
-// whose fields are exported.
-type controller struct{ reflect.Value }
-
-func controllerOf(runnable manager.Runnable) (controller, bool) {
-	value := reflect.ValueOf(runnable)
-	if value.Kind() != reflect.Pointer || value.IsNil() {
-		return controller{}, false
-	}
-	value = value.Elem()
-	return controller{value}, strings.HasSuffix(value.Type().PkgPath(), "controller-runtime/pkg/internal/controller")
-}
-
-func (c controller) name() string { return c.FieldByName("Name").String() }
-
-func (p *Process) hookController(c controller, name string) {
-	c.muteQueueMetrics()
-	do, ok := c.FieldByName("Do").Addr().Interface().(*reconcile.Reconciler)
-	if !ok {
+func (p *Process) hookController(c compat.Controller, name string) {
+	c.OnQueue(func(string) string {
+		compat.SetLabel(controllerLabel, name)
+		// A named queue updates its metrics twice in every virtual second, which costs more than all the reconciles.
+		return ""
+	})
+	do := c.Reconciler()
+	if do == nil {
 		p.markUnhooked("The controller " + name + " has a request type of its own")
 		return
 	}
@@ -58,19 +46,11 @@ func Notice(ctx context.Context) {
 	}
 }
 
-// muteQueueMetrics builds the queue with no name. A named one updates its
-// metrics twice in every virtual second, which costs more than all the reconciles.
-func (c controller) muteQueueMetrics() {
-	field := c.FieldByName("NewQueue")
-	newQueue := reflect.ValueOf(field.Interface())
-	field.Set(reflect.MakeFunc(field.Type(), func(args []reflect.Value) []reflect.Value {
-		args[0] = reflect.ValueOf("")
-		return newQueue.Call(args)
-	}))
+// Reconciling returns the goroutines of the run that are in the user's Reconcile.
+func Reconciling() []compat.Goroutine {
+	inside, _ := compat.Goroutines()
+	return slices.DeleteFunc(inside, func(g compat.Goroutine) bool { return !g.In((*gate).pass) })
 }
-
-// GateFrame appears in the stack of every goroutine that is in a reconcile.
-const GateFrame = "host.(*gate).Reconcile"
 
 // A gate makes the start of each reconcile a move, and shows how it ended.
 type gate struct {
@@ -99,7 +79,11 @@ func (g *gate) Reconcile(ctx context.Context, request reconcile.Request) (result
 		record.Err, record.Terminal = err, errors.Is(err, reconcile.TerminalError(nil))
 		p.host.Scheduler.End(p, record)
 	}()
-	return g.inner.Reconcile(context.WithValue(ctx, reconcileKey{}, record), request)
+	return g.pass(context.WithValue(ctx, reconcileKey{}, record), request)
+}
+
+func (g *gate) pass(ctx context.Context, request reconcile.Request) (reconcile.Result, error) {
+	return g.inner.Reconcile(ctx, request)
 }
 
 // awaitShutdown keeps the worker of a dead process from its queue until that has

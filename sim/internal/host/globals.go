@@ -1,6 +1,7 @@
 package host
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -12,10 +13,11 @@ import (
 	"github.com/go-logr/logr"
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 	"k8s.io/apimachinery/pkg/util/wait"
+	"k8s.io/client-go/tools/metrics"
 	"k8s.io/klog/v2"
 	ctrllog "sigs.k8s.io/controller-runtime/pkg/log"
 
-	"github.com/reconsim/reconsim/sim/internal/bubble"
+	"github.com/reconsim/reconsim/sim/internal/compat"
 )
 
 // current is the host of the run under way.
@@ -23,7 +25,7 @@ var current atomic.Pointer[Host]
 
 // active returns the host of the run that the caller is part of, or nil.
 func active() *Host {
-	if h := current.Load(); h != nil && bubble.Inside() {
+	if h := current.Load(); h != nil && compat.InBubble() {
 		return h
 	}
 	return nil
@@ -35,18 +37,12 @@ func init() {
 	// A nil channel never yields either, and waiting for it counts as idle.
 	wait.NeverStop = nil
 
-	// The last handler throttles by the real clock, and would sleep for years.
-	last := len(utilruntime.ErrorHandlers) - 1
-	throttle := utilruntime.ErrorHandlers[last]
-	utilruntime.ErrorHandlers[last] = func(ctx context.Context, err error, message string, pairs ...any) {
-		if !bubble.Inside() {
-			throttle(ctx, err, message, pairs...)
-		}
-	}
+	compat.LiftErrorThrottle()
+	metrics.RateLimiterLatency = throttleMeter{metrics.RateLimiterLatency}
 
 	utilruntime.PanicHandlers = append(utilruntime.PanicHandlers, func(ctx context.Context, value any) {
 		if h := active(); h != nil {
-			h.Scheduler.Panicked(ProcessOf(ctx), panicOf(value, "a worker or handler"))
+			h.Scheduler.Panicked(cmp.Or(ProcessOf(ctx), Current()), panicOf(value, "a worker or handler"))
 		}
 	})
 
@@ -57,7 +53,7 @@ func init() {
 			exit(code)
 			return
 		}
-		h.Scheduler.Exited(nil, fmt.Errorf("%s called klog.Fatal or klog.Exit", panicOf(nil, "").Goroutine.UserFrame()))
+		h.Scheduler.Exited(Current(), fmt.Errorf("%s called klog.Fatal or klog.Exit", compat.Self().UserFrame()))
 		runtime.Goexit()
 	}
 }
@@ -72,10 +68,14 @@ func Steady() (release func()) {
 	return changing.RUnlock
 }
 
-// Prepare readies the process for a campaign. The result undoes what can be.
-func Prepare() (restore func()) {
+// Prepare readies the process for a campaign. The result undoes what can be. It
+// fails if the program was built with a version of a library that the hooks do not fit.
+func Prepare() (restore func(), err error) {
 	changing.Lock()
 	defer changing.Unlock()
+	if err := compat.Check(); err != nil {
+		return nil, err
+	}
 
 	// The first call of Notify starts a goroutine, which must not belong to a bubble.
 	signals := make(chan os.Signal, 1)
@@ -101,7 +101,7 @@ func Prepare() (restore func()) {
 		undebug()
 		utilruntime.ReallyCrash = crash
 		logs.Restore()
-	}
+	}, nil
 }
 
 // addGODEBUG ignores errors, which only a malformed name gives.

@@ -1,7 +1,6 @@
 package host
 
 import (
-	"strconv"
 	"sync"
 	"sync/atomic"
 
@@ -15,8 +14,9 @@ import (
 type Handler struct {
 	informer *Informer
 	inner    toolscache.ResourceEventHandler
-	source   source
-	name     string
+	// source is part of the name, which replay files hold. It need not tell whose the handler is.
+	source, name string
+	controller   string
 
 	// initial counts the first list's objects that are not yet delivered.
 	initial       atomic.Int64
@@ -99,7 +99,7 @@ func (h *Handler) collect() bool {
 // Name tells the handler apart from all others of its operator.
 func (h *Handler) Name() string {
 	if h.name == "" {
-		h.name = h.informer.Name() + " to " + h.source.controller + "#" + strconv.Itoa(h.source.number)
+		h.name = h.informer.Name() + " to " + h.source
 	}
 	return h.name
 }
@@ -107,8 +107,8 @@ func (h *Handler) Name() string {
 // Informer returns the informer that the handler listens to.
 func (h *Handler) Informer() *Informer { return h.informer }
 
-// Controller names the controller whose queue the handler feeds.
-func (h *Handler) Controller() string { return h.source.controller }
+// Controller names the controller whose queue the handler feeds, or else the handler's type.
+func (h *Handler) Controller() string { return h.controller }
 
 // Next returns the notification that Deliver would deliver.
 func (h *Handler) Next() (Notification, bool) {
@@ -131,6 +131,7 @@ func (h *Handler) Deliver() {
 }
 
 func (h *Handler) serve() {
+	h.informer.process.Enter()
 	for {
 		select {
 		case <-h.informer.process.ctx.Done():
@@ -145,7 +146,7 @@ func (h *Handler) call(n Notification) {
 	defer func() {
 		if r := recover(); r != nil {
 			p := h.informer.process
-			p.host.Scheduler.Panicked(p, panicOf(r, "a handler of "+h.source.controller+", on the "+n.Verb+" of "+n.Key))
+			p.host.Scheduler.Panicked(p, panicOf(r, "a handler of "+h.controller+", on the "+n.Verb+" of "+n.Key))
 		}
 		if n.initial {
 			h.initial.Add(-1)

@@ -3,6 +3,7 @@ package host
 import (
 	"context"
 	"net/http"
+	"sync"
 	"sync/atomic"
 
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -10,7 +11,7 @@ import (
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 
-	"github.com/reconsim/reconsim/sim/internal/bubble"
+	"github.com/reconsim/reconsim/sim/internal/compat"
 	"github.com/reconsim/reconsim/sim/internal/trace"
 )
 
@@ -23,7 +24,7 @@ type Operator struct {
 }
 
 // A Scheduler is told what operators do. Its methods are called on their
-// goroutines. Where a process is nil, the libraries did not say whose it was.
+// goroutines. Where a process is nil, [Current] did not know whose it was.
 type Scheduler interface {
 	// Wake says that a handler has a notification waiting, or has dealt with one.
 	Wake()
@@ -44,7 +45,7 @@ type Panic struct {
 	Value string
 	// Where says what was running, such as "a handler".
 	Where     string
-	Goroutine bubble.Goroutine
+	Goroutine compat.Goroutine
 	// Reconcile is nil outside a hooked one.
 	Reconcile *trace.Reconcile
 }
@@ -57,8 +58,13 @@ type Host struct {
 	Mapper  meta.RESTMapper
 	Seed    uint64
 	Verbose bool
+	// Unthrottled lifts the rate limit of a plain process's clients. It is for runs in
+	// which a request must take no time, because its caller may hold a mutex.
+	Unthrottled bool
 
 	starts uint64
+	// processes holds all that were started, by their label.
+	processes sync.Map
 	// opaque is set once some process is.
 	opaque atomic.Bool
 }

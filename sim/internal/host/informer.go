@@ -1,6 +1,7 @@
 package host
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"reflect"
@@ -13,6 +14,8 @@ import (
 	"k8s.io/apimachinery/pkg/watch"
 	toolscache "k8s.io/client-go/tools/cache"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
+
+	"github.com/reconsim/reconsim/sim/internal/compat"
 )
 
 // defaultSyncPeriod is controller-runtime's.
@@ -127,10 +130,11 @@ func (i *Informer) AddEventHandlerWithResyncPeriod(h toolscache.ResourceEventHan
 
 // AddEventHandlerWithOptions adds a handler that waits for the scheduler.
 func (i *Informer) AddEventHandlerWithOptions(inner toolscache.ResourceEventHandler, options toolscache.HandlerOptions) (registration, error) {
-	h := &Handler{informer: i, inner: inner, source: source{controller: fmt.Sprintf("%T", inner)}}
+	h := &Handler{informer: i, inner: inner, source: fmt.Sprintf("%T#0", inner)}
 	if marked, ok := inner.(sourceHandler); ok {
 		h.inner, h.source = marked.ResourceEventHandler, marked.source
 	}
+	h.controller = cmp.Or(compat.Label(controllerLabel), fmt.Sprintf("%T", h.inner))
 	i.process.mu.Lock()
 	i.process.handlers = append(i.process.handlers, h)
 	i.process.mu.Unlock()

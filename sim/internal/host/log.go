@@ -2,12 +2,12 @@ package host
 
 import (
 	"fmt"
-	"runtime"
-	"slices"
 	"strings"
 
 	"github.com/go-logr/logr"
 	"github.com/go-logr/logr/funcr"
+
+	"github.com/reconsim/reconsim/sim/internal/compat"
 )
 
 // maxLogLevel is the most detailed level that a story shows.
@@ -27,7 +27,7 @@ func (logSink) Enabled(level int) bool {
 }
 
 func (logSink) Info(_ int, message string, pairs ...any) {
-	if h := active(); h != nil && !fromLibrary() {
+	if h := active(); h != nil && !compat.LoggedByLibrary() {
 		h.Scheduler.Logged(format(message, pairs))
 	}
 }
@@ -37,10 +37,9 @@ func (logSink) Error(err error, message string, pairs ...any) {
 	if h == nil || !h.Verbose && !h.opaque.Load() {
 		return
 	}
-	// It is the only sign of failure that a controller without hooks gives.
-	const reconcilerError = "Reconciler error"
-	library := fromLibrary()
-	if library && message != reconcilerError {
+	library := compat.LoggedByLibrary()
+	// A failed reconcile's line is the only sign of failure that a controller without hooks gives.
+	if library && !compat.IsReconcilerError(message) {
 		return
 	}
 	message = strings.TrimSpace(message)
@@ -57,24 +56,4 @@ func format(message string, pairs []any) string {
 	formatter := funcr.NewFormatter(funcr.Options{LogInfoLevel: new(string), MaxLogDepth: 2})
 	_, line := formatter.FormatInfo(0, "", pairs)
 	return strings.TrimSpace(strings.TrimSpace(message) + strings.TrimPrefix(line, `"msg"=""`))
-}
-
-var (
-	loggingPackages = []string{
-		"github.com/go-logr/", "k8s.io/klog/", "k8s.io/apimachinery/pkg/util/runtime.",
-		"sigs.k8s.io/controller-runtime/pkg/log.", "github.com/reconsim/reconsim/sim/internal/host.", "log/slog.",
-	}
-	libraryPackages = []string{"sigs.k8s.io/controller-runtime/", "k8s.io/client-go/", "k8s.io/apimachinery/", "k8s.io/utils/"}
-)
-
-func fromLibrary() bool {
-	var callers [16]uintptr
-	frames := runtime.CallersFrames(callers[:runtime.Callers(2, callers[:])])
-	for {
-		frame, more := frames.Next()
-		in := func(prefix string) bool { return strings.HasPrefix(frame.Function, prefix) }
-		if !more || !slices.ContainsFunc(loggingPackages, in) {
-			return slices.ContainsFunc(libraryPackages, in)
-		}
-	}
 }

@@ -4,16 +4,17 @@ import (
 	"context"
 	"fmt"
 	"net/http"
-	"sync"
 
 	"github.com/go-logr/logr"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/rest"
-	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
+	"sigs.k8s.io/controller-runtime/pkg/config"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	metricsserver "sigs.k8s.io/controller-runtime/pkg/metrics/server"
+
+	"github.com/reconsim/reconsim/sim/internal/compat"
 )
 
 func (p *Process) runManager(ctx context.Context, operator Operator, config *rest.Config) error {
@@ -30,13 +31,14 @@ func (p *Process) buildManager(operator Operator, config *rest.Config) (_ manage
 			err = setupPanic(panicOf(r, ""))
 		}
 	}()
+	defer p.names.Release()
 	options := p.managerOptions(operator)
 	mgr, err := manager.New(config, options)
 	if err != nil {
 		return nil, err
 	}
 	if !options.LeaderElection {
-		spareElectionRecorder(mgr)
+		compat.SpareElectionRecorder(mgr)
 	}
 	if err := mgr.Add(readySignal{p}); err != nil {
 		return nil, err
@@ -45,7 +47,7 @@ func (p *Process) buildManager(operator Operator, config *rest.Config) (_ manage
 }
 
 func setupPanic(p Panic) error {
-	if p.inSignalHandler() {
+	if p.Goroutine.InSignalSetup() {
 		return errSignalHandler
 	}
 	return fmt.Errorf("panic in %s: %s (setup is called again at every start, so guard what works only once, "+
@@ -67,7 +69,6 @@ func (p *Process) managerOptions(operator Operator) manager.Options {
 	options.Metrics = metricsserver.Options{BindAddress: "0"}
 	options.HealthProbeBindAddress, options.PprofBindAddress = "", ""
 	options.WebhookServer = &p.webhooks
-	options.Controller.SkipNameValidation = ptr.To(true)
 	options.LeaderElectionConfig = nil
 	if options.LeaderElectionNamespace == "" {
 		options.LeaderElectionNamespace = metav1.NamespaceDefault
@@ -84,7 +85,7 @@ func (p *Process) baseContext(users manager.BaseContextFunc) manager.BaseContext
 		return func() context.Context { return p.ctx }
 	}
 	return func() context.Context {
-		ctx, cancel := context.WithCancel(context.WithValue(context.WithoutCancel(users()), processKey{}, p))
+		ctx, cancel := context.WithCancel(p.own(context.WithoutCancel(users())))
 		context.AfterFunc(p.ctx, cancel)
 		return ctx
 	}
@@ -108,41 +109,26 @@ func (s readySignal) Start(context.Context) error {
 type hookedManager struct {
 	manager.Manager
 	process *Process
+	sources compat.Sources
+}
 
-	mu sync.Mutex
-	// last is the newest source. A builder adds its controller and then asks for
-	// the cache once for each of its sources, which gives each a stable name.
-	last  source
-	names map[string]int
+func (m *hookedManager) GetControllerOptions() config.Controller {
+	return m.process.names.Options(m.Manager.GetControllerOptions())
 }
 
 func (m *hookedManager) Add(runnable manager.Runnable) error {
 	if _, listens := runnable.(*manager.Server); listens {
 		return nil
 	}
-	if c, ok := controllerOf(runnable); ok {
-		m.process.hookController(c, m.enrol(c.name()))
+	if c, ok := compat.ControllerOf(runnable); ok {
+		if err := m.process.names.Claim(c.Name()); err != nil {
+			return err
+		}
+		m.process.hookController(c, m.sources.Added(c.Name()))
 	}
 	return m.Manager.Add(runnable)
 }
 
-// enrol returns a name that no other controller of the manager has.
-func (m *hookedManager) enrol(name string) string {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	if m.names == nil {
-		m.names = map[string]int{}
-	}
-	if m.names[name]++; m.names[name] > 1 {
-		name = fmt.Sprintf("%s-%d", name, m.names[name])
-	}
-	m.last = source{controller: name}
-	return name
-}
-
 func (m *hookedManager) GetCache() cache.Cache {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	m.last.number++
-	return sourceCache{Cache: m.Manager.GetCache(), process: m.process, source: m.last}
+	return sourceCache{Cache: m.Manager.GetCache(), process: m.process, source: m.sources.Next()}
 }

@@ -2,40 +2,21 @@ package host
 
 import (
 	"errors"
-	"sync"
-	_ "unsafe" // For go:linkname.
 
 	"github.com/prometheus/client_golang/prometheus"
-	"k8s.io/apimachinery/pkg/util/sets"
 	"sigs.k8s.io/controller-runtime/pkg/metrics"
 	metricsserver "sigs.k8s.io/controller-runtime/pkg/metrics/server"
+
+	"github.com/reconsim/reconsim/sim/internal/compat"
 )
 
 // An operator does some things once in its life that the libraries allow only
 // once in a program's. Here it lives many times.
 
-// controller-runtime refuses a controller whose name it has seen. A hosted
-// manager is told not to, but that option reaches neither an unmanaged controller
-// nor a manager that a plain process builds, and nothing exported clears the
-// names. If a later version drops these variables, they are merely unused here.
-var (
-	//go:linkname usedNames sigs.k8s.io/controller-runtime/pkg/controller.usedNames
-	usedNames sets.Set[string]
-	//go:linkname usedNamesLock sigs.k8s.io/controller-runtime/pkg/controller.nameLock
-	usedNamesLock sync.Mutex
-)
-
-func swapControllerNames(names sets.Set[string]) (old sets.Set[string]) {
-	usedNamesLock.Lock()
-	defer usedNamesLock.Unlock()
-	old, usedNames = usedNames, names
-	return old
-}
-
 // allowRestarts lets each start register its metrics, and keeps a manager that a
 // plain process builds from listening by default.
 func allowRestarts() (undo func()) {
-	names, address := swapControllerNames(nil), metricsserver.DefaultBindAddress
+	names, address := compat.SwapNames(nil), metricsserver.DefaultBindAddress
 	registry, registerer := metrics.Registry, prometheus.DefaultRegisterer
 	metricsserver.DefaultBindAddress = "0"
 	metrics.Registry = struct {
@@ -44,7 +25,7 @@ func allowRestarts() (undo func()) {
 	}{lenient{registry}, registry}
 	prometheus.DefaultRegisterer = lenient{registerer}
 	return func() {
-		swapControllerNames(names)
+		compat.SwapNames(names)
 		metricsserver.DefaultBindAddress, metrics.Registry, prometheus.DefaultRegisterer = address, registry, registerer
 	}
 }

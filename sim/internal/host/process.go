@@ -5,13 +5,14 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"runtime/debug"
 	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
 
-	"github.com/reconsim/reconsim/sim/internal/bubble"
+	"k8s.io/client-go/rest"
+
+	"github.com/reconsim/reconsim/sim/internal/compat"
 )
 
 // A Process is one start of an operator.
@@ -21,6 +22,9 @@ type Process struct {
 	host *Host
 	// number counts the starts in the run.
 	number uint64
+	// label is what its goroutines are known by. No other process of the program has it.
+	label string
+	names *compat.Names
 	// ctx is the root of all that the process runs.
 	ctx    context.Context
 	cancel context.CancelFunc
@@ -32,6 +36,7 @@ type Process struct {
 	changed atomic.Bool
 	// reconciles counts those begun. It varies the order of a cache's lists.
 	reconciles atomic.Uint64
+	throttled  atomic.Pointer[throttling]
 	webhooks   webhookServer
 
 	mu        sync.Mutex
@@ -47,26 +52,32 @@ type SetupError struct{ Err error }
 func (e *SetupError) Error() string { return "setup failed: " + e.Err.Error() }
 func (e *SetupError) Unwrap() error { return e.Err }
 
-// Start runs the operator on its own goroutine.
-func (h *Host) Start(ctx context.Context, operator Operator, transport http.RoundTripper) *Process {
-	swapControllerNames(nil)
+// labels counts the processes of all runs, since a goroutine may outlive its run.
+var labels atomic.Uint64
+
+func (h *Host) newProcess(ctx context.Context, name string) *Process {
 	h.starts++
-	p := &Process{Name: operator.Name, host: h, number: h.starts}
-	p.ctx, p.cancel = context.WithCancel(context.WithValue(ctx, processKey{}, p))
-	config := ConfigFor(operator.Name, transport)
+	p := &Process{Name: name, host: h, number: h.starts, label: fmt.Sprintf("%s %d", name, labels.Add(1)), names: compat.NewNames()}
+	p.ctx, p.cancel = context.WithCancel(p.own(ctx))
+	h.processes.Store(p.label, p)
+	return p
+}
+
+// Start runs the operator on its own goroutine. An operator may have several processes at once.
+func (h *Host) Start(ctx context.Context, operator Operator, transport http.RoundTripper) *Process {
+	p := h.newProcess(ctx, operator.Name)
 	if operator.Run != nil {
-		h.opaque.Store(true)
-		p.plain.Store(true)
-		p.ready.Store(true)
-		go p.run(func() error { return operator.Run(p.ctx, config) })
+		p.startPlain(operator, transport)
 		return p
 	}
 	ctx, p.stop = context.WithCancel(context.WithoutCancel(p.ctx))
-	go p.run(func() error { return p.runManager(ctx, operator, config) })
+	p.start(transport, func(config *rest.Config) error { return p.runManager(ctx, operator, config) })
 	return p
 }
 
 func (p *Process) run(main func() error) {
+	p.Enter()
+	defer p.names.Release()
 	err := errors.New("its goroutine was ended by runtime.Goexit, as by t.Fatal")
 	defer func() {
 		if r := recover(); r != nil {
@@ -78,23 +89,18 @@ func (p *Process) run(main func() error) {
 }
 
 func (p *Process) crashed(cause Panic) error {
-	if cause.inSignalHandler() {
+	if cause.Goroutine.InSignalSetup() {
 		return &SetupError{errSignalHandler}
 	}
 	p.host.Scheduler.Panicked(p, cause)
 	return errors.New("panic: " + cause.Value)
 }
 
-func (p Panic) inSignalHandler() bool {
-	return strings.Contains(p.Goroutine.Stack, ".SetupSignalHandler(")
-}
-
 var errSignalHandler = errors.New("SetupSignalHandler works once in a program, but an operator is started for every run; " +
 	"use the context that it is given instead")
 
 func panicOf(value any, where string) Panic {
-	_, stack, _ := strings.Cut(string(debug.Stack()), "\n")
-	return Panic{Value: fmt.Sprint(value), Where: where, Goroutine: bubble.Goroutine{Stack: stack}}
+	return Panic{Value: fmt.Sprint(value), Where: where, Goroutine: compat.Self()}
 }
 
 // Kill ends the process. From then on it starts no reconcile and handles no
@@ -106,6 +112,7 @@ func (p *Process) Kill() {
 		p.stop()
 	}
 	p.cancel()
+	p.names.Release()
 }
 
 // Ready reports whether the process has come far enough to be killed cleanly.
@@ -169,7 +176,7 @@ func (p *Process) Syncing(controller string) bool {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	return slices.ContainsFunc(p.handlers, func(h *Handler) bool {
-		return h.source.controller == controller && h.initial.Load() > 0
+		return h.controller == controller && h.initial.Load() > 0
 	})
 }
 
@@ -178,7 +185,7 @@ func (p *Process) Webhook(path string) http.Handler {
 	if p.Dead() {
 		return nil
 	}
-	return p.webhooks.handler(p.ctx, path)
+	return p.webhooks.handler(p, path)
 }
 
 // ServesWebhooks reports whether the process has registered any.

@@ -12,18 +12,11 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 )
 
-// A source tells apart the handlers on one informer. They register from racing
-// goroutines, so the order in which they do cannot name them.
-type source struct {
-	controller string
-	number     int
-}
-
-// A sourceCache marks each handler that is added through it with its source.
+// A sourceCache marks each handler that is added through it with the name of its source.
 type sourceCache struct {
 	cache.Cache
 	process *Process
-	source  source
+	source  string
 }
 
 func (c sourceCache) GetInformer(ctx context.Context, obj client.Object, options ...cache.InformerGetOption) (cache.Informer, error) {
@@ -51,12 +44,12 @@ func IsMissingKind(err error) bool {
 
 type sourceInformer struct {
 	cache.Informer
-	source source
+	source string
 }
 
 type sourceHandler struct {
 	toolscache.ResourceEventHandler
-	source source
+	source string
 }
 
 type registration = toolscache.ResourceEventHandlerRegistration

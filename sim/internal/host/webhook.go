@@ -42,15 +42,16 @@ func (s *webhookServer) StartedChecker() healthz.Checker {
 }
 
 // handler returns the hook at path, whose requests end with the process.
-func (s *webhookServer) handler(process context.Context, path string) http.Handler {
+func (s *webhookServer) handler(process *Process, path string) http.Handler {
 	hook, pattern := s.mux.Handler(&http.Request{Method: http.MethodPost, URL: &url.URL{Path: path}})
 	if pattern == "" || !s.started.Load() {
 		return nil
 	}
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		ctx, cancel := context.WithCancel(context.WithValue(r.Context(), processKey{}, ProcessOf(process)))
+		ctx, cancel := context.WithCancel(process.own(r.Context()))
 		defer cancel()
-		defer context.AfterFunc(process, cancel)()
+		defer context.AfterFunc(process.ctx, cancel)()
+		defer process.Enter()()
 		hook.ServeHTTP(w, r.WithContext(ctx))
 	})
 }

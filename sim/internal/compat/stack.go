@@ -1,58 +1,11 @@
-package bubble
+package compat
 
 import (
-	"regexp"
+	"reflect"
 	"runtime"
 	"slices"
-	"strconv"
 	"strings"
 )
-
-// A Goroutine is one entry of a stack dump.
-type Goroutine struct {
-	// State is what the goroutine waits for, in the runtime's words.
-	State string
-	// Stack has two lines for each frame: the function, then its file and line.
-	Stack string
-}
-
-var header = regexp.MustCompile(`^goroutine \d+ [^\[]*\[([^,\]]+).*synctest bubble (\d+)`)
-
-// Goroutines returns those of the newest bubble. Older bubbles hold only what
-// earlier runs left behind.
-func Goroutines() []Goroutine {
-	var newest int
-	var found []Goroutine
-	for entry := range strings.SplitSeq(dump(), "\n\n") {
-		first, stack, _ := strings.Cut(entry, "\n")
-		match := header.FindStringSubmatch(first)
-		if match == nil {
-			continue
-		}
-		id, _ := strconv.Atoi(match[2])
-		if id > newest {
-			newest, found = id, nil
-		}
-		if id == newest {
-			found = append(found, Goroutine{State: match[1], Stack: stack})
-		}
-	}
-	return found
-}
-
-func dump() string {
-	for size := 1 << 20; ; size *= 4 {
-		buffer := make([]byte, size)
-		if n := runtime.Stack(buffer, true); n < size {
-			return string(buffer[:n])
-		}
-	}
-}
-
-func (g Goroutine) idle() bool {
-	return strings.Contains(g.State, "(durable)") || strings.HasPrefix(g.State, "coroutine") ||
-		strings.Contains(g.State, "nil chan") || strings.Contains(g.State, "no cases")
-}
 
 // machinery lists the packages whose frames say nothing about an operator.
 var machinery = []string{
@@ -91,6 +44,15 @@ func (g Goroutine) Trimmed() string {
 	}
 	return strings.Join(lines, "\n")
 }
+
+// In reports whether a call of the function f is under way. For a method, pass
+// a method expression such as (*T).Method.
+func (g Goroutine) In(f any) bool {
+	name := functionName(f)
+	return slices.ContainsFunc(g.frames(), func(f frame) bool { return f.function == name })
+}
+
+func functionName(f any) string { return runtime.FuncForPC(reflect.ValueOf(f).Pointer()).Name() }
 
 type frame struct{ function, place string }
 

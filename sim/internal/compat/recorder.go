@@ -1,4 +1,4 @@
-package host
+package compat
 
 import (
 	"reflect"
@@ -7,11 +7,11 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 )
 
-// spareElectionRecorder is for a manager without leader election, which would
+// SpareElectionRecorder is for a manager without leader election, which would
 // still start the election's event broadcasters in order to stop them. Their buffers are
 // a good part of what a small run allocates. The operator's own recorders are its
 // cluster's, and stay as they are.
-func spareElectionRecorder(mgr manager.Manager) {
+func SpareElectionRecorder(mgr manager.Manager) {
 	if start := electionRecorderStart(mgr); start != nil {
 		start.Do(func() {})
 	}
