@@ -34,7 +34,9 @@ require (
 	k8s.io/client-go v0.35.0
 	k8s.io/component-helpers v0.35.0
 	k8s.io/klog/v2 v2.130.1
+	k8s.io/kube-aggregator v0.35.0
 	k8s.io/kube-openapi v0.0.0-20250910181357-589584f1c912
+	k8s.io/pod-security-admission v0.35.0
 	k8s.io/utils v0.0.0-20251002143259-bc988d571ff4
 	pgregory.net/rapid v1.2.0
 	sigs.k8s.io/controller-runtime v0.23.3

@@ -36,6 +36,7 @@ It never replaces a file that it did not write.`,
 	flags.StringVar(&options.Kubeconfig, "kubeconfig", "", "the `FILE` to write")
 	flags.StringArrayVar(&options.CRDs, "crds", nil, "the `PATH` of a file or folder of CustomResourceDefinitions (repeatable)")
 	flags.StringSliceVar(&builtins, "builtins", []string{"all"}, "the built-in controllers to run: all, none, or `NAMES` from "+strings.Join(server.Builtins(), ", "))
+	flags.StringSliceVar(&options.EnableBuiltins, "enable-builtins", nil, "the optional built-in controllers to run too: all, or `NAMES` such as cronjob")
 	flags.IntVar(&options.Port, "port", 0, "the loopback `PORT` to listen on (default: any free one)")
 	return command
 }

@@ -15,6 +15,7 @@ import (
 	"sync"
 	"time"
 
+	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/rest"
 
 	"github.com/reconsim/reconsim/sim/internal/apiserver"
@@ -27,17 +28,21 @@ const (
 	// historyLimit is how many changes to one resource a watch can fall behind before it gets a 410.
 	historyLimit  = 10000
 	headerTimeout = 30 * time.Second
+	// availabilityInterval is how often the servers behind APIServices are probed.
+	availabilityInterval = time.Second
 	// stopTimeout is how long Stop waits for answers that are under way.
 	stopTimeout = 200 * time.Millisecond
 )
 
-// Options describe a cluster. The zero value has the built-in kinds and all built-in controllers.
+// Options describe a cluster. The zero value has the built-in kinds and the controllers of Builtins.
 type Options struct {
 	// CRDs are files or folders of CustomResourceDefinitions. More can be created through the API.
 	CRDs []string
 	// DisableBuiltins names the built-in controllers that do not run. With all of Builtins,
 	// the cluster is a bare API server, as envtest's is.
 	DisableBuiltins []string
+	// EnableBuiltins names the optional built-in controllers that run too, or "all".
+	EnableBuiltins []string
 	// Port is the loopback port to listen on. 0: any free one.
 	Port int
 	// Kubeconfig, if not empty, is a file to write once the cluster is ready, and to remove when it
@@ -45,7 +50,7 @@ type Options struct {
 	Kubeconfig string
 }
 
-// Builtins returns the names of the built-in controllers.
+// Builtins returns the names of the built-in controllers that run by default.
 func Builtins() []string { return builtin.Names() }
 
 // A Server is a running cluster.
@@ -61,7 +66,7 @@ type Server struct {
 
 // Start returns a cluster that is ready for requests.
 func Start(options Options) (*Server, error) {
-	builtins := builtin.Config{Disabled: options.DisableBuiltins, Seed: rand.Uint64()} //nolint:gosec // names and addresses are no secrets
+	builtins := builtin.Config{Disabled: options.DisableBuiltins, Enable: options.EnableBuiltins, RealTime: true, Seed: rand.Uint64()} //nolint:gosec // names and addresses are no secrets
 	if err := builtins.Validate(); err != nil {
 		return nil, err
 	}
@@ -107,6 +112,7 @@ func (s *Server) run(listener net.Listener, definitions *apiserver.Definitions, 
 		ErrorLog:  log.New(io.Discard, "", 0), // a failed handshake is reported to the client that made it
 	}
 	s.running.Go(func() { controllers.run(ctx) })
+	s.running.Go(func() { wait.Until(h.api.CheckAPIServices, availabilityInterval, ctx.Done()) })
 	s.running.Go(func() { _ = s.http.ServeTLS(listener, "", "") })
 }
 

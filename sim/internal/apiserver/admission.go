@@ -18,7 +18,7 @@ import (
 	"github.com/reconsim/reconsim/sim/internal/kinds"
 )
 
-// admissionView lets the admission plugins of package kinds read the cluster.
+// admissionView lets admission and the authorizer read the cluster.
 type admissionView struct{ server *Server }
 
 func (v admissionView) Get(resource schema.GroupResource, namespace, name string) (kinds.Object, bool) {
@@ -76,19 +76,32 @@ func (c *call) runPlugins(obj, old kinds.Object) error {
 
 // approve is the validating phase.
 func (c *call) approve(operation admissionv1.Operation, obj, old kinds.Object) error {
-	if c.subresource == "" && obj != nil {
-		if err := c.server.state.Approve(obj, old); err != nil {
-			return err
-		}
+	if err := c.server.state.Approve(c.subresource, obj, old); err != nil {
+		return err
 	}
-	hooks := c.server.hooks.Load()
-	if !c.reviewedBy(hooks) {
+	if err := c.enforcePodSecurity(operation, obj, old); err != nil {
+		return err
+	}
+	if err := c.submit(operation, obj, old); err != nil {
+		return err
+	}
+	return c.chargeQuotas(operation, obj, old)
+}
+
+// submit shows a write to the policies, and then to the validating webhooks.
+func (c *call) submit(operation admissionv1.Operation, obj, old kinds.Object) error {
+	hooks, policies := c.server.hooks.Load(), c.policies()
+	if !c.reviewedBy(hooks) && len(policies) == 0 {
 		return nil
 	}
 	if c.subresource == "scale" {
 		obj, old = c.scaleOf(obj), c.scaleOf(old)
 	}
-	return hooks.Validate(c.review(operation, obj, old))
+	review := c.review(operation, obj, old)
+	if err := policies.Validate(review, admissionView{c.server}); err != nil {
+		return err
+	}
+	return hooks.Validate(review)
 }
 
 func (c *call) admitDelete(old kinds.Object) error {
@@ -96,12 +109,13 @@ func (c *call) admitDelete(old kinds.Object) error {
 	if c.family.name == namespaces && slices.Contains(immortal, c.name) {
 		return apierrors.NewForbidden(namespaces, c.name, errors.New("this namespace may not be deleted"))
 	}
-	hooks := c.server.hooks.Load()
-	if c.subresource != "" || !c.reviewedBy(hooks) {
+	if c.subresource != "" {
 		return nil
 	}
-	if _, err := hooks.Mutate(c.review(admissionv1.Delete, nil, old)); err != nil {
-		return err
+	if hooks := c.server.hooks.Load(); c.reviewedBy(hooks) {
+		if _, err := hooks.Mutate(c.review(admissionv1.Delete, nil, old)); err != nil {
+			return err
+		}
 	}
 	return c.approve(admissionv1.Delete, nil, old)
 }
@@ -128,7 +142,7 @@ func (c *call) checkRoom() error {
 	return err
 }
 
-// review describes the call to the webhooks.
+// review describes the call to webhooks and policies.
 func (c *call) review(operation admissionv1.Operation, obj, old kinds.Object) *webhook.Review {
 	r := &webhook.Review{
 		Caller: c.server.caller, Operation: operation, Subresource: c.subresource, Namespace: c.namespace, Name: c.name,

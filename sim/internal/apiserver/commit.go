@@ -99,5 +99,9 @@ func (s *Server) reconfigure(change *Change) {
 		s.catalog.Store(s.catalog.Load().after(change))
 	case mutatingWebhooks, validatingWebhooks:
 		s.hooks.Store(newChain(s.objectsLocked(mutatingWebhooks, ""), s.objectsLocked(validatingWebhooks, "")))
+	case admissionPolicies, policyBindings:
+		s.bindPolicies()
+	case apiServices:
+		s.findDelegates()
 	}
 }

@@ -13,7 +13,7 @@ var self = Writer{Manager: "kube-apiserver", User: "system:apiserver", Tag: self
 
 type selfTag struct{}
 
-// followUp does at once what the real server's CRD controllers do soon after a change. Each of its
+// followUp does at once what the real server's own controllers do soon after a change. Each of its
 // writes leads back here for the next step. One that fails was overtaken by a write that does too.
 func (s *Server) followUp(f *family, changed *entry, removed bool) {
 	switch {
@@ -25,6 +25,8 @@ func (s *Server) followUp(f *family, changed *entry, removed bool) {
 		s.deleteInstances(changed.Object.(*crd.CRD))
 	case f.name == crds:
 		s.establish(changed.Object.(*crd.CRD))
+	case f.name == apiServices, f.name == services, f.name == endpointSlices:
+		s.checkDelegatesOf(changed.Object)
 	case f.definition != nil && removed:
 		if c := s.terminating(f); c != nil && s.isEmpty(f) {
 			s.release(c)

@@ -97,9 +97,6 @@ func (c *call) insert(obj kinds.Object) (d *codec.Document, err error) {
 }
 
 func (c *call) insertAllocated(obj kinds.Object) (*codec.Document, error) {
-	if c.kind.Unenforced {
-		c.warn("reconsim stores " + c.kind.Resource + " but does not enforce them")
-	}
 	c.kind.PrepareCreate(obj)
 	kinds.NoteRequester(obj, func() authenticationv1.UserInfo { return c.user().UserInfo })
 	if err := c.invalid(append(c.validateNewMetadata(obj), c.kind.Validate(obj)...)); err != nil {

@@ -11,6 +11,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	aggregationv1 "k8s.io/kube-aggregator/pkg/apis/apiregistration/v1"
+	"k8s.io/kube-aggregator/pkg/apis/apiregistration/v1/helper"
 	"k8s.io/utils/lru"
 
 	"github.com/reconsim/reconsim/internal/input"
@@ -172,6 +174,10 @@ func (s *Server) preload(objects []kinds.Object) {
 // forgetLoadTime removes the real time at which the files were read, which would differ from process to process.
 func forgetLoadTime(obj kinds.Object, now metav1.Time) {
 	obj.SetManagedFields(nil)
+	if service, ok := obj.(*aggregationv1.APIService); ok && service.Spec.Service == nil {
+		service.Status.Conditions = []aggregationv1.APIServiceCondition{helper.NewLocalAvailableAPIServiceCondition()}
+		service.Status.Conditions[0].LastTransitionTime = now
+	}
 	if c, ok := obj.(*crd.CRD); ok {
 		c.Status.Conditions = slices.Clone(c.Status.Conditions)
 		for i := range c.Status.Conditions {

@@ -11,7 +11,7 @@ import (
 
 // describe answers the paths that name no resource.
 func (s *Server) describe(r *Request) *Response {
-	document, ok := s.catalog.Load().index().Get(r.Path, r.Accept)
+	document, ok := s.index(r.Path).Get(r.Path, r.Accept)
 	switch {
 	case !ok && (strings.HasPrefix(r.Path, "/metrics") || strings.HasPrefix(r.Path, "/debug") || strings.HasPrefix(r.Path, "/logs")):
 		return ErrorResponse(r, notModelled(r.Path))

@@ -20,6 +20,11 @@ var (
 	disruptionBudgets  = schema.GroupResource{Group: "policy", Resource: "poddisruptionbudgets"}
 	mutatingWebhooks   = schema.GroupResource{Group: "admissionregistration.k8s.io", Resource: "mutatingwebhookconfigurations"}
 	validatingWebhooks = schema.GroupResource{Group: "admissionregistration.k8s.io", Resource: "validatingwebhookconfigurations"}
+	admissionPolicies  = schema.GroupResource{Group: "admissionregistration.k8s.io", Resource: "validatingadmissionpolicies"}
+	policyBindings     = schema.GroupResource{Group: "admissionregistration.k8s.io", Resource: "validatingadmissionpolicybindings"}
+	apiServices        = schema.GroupResource{Group: "apiregistration.k8s.io", Resource: "apiservices"}
+	endpointSlices     = schema.GroupResource{Group: "discovery.k8s.io", Resource: "endpointslices"}
+	resourceQuotas     = schema.GroupResource{Resource: "resourcequotas"}
 	crds               = crd.Kind.GVR().GroupResource()
 )
 
@@ -54,7 +59,7 @@ type endpoint struct {
 
 func builtinFamily(storage *kinds.Kind) *family {
 	f := &family{schema: ownership.BuiltinSchema}
-	if storage == crd.Kind {
+	if storage == crd.Kind || storage.GVK.Group == apiServices.Group {
 		f.schema = ownership.ReflectedSchema(storage.GVK, storage.New())
 	}
 	f.setStorage(f.addBuiltin(storage))

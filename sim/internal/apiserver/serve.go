@@ -15,6 +15,9 @@ func (s *Server) Serve(r *Request) *Response {
 	if err := s.authorize(r); err != nil {
 		return ErrorResponse(r, err)
 	}
+	if response := s.aggregate(r); response != nil {
+		return response
+	}
 	if r.Verb == "" {
 		return s.describe(r)
 	}

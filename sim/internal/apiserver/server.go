@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/watch"
 
+	"github.com/reconsim/reconsim/sim/internal/apiserver/policy"
 	"github.com/reconsim/reconsim/sim/internal/apiserver/store"
 	"github.com/reconsim/reconsim/sim/internal/apiserver/webhook"
 	"github.com/reconsim/reconsim/sim/internal/kinds"
@@ -35,7 +36,7 @@ type Config struct {
 	TokenKey []byte
 	// OnChange is called after every stored change, in order, one call at a time, with no lock held.
 	OnChange func(Change)
-	// Webhook returns the handler that serves a webhook's path, or nil while there is none.
+	// Webhook returns the handler that serves the path of a webhook or of an APIService, or nil while there is none.
 	// It is called, and the handler is run, with no lock held.
 	Webhook func(path string) http.Handler
 	// Remote, if not nil, takes Webhook's place, for webhooks that are reached by their address.
@@ -78,6 +79,11 @@ type Server struct {
 
 	authorizer rbac.Authorizer
 	mutators   atomic.Pointer[[]*Mutator] // written under mu
+	bound      atomic.Pointer[policy.Set] // written under mu
+	delegated  atomic.Pointer[[]delegate] // written under mu
+	// answered holds the UIDs of the APIServices whose handler has ever answered.
+	answered      sync.Map
+	quotasCounted atomic.Bool
 
 	mu           sync.Mutex
 	firstVersion uint64

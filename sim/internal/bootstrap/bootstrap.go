@@ -9,7 +9,9 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	discoveryv1 "k8s.io/api/discovery/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/client-go/kubernetes/scheme"
+	aggregationv1 "k8s.io/kube-aggregator/pkg/apis/apiregistration/v1"
 	"k8s.io/utils/ptr"
 
 	"github.com/reconsim/reconsim/sim/internal/kinds"
@@ -29,7 +31,8 @@ func Objects() []kinds.Object { return objects() }
 
 var objects = sync.OnceValue(func() (all []kinds.Object) {
 	for line := range bytes.Lines(recorded) {
-		obj, _, err := scheme.Codecs.UniversalDeserializer().Decode(line, nil, nil)
+		// An APIService, which client-go does not know, is decoded into the object that is offered.
+		obj, _, err := scheme.Codecs.UniversalDeserializer().Decode(line, nil, offered(line))
 		if err != nil {
 			panic(fmt.Sprintf("objects.jsonl holds %s: %v", line, err))
 		}
@@ -37,6 +40,13 @@ var objects = sync.OnceValue(func() (all []kinds.Object) {
 	}
 	return append(all, serverEndpoints()...)
 })
+
+func offered(line []byte) runtime.Object {
+	if bytes.Contains(line, []byte(`"kind":"APIService"`)) {
+		return &aggregationv1.APIService{}
+	}
+	return nil
+}
 
 //nolint:staticcheck // a real cluster still has Endpoints
 func serverEndpoints() []kinds.Object {

@@ -19,7 +19,7 @@ import (
 var update = flag.Bool("update", false, "write objects.jsonl again")
 
 var recordedKinds = []string{
-	"v1 Service", "networking.k8s.io/v1 ServiceCIDR", "scheduling.k8s.io/v1 PriorityClass",
+	"v1 Service", "apiregistration.k8s.io/v1 APIService", "networking.k8s.io/v1 ServiceCIDR", "scheduling.k8s.io/v1 PriorityClass",
 	"flowcontrol.apiserver.k8s.io/v1 FlowSchema", "flowcontrol.apiserver.k8s.io/v1 PriorityLevelConfiguration",
 	"rbac.authorization.k8s.io/v1 ClusterRole", "rbac.authorization.k8s.io/v1 ClusterRoleBinding",
 	"rbac.authorization.k8s.io/v1 Role", "rbac.authorization.k8s.io/v1 RoleBinding",

@@ -45,7 +45,7 @@ type queuedKey struct {
 func newActor(set *Set, name, manager string) *Actor {
 	a := &Actor{set: set, cache: set.cache, kinds: &set.kinds, name: name}
 	a.queued, a.backoff = map[key]bool{}, map[key]time.Duration{}
-	a.writer = apiserver.Writer{Manager: manager, User: userOf(name, manager), Tag: a}
+	a.writer = apiserver.Writer{Manager: manager, User: userOf(name), Tag: a}
 	return a
 }
 

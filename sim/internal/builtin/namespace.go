@@ -50,14 +50,27 @@ func (c namespaces) sync(k key) error {
 	if deleted > 0 && deleteErr == nil {
 		return nil // the deletions bring the key back
 	}
-	namespace, err := c.report(namespace, content, deleteErr)
-	if err != nil || len(content) > 0 {
-		return errors.Join(err, deleteErr)
+	discoveryErr := c.discover()
+	namespace, err := c.report(namespace, content, discoveryErr, deleteErr)
+	if err != nil || discoveryErr != nil || len(content) > 0 {
+		return errors.Join(err, discoveryErr, deleteErr)
 	}
 	_, err = updateThrough(c.Actor, k.resource, "finalize", namespace, func(n *corev1.Namespace) {
 		n.Spec.Finalizers = slices.DeleteFunc(n.Spec.Finalizers, func(f corev1.FinalizerName) bool { return f == corev1.FinalizerKubernetes })
 	})
 	return err
+}
+
+// discover fails while an APIService is not available, since its group may have objects in the namespace.
+func (c namespaces) discover() error {
+	var failures []string
+	for _, stale := range c.set.server.StaleGroups() {
+		failures = append(failures, fmt.Sprintf("%[1]s: stale GroupVersion discovery: %[1]s", stale))
+	}
+	if slices.Sort(failures); failures == nil {
+		return nil
+	}
+	return fmt.Errorf("%d failing: unable to retrieve the complete list of server APIs: %s", len(failures), strings.Join(failures, ", "))
 }
 
 // nextContent returns the Pods while there are any, and then everything else.
@@ -81,8 +94,8 @@ func (c namespaces) deleteAll(content []*entry) (deleted int, errs error) {
 }
 
 // report says in the namespace's conditions what holds it up.
-func (c namespaces) report(namespace *corev1.Namespace, content []*entry, deleteErr error) (*corev1.Namespace, error) {
-	conditions := deletionConditions(content, deleteErr)
+func (c namespaces) report(namespace *corev1.Namespace, content []*entry, discoveryErr, deleteErr error) (*corev1.Namespace, error) {
+	conditions := deletionConditions(content, discoveryErr, deleteErr)
 	for i, condition := range conditions {
 		conditions[i].LastTransitionTime = now()
 		for _, old := range namespace.Status.Conditions {
@@ -94,13 +107,17 @@ func (c namespaces) report(namespace *corev1.Namespace, content []*entry, delete
 	return replaceStatus(c.Actor, c.kinds.namespace, namespace, func(n *corev1.Namespace) { n.Status.Conditions = conditions })
 }
 
-func deletionConditions(content []*entry, deleteErr error) []corev1.NamespaceCondition {
+func deletionConditions(content []*entry, discoveryErr, deleteErr error) []corev1.NamespaceCondition {
 	condition := func(t corev1.NamespaceConditionType, status corev1.ConditionStatus, reason, message string) corev1.NamespaceCondition {
 		return corev1.NamespaceCondition{Type: t, Status: status, Reason: reason, Message: message}
 	}
 	deletion := condition(corev1.NamespaceDeletionContentFailure, corev1.ConditionFalse, "ContentDeleted", "All content successfully deleted, may be waiting on finalization")
 	remaining := condition(corev1.NamespaceContentRemaining, corev1.ConditionFalse, "ContentRemoved", "All content successfully removed")
 	held := condition(corev1.NamespaceFinalizersRemaining, corev1.ConditionFalse, "ContentHasNoFinalizers", "All content-preserving finalizers finished")
+	discovery := condition(corev1.NamespaceDeletionDiscoveryFailure, corev1.ConditionFalse, "ResourcesDiscovered", "All resources successfully discovered")
+	if discoveryErr != nil {
+		discovery = condition(discovery.Type, corev1.ConditionTrue, "DiscoveryFailed", "Discovery failed for some groups, "+discoveryErr.Error())
+	}
 	if deleteErr != nil {
 		deletion = condition(deletion.Type, corev1.ConditionTrue, "ContentDeletionFailed", "Failed to delete all resource types: "+deleteErr.Error())
 	}
@@ -114,7 +131,7 @@ func deletionConditions(content []*entry, deleteErr error) []corev1.NamespaceCon
 			"Some content in the namespace has finalizers remaining: "+describeTally("%s in %d resource instances", finalizers))
 	}
 	return []corev1.NamespaceCondition{
-		condition(corev1.NamespaceDeletionDiscoveryFailure, corev1.ConditionFalse, "ResourcesDiscovered", "All resources successfully discovered"),
+		discovery,
 		condition(corev1.NamespaceDeletionGVParsingFailure, corev1.ConditionFalse, "ParsedGroupVersions", "All legacy kube types successfully parsed"),
 		deletion, remaining, held,
 	}

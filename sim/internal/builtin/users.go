@@ -11,18 +11,31 @@ import (
 
 // accounts are the service accounts of the controllers whose account is not NAME-controller.
 var accounts = map[string]string{
-	garbageCollector:    "generic-garbage-collector",
-	"daemonset":         "daemon-set-controller",
-	"endpoints":         "endpoint-controller",
-	"volume":            "persistent-volume-binder",
-	"volume-protection": "pvc-protection-controller",
-	"pod-gc":            "pod-garbage-collector",
+	garbageCollector:        "generic-garbage-collector",
+	"daemonset":             "daemon-set-controller",
+	"endpoints":             "endpoint-controller",
+	"volume":                "persistent-volume-binder",
+	"volume-protection":     "pvc-protection-controller",
+	"pod-gc":                "pod-garbage-collector",
+	"replicationcontroller": "replication-controller",
+	"autoscaler":            "horizontal-pod-autoscaler",
+	"resource-quota":        "resourcequota-controller",
+	rootCAPublisher:         "root-ca-cert-publisher",
+	NodeLifecycle:           "node-controller",
+	TaintEviction:           "node-controller",
+	volumeAttachment:        "attachdetach-controller",
+	"load-balancer":         "service-controller",
 }
 
 // userOf returns as whom a controller reaches admission, in a cluster where each has its own account.
-func userOf(name, manager string) string {
-	if manager == "kube-scheduler" {
+func userOf(name string) string {
+	switch name {
+	case "scheduler":
 		return "system:kube-scheduler"
+	case "service-account-token":
+		return "system:kube-controller-manager"
+	case Drain:
+		return "" // the administrator, with kubectl
 	}
 	return "system:serviceaccount:kube-system:" + cmp.Or(accounts[name], name+"-controller")
 }
@@ -41,7 +54,7 @@ func (a *Actor) writerOf(obj kinds.Object) apiserver.Writer {
 		}
 	case *corev1.PersistentVolume:
 		if a.name == "volume-protection" {
-			w.User = userOf("pv-protection", w.Manager)
+			w.User = userOf("pv-protection")
 		}
 	}
 	return w

@@ -15,7 +15,6 @@ var unserved = []string{"attach", "exec", "log", "portforward", "proxy", "token"
 func TestDiscovery(t *testing.T) {
 	p := newPair(t, subjectNamed("region"))
 	real, simulated := groupVersions(p.real), groupVersions(p.simulated)
-	real = slices.DeleteFunc(real, func(path string) bool { return strings.Contains(path, "apiregistration.k8s.io") })
 	p.same(real, simulated)
 	for _, path := range real {
 		t.Run(strings.TrimPrefix(path, "/"), func(t *testing.T) {

@@ -18,6 +18,8 @@ import (
 	"k8s.io/client-go/kubernetes/scheme"
 )
 
+const mostMissed = 18
+
 // TestEveryField sets each field of each kind's Go type in turn, which reaches what nobody thought
 // of writing an edit for. It holds the simulator to half of the contract: whatever the real server
 // accepts, it must accept and default alike. What only the real server refuses is counted.
@@ -43,6 +45,9 @@ func TestEveryField(t *testing.T) {
 		}
 	})
 	t.Logf("the simulator accepts %d of the %d probes that the real server refuses", missed, refused)
+	if missed > mostMissed {
+		t.Errorf("that is more than the %d that docs/cluster.md states", mostMissed)
+	}
 }
 
 // A probe is one value for one field. In a path, "0" is a list's first item.

@@ -36,13 +36,21 @@ func (s *State) Admit(obj, old Object) error {
 	return nil
 }
 
-// Approve runs the validating admission plugins, after validation, in the same cases as Admit.
-func (s *State) Approve(obj, old Object) error {
-	if p, ok := obj.(*corev1.Pod); ok && old == nil {
-		return refusal(pod, obj, s.approveResources(p))
-	}
-	if was, ok := old.(*claim); ok {
-		return refusal(persistentVolumeClaim, obj, s.approveResize(obj.(*claim), was))
+// Approve runs the validating admission plugins, after validation, on a write through any subresource.
+func (s *State) Approve(subresource string, obj, old Object) error {
+	switch obj := obj.(type) {
+	case *corev1.Pod:
+		if old == nil {
+			return refusal(pod, obj, cmp.Or(s.approvePodResources(obj), s.approveOverhead(&obj.Spec)))
+		}
+		if subresource == "resize" {
+			return refusal(pod, obj, s.approvePodResources(obj))
+		}
+	case *claim:
+		was, _ := old.(*claim)
+		if subresource == "" && obj.DeletionTimestamp == nil {
+			return refusal(persistentVolumeClaim, obj, cmp.Or(s.approveClaimSize(obj), s.approveResize(obj, was)))
+		}
 	}
 	return nil
 }
@@ -90,7 +98,7 @@ func taintNotReady(n *corev1.Node) {
 }
 
 func (s *State) approveResize(p, old *claim) error {
-	if p.Spec.Resources.Requests.Storage().Cmp(*old.Spec.Resources.Requests.Storage()) <= 0 {
+	if old == nil || p.Spec.Resources.Requests.Storage().Cmp(*old.Spec.Resources.Requests.Storage()) <= 0 {
 		return nil
 	}
 	if class, ok := s.get(storageClass, "", claimClass(old)); ok && ptr.Deref(class.(*storagev1.StorageClass).AllowVolumeExpansion, false) {

@@ -22,7 +22,10 @@ func (s *State) admitPod(p, old *corev1.Pod) error {
 	if err := s.assignServiceAccount(p); err != nil {
 		return err
 	}
-	return s.assignPriority(&p.Spec)
+	if err := s.assignPriority(&p.Spec); err != nil {
+		return err
+	}
+	return s.applyRuntimeClass(&p.Spec)
 }
 
 // tolerateNodeTrouble lets a Pod stay for five minutes on a Node that is not ready or unreachable.
@@ -51,8 +54,12 @@ func (s *State) assignPriority(spec *corev1.PodSpec) error {
 		return fmt.Errorf("the integer value of priority (%d) must not be provided in pod spec; "+
 			"priority admission controller computed %d from the given PriorityClass name", *spec.Priority, class.Value)
 	}
-	spec.PriorityClassName, spec.Priority = class.Name, ptr.To(class.Value)
-	fillPointer(&spec.PreemptionPolicy, ptr.Deref(class.PreemptionPolicy, corev1.PreemptLowerPriority))
+	policy := ptr.Deref(class.PreemptionPolicy, corev1.PreemptLowerPriority)
+	if spec.PreemptionPolicy != nil && *spec.PreemptionPolicy != policy {
+		return fmt.Errorf("the string value of PreemptionPolicy (%s) must not be provided in pod spec; "+
+			"priority admission controller computed %s from the given PriorityClass name", *spec.PreemptionPolicy, policy)
+	}
+	spec.PriorityClassName, spec.Priority, spec.PreemptionPolicy = class.Name, ptr.To(class.Value), &policy
 	return nil
 }
 

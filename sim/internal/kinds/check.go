@@ -54,6 +54,13 @@ func (c *check) optionalText(path *field.Path, value string, rules ...textRule) 
 	}
 }
 
+// textIfSet holds even an empty text to the rule.
+func (c *check) textIfSet(path *field.Path, value *string, rule textRule) {
+	if value != nil {
+		c.invalid(path, *value, rule(*value)...)
+	}
+}
+
 func (c *check) port(path *field.Path, port int32) {
 	c.invalid(path, port, validation.IsValidPortNum(int(port))...)
 }
@@ -88,11 +95,15 @@ func (c *check) selector(path *field.Path, selector *metav1.LabelSelector) {
 
 func (c *check) finalizers(names []string) {
 	for i, name := range names {
-		standard := name == "kubernetes" || name == metav1.FinalizerOrphanDependents || name == metav1.FinalizerDeleteDependents
-		if !standard && !strings.Contains(name, "/") {
-			c.invalid(metaPath.Child("finalizers").Index(i), name, "name is neither a standard finalizer name nor is it fully qualified")
-		}
+		c.invalid(metaPath.Child("finalizers").Index(i), name, finalizerName(name)...)
 	}
+}
+
+func finalizerName(name string) []string {
+	if name == "kubernetes" || name == metav1.FinalizerOrphanDependents || name == metav1.FinalizerDeleteDependents || strings.Contains(name, "/") {
+		return nil
+	}
+	return []string{"name is neither a standard finalizer name nor is it fully qualified"}
 }
 
 // addSorted adds errors that were found by ranging over a map, whose order must not reach a message.
@@ -139,6 +150,13 @@ func magnitude(value *intstr.IntOrString) int {
 func nonNegative[N int32 | int64](c *check, path *field.Path, n *N) {
 	if n != nil && *n < 0 {
 		c.add(apivalidation.ValidateNonnegativeField(int64(*n), path)...)
+	}
+}
+
+// positive accepts nil.
+func positive[N int32 | int64](c *check, path *field.Path, n *N) {
+	if n != nil && *n <= 0 {
+		c.invalid(path, *n, "must be greater than zero")
 	}
 }
 

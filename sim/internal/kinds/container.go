@@ -19,11 +19,14 @@ func (c *check) containers(path *field.Path, spec *corev1.PodSpec, volumes nameS
 	}
 	names := nameSet{}
 	for i := range spec.Containers {
-		c.container(path.Child("containers").Index(i), &spec.Containers[i], names, volumes)
+		at := path.Child("containers").Index(i)
+		c.container(at, &spec.Containers[i], names, volumes)
+		c.containerOptions(at, &spec.Containers[i], spec)
 	}
 	for i := range spec.InitContainers {
 		at := path.Child("initContainers").Index(i)
 		c.container(at, &spec.InitContainers[i], names, volumes)
+		c.containerOptions(at, &spec.InitContainers[i], spec)
 		c.initContainer(at, &spec.InitContainers[i])
 	}
 	for i := range spec.EphemeralContainers {
@@ -54,7 +57,11 @@ func (c *check) container(path *field.Path, container *corev1.Container, names, 
 }
 
 func (c *check) hook(path *field.Path, hook *corev1.LifecycleHandler) {
-	if hook != nil && hook.Sleep == nil {
+	switch {
+	case hook == nil:
+	case hook.Sleep != nil:
+		nonNegative(c, path.Child("sleep"), &hook.Sleep.Seconds)
+	default:
 		c.probeHandler(path, &corev1.ProbeHandler{Exec: hook.Exec, HTTPGet: hook.HTTPGet, TCPSocket: hook.TCPSocket})
 	}
 }
@@ -123,7 +130,7 @@ func (c *check) envSource(path *field.Path, env corev1.EnvVar) {
 		c.requiredText(path.Child("fieldRef", "fieldPath"), ref.FieldPath, downwardField)
 	}
 	if ref := source.ResourceFieldRef; ref != nil {
-		c.requiredText(path.Child("resourceFieldRef", "resource"), ref.Resource)
+		c.downwardResource(path, ref)
 	}
 	if ref := source.ConfigMapKeyRef; ref != nil {
 		c.keyRef(path.Child("configMapKeyRef"), ref.Name, ref.Key)
@@ -139,16 +146,6 @@ func (c *check) envSource(path *field.Path, env corev1.EnvVar) {
 	case sources > 1:
 		c.invalid(path, "", "may not have more than one field specified at a time")
 	}
-}
-
-// downwardField is the rule for the fields of a Pod that its containers may ask for.
-func downwardField(path string) []string {
-	switch name, _, _ := strings.Cut(path, "['"); name {
-	case "metadata.name", "metadata.namespace", "metadata.uid", "metadata.labels", "metadata.annotations", "spec.host",
-		"spec.nodeName", "spec.serviceAccountName", "status.hostIP", "status.hostIPs", "status.podIP", "status.podIPs":
-		return nil
-	}
-	return []string{"error converting fieldPath: field label not supported: " + path}
 }
 
 func (c *check) keyRef(path *field.Path, name, key string) {
@@ -191,6 +188,11 @@ func (c *check) probe(path *field.Path, probe *corev1.Probe, succeedsOnce bool) 
 	nonNegative(c, path.Child("periodSeconds"), &probe.PeriodSeconds)
 	nonNegative(c, path.Child("successThreshold"), &probe.SuccessThreshold)
 	nonNegative(c, path.Child("failureThreshold"), &probe.FailureThreshold)
+	if seconds := probe.TerminationGracePeriodSeconds; seconds != nil && !succeedsOnce {
+		c.invalid(path.Child("terminationGracePeriodSeconds"), *seconds, "must not be set for readinessProbes")
+	} else {
+		positive(c, path.Child("terminationGracePeriodSeconds"), seconds)
+	}
 	if succeedsOnce && probe.SuccessThreshold != 1 {
 		c.invalid(path.Child("successThreshold"), probe.SuccessThreshold, "must be 1")
 	}
@@ -207,6 +209,9 @@ func (c *check) probeHandler(path *field.Path, handler *corev1.ProbeHandler) {
 	case handler.HTTPGet != nil:
 		c.portOrName(path.Child("httpGet", "port"), handler.HTTPGet.Port)
 		oneOf(c, path.Child("httpGet", "scheme"), handler.HTTPGet.Scheme, corev1.URISchemeHTTP, corev1.URISchemeHTTPS)
+		for _, header := range handler.HTTPGet.HTTPHeaders {
+			c.invalid(path.Child("httpGet", "httpHeaders"), header.Name, validation.IsHTTPHeaderName(header.Name)...)
+		}
 	case handler.TCPSocket != nil:
 		c.portOrName(path.Child("tcpSocket", "port"), handler.TCPSocket.Port)
 	case handler.GRPC != nil:

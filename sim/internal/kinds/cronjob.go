@@ -2,11 +2,14 @@ package kinds
 
 import (
 	"strings"
+	"time"
+	_ "time/tzdata" // so that a machine with no zone files knows the same zones
 
 	"github.com/robfig/cron/v3"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/validation/field"
 	"k8s.io/utils/ptr"
 )
 
@@ -60,6 +63,10 @@ func validateCronJob(j *batchv1.CronJob, c *check) {
 	if selector := spec.JobTemplate.Spec.Selector; selector != nil {
 		c.invalid(jobPath.Child("selector"), selector, "`selector` will be auto-generated")
 	}
+	if ptr.Deref(spec.JobTemplate.Spec.ManualSelector, false) {
+		c.add(field.NotSupported(jobPath.Child("manualSelector"), true, []string{"nil", "false"}))
+	}
+	c.textIfSet(specPath.Child("timeZone"), spec.TimeZone, validTimeZone)
 	nonNegative(c, specPath.Child("successfulJobsHistoryLimit"), spec.SuccessfulJobsHistoryLimit)
 	nonNegative(c, specPath.Child("failedJobsHistoryLimit"), spec.FailedJobsHistoryLimit)
 }
@@ -69,6 +76,16 @@ func validSchedule(schedule string) []string {
 		return []string{"cannot use TZ or CRON_TZ in schedule, use timeZone field instead"}
 	}
 	if _, err := cron.ParseStandard(schedule); err != nil {
+		return []string{err.Error()}
+	}
+	return nil
+}
+
+func validTimeZone(name string) []string {
+	if name == "" || strings.EqualFold(name, "Local") {
+		return []string{"timeZone must be an explicit time zone as defined in https://www.iana.org/time-zones"}
+	}
+	if _, err := time.LoadLocation(name); err != nil {
 		return []string{err.Error()}
 	}
 	return nil

@@ -43,7 +43,6 @@ type definition[T Object] struct {
 	subresources []subresource[T]
 	scale        *Scale
 	deletion     Deletion
-	unenforced   bool
 
 	fields   func(obj T) fields.Set
 	columns  []column[T]
@@ -72,7 +71,7 @@ func define[T Object](d definition[T]) *Kind {
 		Validate:      func(obj Object) field.ErrorList { return d.checkCreate(obj.(T)) },
 		Update:        d.updateRules(), Subresources: d.subresourceRules(), Scale: d.scale,
 		AllowCreateOnUpdate: d.createOnUpdate, AllowUnconditionalUpdate: !d.needsVersion,
-		Deletion: d.deletion, Unenforced: d.unenforced, View: d.view,
+		Deletion: d.deletion, View: d.view,
 	}
 	k.Columns, k.Row = table(d.columns)
 	if k.Verbs == nil {

@@ -3,6 +3,7 @@ package kinds
 
 import (
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 )
 
@@ -27,14 +28,22 @@ func (c *check) subset(path *field.Path, subset corev1.EndpointSubset) {
 		c.required(path, "must specify `addresses` or `notReadyAddresses`")
 	}
 	for i, address := range subset.Addresses {
-		c.address(path.Child("addresses").Index(i).Child("ip"), address.IP)
+		c.endpointAddress(path.Child("addresses").Index(i), address)
 	}
 	for i, address := range subset.NotReadyAddresses {
-		c.address(path.Child("notReadyAddresses").Index(i).Child("ip"), address.IP)
+		c.endpointAddress(path.Child("notReadyAddresses").Index(i), address)
 	}
 	for i, port := range subset.Ports {
 		at := path.Child("ports").Index(i)
 		c.port(at.Child("port"), port.Port)
+		c.optionalText(at.Child("name"), port.Name, validation.IsDNS1123Label)
+		c.textIfSet(at.Child("appProtocol"), port.AppProtocol, validation.IsQualifiedName)
 		oneOf(c, at.Child("protocol"), port.Protocol, protocols...)
 	}
+}
+
+func (c *check) endpointAddress(path *field.Path, address corev1.EndpointAddress) {
+	c.address(path.Child("ip"), address.IP)
+	c.optionalText(path.Child("hostname"), address.Hostname, validation.IsDNS1123Label)
+	c.textIfSet(path.Child("nodeName"), address.NodeName, validation.IsDNS1123Subdomain)
 }

@@ -41,13 +41,17 @@ func validateEndpointSlice(s *discoveryv1.EndpointSlice, c *check) {
 		oneOf(c, addressTypePath, s.AddressType, discoveryv1.AddressTypeFQDN, discoveryv1.AddressTypeIPv4, discoveryv1.AddressTypeIPv6)
 	}
 	for i, endpoint := range s.Endpoints {
-		c.endpointAddresses(field.NewPath("endpoints").Index(i).Child("addresses"), s.AddressType, endpoint.Addresses)
+		at := field.NewPath("endpoints").Index(i)
+		c.endpointAddresses(at.Child("addresses"), s.AddressType, endpoint.Addresses)
+		c.textIfSet(at.Child("hostname"), endpoint.Hostname, validation.IsDNS1123Label)
+		c.textIfSet(at.Child("nodeName"), endpoint.NodeName, validation.IsDNS1123Subdomain)
 	}
 	names := nameSet{}
 	for i, port := range s.Ports {
 		at := field.NewPath("ports").Index(i)
 		c.optionalText(at.Child("name"), *port.Name, validation.IsDNS1123Label)
 		names.claim(c, at.Child("name"), *port.Name)
+		c.textIfSet(at.Child("appProtocol"), port.AppProtocol, validation.IsQualifiedName)
 		oneOf(c, at.Child("protocol"), *port.Protocol, protocols...)
 	}
 }

@@ -63,6 +63,18 @@ func validateNewEventV1(e *eventsv1.Event, c *check) {
 	if e.Type != corev1.EventTypeNormal && e.Type != corev1.EventTypeWarning {
 		c.invalid(field.NewPath("type"), "", "has invalid value: "+e.Type)
 	}
+	if e.Series != nil && e.Series.Count < 2 {
+		c.invalid(field.NewPath("series", "count"), "", "should be at least 2")
+	}
+	unset := func(name string, is bool) {
+		if !is {
+			c.invalid(field.NewPath(name), "", "needs to be unset")
+		}
+	}
+	unset("firstTimestamp", e.DeprecatedFirstTimestamp.IsZero())
+	unset("lastTimestamp", e.DeprecatedLastTimestamp.IsZero())
+	unset("count", e.DeprecatedCount == 0)
+	unset("source", e.DeprecatedSource == corev1.EventSource{})
 }
 
 // validateEventV1Update lets only the series change. Errors name the core API's fields.

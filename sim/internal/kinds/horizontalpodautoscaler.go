@@ -5,6 +5,7 @@ import (
 
 	autoscalingv2 "k8s.io/api/autoscaling/v2"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	"k8s.io/utils/ptr"
 )
@@ -73,6 +74,24 @@ func validateAutoscaler(h *autoscaler, c *check) {
 	for i, metric := range h.Spec.Metrics {
 		c.metric(specPath.Child("metrics").Index(i), metric)
 	}
+	if behavior := h.Spec.Behavior; behavior != nil {
+		c.scaling(specPath.Child("behavior", "scaleUp"), behavior.ScaleUp)
+		c.scaling(specPath.Child("behavior", "scaleDown"), behavior.ScaleDown)
+	}
+}
+
+func (c *check) scaling(path *field.Path, rules *autoscalingv2.HPAScalingRules) {
+	const longestWindow, longestPeriod = 3600, 1800
+	c.invalid(path.Child("stabilizationWindowSeconds"), rules.StabilizationWindowSeconds,
+		validation.IsInRange(int(ptr.Deref(rules.StabilizationWindowSeconds, 0)), 0, longestWindow)...)
+	nilOrOneOf(c, path.Child("selectPolicy"), rules.SelectPolicy,
+		autoscalingv2.DisabledPolicySelect, autoscalingv2.MaxChangePolicySelect, autoscalingv2.MinChangePolicySelect)
+	for i, policy := range rules.Policies {
+		at := path.Child("policies").Index(i)
+		oneOf(c, at.Child("type"), policy.Type, autoscalingv2.PercentScalingPolicy, autoscalingv2.PodsScalingPolicy)
+		positive(c, at.Child("value"), &policy.Value)
+		c.invalid(at.Child("periodSeconds"), policy.PeriodSeconds, validation.IsInRange(int(policy.PeriodSeconds), 1, longestPeriod)...)
+	}
 }
 
 func (c *check) metric(path *field.Path, m autoscalingv2.MetricSpec) {
@@ -89,7 +108,20 @@ func (c *check) metric(path *field.Path, m autoscalingv2.MetricSpec) {
 			c.forbidden(path, "must populate the given metric source only")
 		}
 	}
-	if r := m.Resource; r != nil && ptr.Deref(r.Target.AverageUtilization, 1) < 1 {
-		c.invalid(path.Child("resource", "target", "averageUtilization"), *r.Target.AverageUtilization, "must be greater than 0")
+	if r := m.Resource; r != nil {
+		c.resourceTarget(path.Child("resource", "target"), r.Target)
+	}
+}
+
+func (c *check) resourceTarget(path *field.Path, target autoscalingv2.MetricTarget) {
+	oneOf(c, path.Child("type"), target.Type, autoscalingv2.UtilizationMetricType, autoscalingv2.ValueMetricType, autoscalingv2.AverageValueMetricType)
+	positive(c, path.Child("averageUtilization"), target.AverageUtilization)
+	if target.Value != nil && target.Value.Sign() <= 0 {
+		c.invalid(path.Child("value"), target.Value, "must be positive")
+	}
+	if target.AverageUtilization != nil && target.AverageValue != nil {
+		c.forbidden(path.Child("averageValue"), "may not set both a target raw value and a target utilization")
+	} else if target.AverageUtilization == nil && target.AverageValue == nil {
+		c.required(path.Child("averageUtilization"), "must set either a target raw value or a target utilization")
 	}
 }

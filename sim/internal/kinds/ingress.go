@@ -52,6 +52,9 @@ func validateIngress(ing *networkingv1.Ingress, c *check) {
 	c.optionalText(specPath.Child("ingressClassName"), ptr.Deref(spec.IngressClassName, ""), validation.IsDNS1123Subdomain)
 	for i, tls := range spec.TLS {
 		c.optionalText(specPath.Child("tls").Index(i).Child("secretName"), tls.SecretName, validation.IsDNS1123Subdomain)
+		for j, host := range tls.Hosts {
+			c.optionalText(specPath.Child("tls").Index(i).Child("hosts").Index(j), strings.TrimPrefix(host, "*."), validation.IsDNS1123Subdomain)
+		}
 	}
 	for i, rule := range spec.Rules {
 		at := specPath.Child("rules").Index(i)
@@ -93,6 +96,8 @@ func (c *check) ingressBackend(path *field.Path, backend *networkingv1.IngressBa
 			c.required(path, "port name or number is required")
 		} else if ports > 1 {
 			c.invalid(path, "", "cannot set both port name & port number")
+		} else if service.Port.Name == "" {
+			c.port(path.Child("service", "port", "number"), service.Port.Number)
 		}
 	}
 }

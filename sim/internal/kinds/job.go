@@ -2,6 +2,7 @@ package kinds
 
 import (
 	"math"
+	"slices"
 	"strconv"
 
 	batchv1 "k8s.io/api/batch/v1"
@@ -124,12 +125,29 @@ func (c *check) jobSpec(path *field.Path, spec *batchv1.JobSpec) {
 		c.add(validation.IsDomainPrefixedPath(path.Child("managedBy"), *spec.ManagedBy)...)
 	}
 	c.completionMode(path, spec)
+	for i, rule := range ptr.Deref(spec.PodFailurePolicy, batchv1.PodFailurePolicy{}).Rules {
+		c.failureRule(path.Child("podFailurePolicy", "rules").Index(i), rule)
+	}
 	c.template(path.Child("template"), &spec.Template)
 	switch at := path.Child("template", "spec", "restartPolicy"); {
 	case spec.Template.Spec.RestartPolicy == corev1.RestartPolicyAlways:
 		c.required(at, `valid values: "OnFailure", "Never"`)
 	case spec.PodFailurePolicy != nil && spec.Template.Spec.RestartPolicy != corev1.RestartPolicyNever:
 		c.invalid(at, spec.Template.Spec.RestartPolicy, `only "Never" is supported when podFailurePolicy is specified`)
+	}
+}
+
+func (c *check) failureRule(path *field.Path, rule batchv1.PodFailurePolicyRule) {
+	oneOf(c, path.Child("action"), rule.Action, batchv1.PodFailurePolicyActionCount, batchv1.PodFailurePolicyActionFailIndex,
+		batchv1.PodFailurePolicyActionFailJob, batchv1.PodFailurePolicyActionIgnore)
+	if (rule.OnExitCodes == nil) == (len(rule.OnPodConditions) == 0) {
+		c.invalid(path, field.OmitValueType{}, "exactly one of onExitCodes and onPodConditions is required")
+	}
+	if codes := rule.OnExitCodes; codes != nil {
+		oneOf(c, path.Child("onExitCodes", "operator"), codes.Operator, batchv1.PodFailurePolicyOnExitCodesOpIn, batchv1.PodFailurePolicyOnExitCodesOpNotIn)
+		if len(codes.Values) == 0 || !slices.IsSorted(codes.Values) {
+			c.invalid(path.Child("onExitCodes", "values"), codes.Values, "must have at least one value, and be ordered")
+		}
 	}
 }
 

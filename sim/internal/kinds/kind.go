@@ -52,8 +52,6 @@ type Kind struct {
 	AllowUnconditionalUpdate bool // a PUT needs no resourceVersion
 
 	Deletion Deletion
-	// Unenforced says that a real server acts on these objects, and that this one only stores them.
-	Unenforced bool
 
 	// Fields returns the selectable fields other than metadata.name and metadata.namespace.
 	// Every object gives the same keys. It is nil for a kind with none.

@@ -56,7 +56,7 @@ func TestEveryKindIsClientGos(t *testing.T) {
 	seen := map[schema.GroupVersionResource]bool{}
 	for _, kind := range All() {
 		want, err := scheme.Scheme.New(kind.GVK)
-		if err != nil || reflect.TypeOf(want) != reflect.TypeOf(kind.New()) {
+		if kind != apiService && (err != nil || reflect.TypeOf(want) != reflect.TypeOf(kind.New())) {
 			t.Errorf("%v is %T, and in client-go %T (%v)", kind.GVK, kind.New(), want, err)
 		}
 		if seen[kind.GVR()] || kind.View != nil && !seen[kind.View.Storage.GVR()] {

@@ -6,6 +6,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	apivalidation "k8s.io/apimachinery/pkg/api/validation"
 	"k8s.io/apimachinery/pkg/fields"
+	"k8s.io/apimachinery/pkg/util/validation"
 )
 
 var namespace = define(definition[*corev1.Namespace]{
@@ -17,6 +18,11 @@ var namespace = define(definition[*corev1.Namespace]{
 		defaultNamespace(n) // the status was reset, and the name may have been generated
 		if !slices.Contains(n.Spec.Finalizers, corev1.FinalizerKubernetes) {
 			n.Spec.Finalizers = append(n.Spec.Finalizers, corev1.FinalizerKubernetes)
+		}
+	},
+	validateCreate: func(n *corev1.Namespace, c *check) {
+		for _, name := range n.Spec.Finalizers {
+			c.optionalText(specPath.Child("finalizers"), string(name), validation.IsQualifiedName, finalizerName)
 		}
 	},
 	prepareUpdate: func(n, old *corev1.Namespace) { n.Spec.Finalizers = old.Spec.Finalizers },

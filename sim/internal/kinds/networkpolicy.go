@@ -58,6 +58,9 @@ func (c *check) trafficRule(path *field.Path, ports []networkingv1.NetworkPolicy
 		if port.Port != nil {
 			c.portOrName(at.Child("port"), *port.Port)
 		}
+		if end := port.EndPort; end != nil && (port.Port == nil || port.Port.StrVal != "" || *end < port.Port.IntVal) {
+			c.invalid(at.Child("endPort"), *end, "needs a numeric `port` that is no greater")
+		}
 	}
 	for i := range peers {
 		c.peer(path.Child(direction).Index(i), &peers[i])

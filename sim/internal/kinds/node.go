@@ -15,7 +15,7 @@ import (
 var node = define(definition[*corev1.Node]{
 	version: corev1.SchemeGroupVersion, resource: "nodes", shortNames: []string{"no"}, clusterScoped: true,
 	defaults:       defaultNode,
-	validate:       validateTaints,
+	validate:       validateNode,
 	validateUpdate: validateNodeUpdate,
 	status:         &subresource[*corev1.Node]{},
 	keepsStatus:    true,
@@ -45,7 +45,10 @@ func defaultNode(n *corev1.Node) {
 	}
 }
 
-func validateTaints(n *corev1.Node, c *check) {
+func validateNode(n *corev1.Node, c *check) {
+	for i, cidr := range n.Spec.PodCIDRs {
+		c.cidr(specPath.Child("podCIDRs").Index(i), cidr)
+	}
 	seen := nameSet{}
 	for i, taint := range n.Spec.Taints {
 		at := metaPath.Child("taints").Index(i) // sic: the real server names this path

@@ -2,6 +2,7 @@ package kinds
 
 import (
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	"k8s.io/utils/ptr"
 )
@@ -53,9 +54,23 @@ func validatePersistentVolume(v *corev1.PersistentVolume, c *check) {
 	c.accessModes(specPath.Child("accessModes"), spec.AccessModes)
 	if len(spec.Capacity) == 0 {
 		c.required(specPath.Child("capacity"), "")
+	} else if _, ok := spec.Capacity[corev1.ResourceStorage]; !ok || len(spec.Capacity) > 1 {
+		c.add(field.NotSupported(specPath.Child("capacity"), spec.Capacity, []corev1.ResourceName{corev1.ResourceStorage}))
+	}
+	c.optionalText(specPath.Child("storageClassName"), spec.StorageClassName, validation.IsDNS1123Subdomain)
+	oneOf(c, specPath.Child("volumeMode"), *spec.VolumeMode, corev1.PersistentVolumeBlock, corev1.PersistentVolumeFilesystem)
+	if spec.NodeAffinity != nil && spec.NodeAffinity.Required != nil {
+		c.nodeTerms(specPath.Child("nodeAffinity", "required", "nodeSelectorTerms"), spec.NodeAffinity.Required.NodeSelectorTerms)
+	}
+	if spec.VolumeAttributesClassName != nil && spec.CSI == nil {
+		c.required(specPath.Child("csi"), "has to be specified when using volumeAttributesClassName")
 	}
 	oneOf(c, specPath.Child("persistentVolumeReclaimPolicy"), spec.PersistentVolumeReclaimPolicy,
 		corev1.PersistentVolumeReclaimDelete, corev1.PersistentVolumeReclaimRecycle, corev1.PersistentVolumeReclaimRetain)
+	c.persistentSource(spec)
+}
+
+func (c *check) persistentSource(spec *corev1.PersistentVolumeSpec) {
 	switch sources := membersSet(&spec.PersistentVolumeSource); {
 	case sources == 0:
 		c.required(specPath, "must specify a volume type")
@@ -63,6 +78,11 @@ func validatePersistentVolume(v *corev1.PersistentVolume, c *check) {
 		c.forbidden(specPath, "may not specify more than 1 volume type")
 	case spec.Local != nil && spec.NodeAffinity == nil:
 		c.required(specPath.Child("nodeAffinity"), "Local volume requires node affinity")
+	default:
+		c.requiredSourceFields(specPath, &spec.PersistentVolumeSource)
+	}
+	if spec.HostPath != nil {
+		c.hostPath(specPath.Child("hostPath"), spec.HostPath)
 	}
 }
 

@@ -70,6 +70,7 @@ func (c *check) claimSpec(path *field.Path, spec *corev1.PersistentVolumeClaimSp
 		c.requiredText(path.Child("dataSource", "name"), source.Name)
 		c.requiredText(path.Child("dataSource", "kind"), source.Kind)
 	}
+	c.optionalText(path.Child("volumeAttributesClassName"), ptr.Deref(spec.VolumeAttributesClassName, ""), validation.IsDNS1123Subdomain)
 	oneOf(c, path.Child("volumeMode"), *spec.VolumeMode, corev1.PersistentVolumeBlock, corev1.PersistentVolumeFilesystem)
 }
 

@@ -1,11 +1,9 @@
 package kinds
 
 import (
-	admissionv1 "k8s.io/api/admissionregistration/v1"
 	corev1 "k8s.io/api/core/v1"
 	flowcontrolv1 "k8s.io/api/flowcontrol/v1"
 	networkingv1 "k8s.io/api/networking/v1"
-	nodev1 "k8s.io/api/node/v1"
 	resourcev1 "k8s.io/api/resource/v1"
 	storagev1 "k8s.io/api/storage/v1"
 )
@@ -18,21 +16,6 @@ var plainKinds = []*Kind{
 	define(definition[*corev1.ComponentStatus]{
 		version: corev1.SchemeGroupVersion, resource: "componentstatuses", shortNames: []string{"cs"}, clusterScoped: true,
 		verbs: []string{"get", "list"},
-	}),
-	define(definition[*corev1.ResourceQuota]{
-		version: corev1.SchemeGroupVersion, resource: "resourcequotas", shortNames: []string{"quota"},
-		status: &subresource[*corev1.ResourceQuota]{}, deletion: returned, unenforced: true,
-	}),
-
-	define(definition[*admissionv1.ValidatingAdmissionPolicy]{
-		version: admissionv1.SchemeGroupVersion, resource: "validatingadmissionpolicies", categories: inExtensions,
-		clusterScoped: true, needsVersion: true,
-		status: &subresource[*admissionv1.ValidatingAdmissionPolicy]{}, newGeneration: specChanged[*admissionv1.ValidatingAdmissionPolicy],
-	}),
-	define(definition[*admissionv1.ValidatingAdmissionPolicyBinding]{
-		version: admissionv1.SchemeGroupVersion, resource: "validatingadmissionpolicybindings", categories: inExtensions,
-		clusterScoped: true, needsVersion: true, newGeneration: specChanged[*admissionv1.ValidatingAdmissionPolicyBinding],
-		unenforced: true,
 	}),
 
 	define(definition[*flowcontrolv1.FlowSchema]{
@@ -51,10 +34,6 @@ var plainKinds = []*Kind{
 	define(definition[*networkingv1.ServiceCIDR]{
 		version: networkingv1.SchemeGroupVersion, resource: "servicecidrs", clusterScoped: true,
 		status: &subresource[*networkingv1.ServiceCIDR]{},
-	}),
-
-	define(definition[*nodev1.RuntimeClass]{
-		version: nodev1.SchemeGroupVersion, resource: "runtimeclasses", clusterScoped: true, createOnUpdate: true, needsVersion: true,
 	}),
 
 	define(definition[*resourcev1.DeviceClass]{

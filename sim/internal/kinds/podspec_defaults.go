@@ -122,6 +122,25 @@ func defaultVolume(v *corev1.VolumeSource) {
 		defaultClaimSpec(&v.Ephemeral.VolumeClaimTemplate.Spec)
 	case v.ISCSI != nil:
 		fill(&v.ISCSI.ISCSIInterface, "default")
+	default:
+		defaultVendorVolume(v)
+	}
+}
+
+func defaultVendorVolume(v *corev1.VolumeSource) {
+	switch {
+	case v.RBD != nil:
+		fill(&v.RBD.RBDPool, "rbd")
+		fill(&v.RBD.RadosUser, "admin")
+		fill(&v.RBD.Keyring, "/etc/ceph/keyring")
+	case v.AzureDisk != nil:
+		fillPointer(&v.AzureDisk.CachingMode, corev1.AzureDataDiskCachingReadWrite)
+		fillPointer(&v.AzureDisk.Kind, corev1.AzureSharedBlobDisk)
+		fillPointer(&v.AzureDisk.FSType, "ext4")
+		fillPointer(&v.AzureDisk.ReadOnly, false)
+	case v.ScaleIO != nil:
+		fill(&v.ScaleIO.StorageMode, "ThinProvisioned")
+		fill(&v.ScaleIO.FSType, "xfs")
 	}
 }
 

@@ -16,6 +16,7 @@ func (c *check) podSpec(path *field.Path, spec *corev1.PodSpec) {
 	c.podSecurityContext(path.Child("securityContext"), spec.SecurityContext)
 	c.podDNS(path, spec)
 	c.podScheduling(path, spec)
+	c.podOptions(path, spec)
 	c.optionalText(path.Child("serviceAccountName"), spec.ServiceAccountName, validation.IsDNS1123Subdomain)
 	if seconds := spec.ActiveDeadlineSeconds; seconds != nil && (*seconds < 1 || *seconds > math.MaxInt32) {
 		c.invalid(path.Child("activeDeadlineSeconds"), *seconds, validation.InclusiveRangeError(1, math.MaxInt32))
@@ -60,6 +61,9 @@ func (c *check) toleration(path *field.Path, t corev1.Toleration) {
 	if t.Operator == corev1.TolerationOpExists && t.Value != "" {
 		c.invalid(path.Child("operator"), t, "value must be empty when `operator` is 'Exists'")
 	}
+	if t.Operator == "" || t.Operator == corev1.TolerationOpEqual {
+		c.optionalText(path.Child("operator"), t.Value, validation.IsValidLabelValue)
+	}
 	if t.Operator != "" {
 		oneOf(c, path.Child("operator"), t.Operator, corev1.TolerationOpEqual, corev1.TolerationOpExists)
 	}
@@ -72,8 +76,12 @@ func (c *check) toleration(path *field.Path, t corev1.Toleration) {
 }
 
 func (c *check) spreadConstraint(path *field.Path, constraint corev1.TopologySpreadConstraint) {
-	if constraint.MaxSkew <= 0 {
-		c.invalid(path.Child("maxSkew"), constraint.MaxSkew, "must be greater than zero")
+	positive(c, path.Child("maxSkew"), &constraint.MaxSkew)
+	positive(c, path.Child("minDomains"), constraint.MinDomains)
+	nilOrOneOf(c, path.Child("nodeAffinityPolicy"), constraint.NodeAffinityPolicy, corev1.NodeInclusionPolicyHonor, corev1.NodeInclusionPolicyIgnore)
+	nilOrOneOf(c, path.Child("nodeTaintsPolicy"), constraint.NodeTaintsPolicy, corev1.NodeInclusionPolicyHonor, corev1.NodeInclusionPolicyIgnore)
+	if len(constraint.MatchLabelKeys) > 0 && constraint.LabelSelector == nil {
+		c.forbidden(path.Child("matchLabelKeys"), "must not be specified when labelSelector is not set")
 	}
 	c.topologyKey(path, constraint.TopologyKey)
 	c.selector(path.Child("labelSelector"), constraint.LabelSelector)
@@ -120,10 +128,20 @@ func (c *check) nodeTerms(path *field.Path, terms []corev1.NodeSelectorTerm) {
 		for j, requirement := range term.MatchExpressions {
 			c.nodeRequirement(path.Index(i).Child("matchExpressions").Index(j), requirement)
 		}
+		for j, requirement := range term.MatchFields {
+			at := path.Index(i).Child("matchFields").Index(j)
+			oneOf(c, at.Child("key"), requirement.Key, "metadata.name")
+			if requirement.Operator != corev1.NodeSelectorOpIn && requirement.Operator != corev1.NodeSelectorOpNotIn {
+				c.invalid(at.Child("operator"), requirement.Operator, "not a valid selector operator")
+			} else if len(requirement.Values) != 1 {
+				c.required(at.Child("values"), "must be only one value when `operator` is 'In' or 'NotIn' for node field selector")
+			}
+		}
 	}
 }
 
 func (c *check) nodeRequirement(path *field.Path, r corev1.NodeSelectorRequirement) {
+	c.invalid(path.Child("key"), r.Key, validation.IsQualifiedName(r.Key)...)
 	switch r.Operator {
 	case corev1.NodeSelectorOpIn, corev1.NodeSelectorOpNotIn, corev1.NodeSelectorOpGt, corev1.NodeSelectorOpLt:
 		if len(r.Values) == 0 {
@@ -141,6 +159,7 @@ func (c *check) nodeRequirement(path *field.Path, r corev1.NodeSelectorRequireme
 func (c *check) podAffinityTerm(path *field.Path, term corev1.PodAffinityTerm) {
 	c.selector(path.Child("labelSelector"), term.LabelSelector)
 	c.topologyKey(path, term.TopologyKey)
+	c.optionalText(path.Child("topologyKey"), term.TopologyKey, validation.IsQualifiedName)
 }
 
 func (c *check) podAffinity(path *field.Path, a *corev1.PodAffinity) {

@@ -10,6 +10,9 @@ var priorityClass = define(definition[*schedulingv1.PriorityClass]{
 	version: schedulingv1.SchemeGroupVersion, resource: "priorityclasses", shortNames: []string{"pc"}, clusterScoped: true,
 	defaults:      func(p *schedulingv1.PriorityClass) { fillPointer(&p.PreemptionPolicy, corev1.PreemptLowerPriority) },
 	prepareCreate: func(p *schedulingv1.PriorityClass) { p.Generation = 1 },
+	validate: func(p *schedulingv1.PriorityClass, c *check) {
+		nilOrOneOf(c, field.NewPath("preemptionPolicy"), p.PreemptionPolicy, corev1.PreemptLowerPriority, corev1.PreemptNever)
+	},
 	validateUpdate: func(p, old *schedulingv1.PriorityClass, c *check) {
 		if p.Value != old.Value {
 			c.forbidden(field.NewPath("value"), "may not be changed in an update.")

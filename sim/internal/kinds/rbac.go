@@ -16,8 +16,13 @@ var role = define(definition[*rbacv1.Role]{
 var clusterRole = define(definition[*rbacv1.ClusterRole]{
 	version: rbacv1.SchemeGroupVersion, resource: "clusterroles", clusterScoped: true,
 	validName: anyPathSegment, createOnUpdate: true,
-	validate: func(r *rbacv1.ClusterRole, c *check) { c.policyRules(r.Rules, false) },
-	columns:  nameAndCreation[*rbacv1.ClusterRole](),
+	validate: func(r *rbacv1.ClusterRole, c *check) {
+		c.policyRules(r.Rules, false)
+		for i := 0; r.AggregationRule != nil && i < len(r.AggregationRule.ClusterRoleSelectors); i++ {
+			c.selector(field.NewPath("aggregationRule", "clusterRoleSelectors").Index(i), &r.AggregationRule.ClusterRoleSelectors[i])
+		}
+	},
+	columns: nameAndCreation[*rbacv1.ClusterRole](),
 })
 
 var roleBinding = define(definition[*rbacv1.RoleBinding]{
@@ -56,6 +61,9 @@ func (c *check) policyRule(path *field.Path, rule rbacv1.PolicyRule, namespaced 
 	if len(rule.NonResourceURLs) > 0 {
 		if namespaced {
 			c.invalid(path.Child("nonResourceURLs"), rule.NonResourceURLs, "namespaced rules cannot apply to non-resource URLs")
+		}
+		if len(rule.APIGroups)+len(rule.Resources)+len(rule.ResourceNames) > 0 {
+			c.invalid(path.Child("nonResourceURLs"), rule.NonResourceURLs, "rules cannot apply to both regular resources and non-resource URLs")
 		}
 		return
 	}

@@ -14,6 +14,7 @@ var replicationController = define(definition[*corev1.ReplicationController]{
 	newGeneration: specChanged[*corev1.ReplicationController],
 	validate: func(r *corev1.ReplicationController, c *check) {
 		nonNegative(c, specPath.Child("replicas"), r.Spec.Replicas)
+		nonNegative(c, specPath.Child("minReadySeconds"), &r.Spec.MinReadySeconds)
 		if r.Spec.Template == nil {
 			c.required(templatePath, "")
 			return

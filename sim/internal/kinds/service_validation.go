@@ -36,6 +36,7 @@ func validateService(s *corev1.Service, c *check) {
 		corev1.IPFamilyPolicyPreferDualStack, corev1.IPFamilyPolicyRequireDualStack, corev1.IPFamilyPolicySingleStack)
 	nilOrOneOf(c, specPath.Child("internalTrafficPolicy"), s.Spec.InternalTrafficPolicy,
 		corev1.ServiceInternalTrafficPolicyCluster, corev1.ServiceInternalTrafficPolicyLocal)
+	nilOrOneOf(c, specPath.Child("trafficDistribution"), s.Spec.TrafficDistribution, "PreferClose", "PreferSameZone", "PreferSameNode")
 	c.externalTraffic(s)
 	if !isLoadBalancer(s) {
 		c.noLoadBalancerFields(&s.Spec)
@@ -66,6 +67,7 @@ func (c *check) servicePorts(spec *corev1.ServiceSpec) {
 		}
 		c.port(at.Child("port"), port.Port)
 		oneOf(c, at.Child("protocol"), port.Protocol, protocols...)
+		c.textIfSet(at.Child("appProtocol"), port.AppProtocol, validation.IsQualifiedName)
 		c.portOrName(at.Child("targetPort"), port.TargetPort)
 		numbers.claim(c, at, fmt.Sprintf("%d/%s", port.Port, port.Protocol))
 		if port.NodePort != 0 {

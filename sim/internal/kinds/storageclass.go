@@ -2,9 +2,11 @@ package kinds
 
 import (
 	"maps"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	storagev1 "k8s.io/api/storage/v1"
+	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	"k8s.io/utils/ptr"
 )
@@ -16,7 +18,8 @@ var storageClass = define(definition[*storagev1.StorageClass]{
 		fillPointer(&s.VolumeBindingMode, storagev1.VolumeBindingImmediate)
 	},
 	validate: func(s *storagev1.StorageClass, c *check) {
-		c.requiredText(field.NewPath("provisioner"), s.Provisioner)
+		c.requiredText(field.NewPath("provisioner"), strings.ToLower(s.Provisioner), validation.IsQualifiedName)
+		c.topologies(s.AllowedTopologies)
 		oneOf(c, field.NewPath("reclaimPolicy"), *s.ReclaimPolicy, corev1.PersistentVolumeReclaimDelete, corev1.PersistentVolumeReclaimRetain)
 		oneOf(c, field.NewPath("volumeBindingMode"), *s.VolumeBindingMode, storagev1.VolumeBindingImmediate, storagev1.VolumeBindingWaitForFirstConsumer)
 	},
@@ -31,6 +34,17 @@ var storageClass = define(definition[*storagev1.StorageClass]{
 		ageColumn[*storagev1.StorageClass](),
 	},
 })
+
+func (c *check) topologies(terms []corev1.TopologySelectorTerm) {
+	for i, term := range terms {
+		for j, requirement := range term.MatchLabelExpressions {
+			at := field.NewPath("allowedTopologies").Index(i).Child("matchLabelExpressions").Index(j)
+			if c.invalid(at.Child("key"), requirement.Key, validation.IsQualifiedName(requirement.Key)...); len(requirement.Values) == 0 {
+				c.required(at.Child("values"), "")
+			}
+		}
+	}
+}
 
 func validateStorageClassUpdate(s, old *storagev1.StorageClass, c *check) {
 	forbid := func(name string, changed bool) {

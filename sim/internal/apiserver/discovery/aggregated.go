@@ -25,6 +25,9 @@ func aggregate(groups []*group) discoveryv2.APIGroupDiscoveryList {
 }
 
 func (v *groupVersion) aggregated() discoveryv2.APIVersionDiscovery {
+	if v.remote != nil {
+		return v.remote.aggregated()
+	}
 	out := discoveryv2.APIVersionDiscovery{Version: v.Version, Freshness: discoveryv2.DiscoveryFreshnessCurrent}
 	for _, r := range v.resources {
 		out.Resources = append(out.Resources, r.aggregated())

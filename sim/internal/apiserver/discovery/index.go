@@ -59,6 +59,7 @@ type group struct {
 type groupVersion struct {
 	schema.GroupVersion
 	resources []Resource
+	remote    *Remote
 }
 
 // An Index holds the documents for a fixed set of resources. It is safe for concurrent use.

@@ -22,6 +22,9 @@ import (
 // A webhook behind a Service has the URL https://NAME.NAMESPACE.svc:PORT/PATH.
 type Caller func(request *http.Request, caBundle []byte) (*http.Response, error)
 
+// AnyCertificate is the bundle of an APIService that asks for its server not to be verified.
+const AnyCertificate = "insecureSkipTLSVerify"
+
 // InProcess returns a Caller that goes by the path alone. A nil handler refuses the connection.
 func InProcess(handlerFor func(path string) http.Handler) Caller {
 	return func(request *http.Request, _ []byte) (*http.Response, error) {

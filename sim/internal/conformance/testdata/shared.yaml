@@ -117,7 +117,23 @@ podSpec:
   - {volumes: [{name: config, configMap: {name: c, items: [{key: k, path: /absolute}]}}]}
 
 # Edits for the one container of a Pod spec.
+  - volumes:
+      - {name: a, downwardAPI: {items: [{path: labels, fieldRef: {fieldPath: metadata.labels}}, {path: cpu, resourceFieldRef: {containerName: app, resource: limits.cpu}}]}}
+      - {name: b, rbd: {monitors: [a], image: a}}
+      - {name: c, azureDisk: {diskName: a, diskURI: "https://a"}}
+      - {name: d, scaleIO: {gateway: a, system: a, volumeName: a, secretRef: {name: a}}}
+      - {name: e, csi: {driver: Disk.example.com}}
+      - {name: f, fc: {targetWWNs: [a], lun: 1}}
+  - {volumes: [{name: a, downwardAPI: {items: [{path: node, fieldRef: {fieldPath: spec.nodeName}}]}}]}
+  - {volumes: [{name: a, persistentVolumeClaim: {claimName: a}}], containers: [{name: app, image: app, volumeDevices: [{name: a, devicePath: /dev/a}]}]}
+  - {resourceClaims: [{name: gpu, resourceClaimName: a}], containers: [{name: app, image: app, resources: {claims: [{name: gpu}]}}]}
+  - {dnsConfig: {nameservers: [10.0.0.1], searches: [_a.example.com., "."], options: [{name: ndots}]}, os: {name: linux}}
+  - {securityContext: {sysctls: [{name: net.ipv4.ip_local_port_range, value: "1 2"}], supplementalGroups: [0]}}
+  - {affinity: {nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: {nodeSelectorTerms: [{matchFields: [{key: metadata.name, operator: In, values: [a]}]}]}}}}
+
 container:
+  - {resizePolicy: [{resourceName: cpu, restartPolicy: NotRequired}], lifecycle: {preStop: {sleep: {seconds: 0}}}}
+  - {livenessProbe: {httpGet: {port: 80, httpHeaders: [{name: X-Probe, value: a}]}, terminationGracePeriodSeconds: 5}}
   - {image: "app:2"}
   - {image: app}
   - {image: "example.com:5000/team/app"}

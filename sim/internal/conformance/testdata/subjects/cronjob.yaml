@@ -7,6 +7,8 @@ base:
     jobTemplate: {spec: {template: {spec: {restartPolicy: OnFailure, containers: [{name: app, image: "app:1"}]}}}}
 podSpec: [spec, jobTemplate, spec, template, spec]
 edits:
+  - spec: {timeZone: Europe/Paris}
+  - spec: {timeZone: Local}
   - spec: {schedule: "@daily"}
   - spec: {schedule: "61 * * * *"}
   - spec: {schedule: "TZ=UTC 0 * * * *"}

@@ -6,6 +6,7 @@ base:
     scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: web}
     maxReplicas: 5
 edits:
+  - spec: {behavior: {scaleDown: {stabilizationWindowSeconds: 3600, policies: [{type: Pods, value: 1, periodSeconds: 1800}]}}}
   - spec: {minReplicas: 2}
   - spec: {minReplicas: 0}
   - spec: {maxReplicas: 1}

@@ -7,6 +7,8 @@ base:
       spec: {restartPolicy: Never, containers: [{name: app, image: "app:1"}]}
 podSpec: [spec, template, spec]
 edits:
+  - spec: {podFailurePolicy: {rules: [{action: FailJob, onExitCodes: {operator: In, values: [1, 2]}}, {action: Ignore, onPodConditions: [{type: DisruptionTarget}]}]}}
+  - spec: {podFailurePolicy: {rules: [{action: FailJob, onExitCodes: {operator: In, values: [2, 1]}}]}}
   - spec: {suspend: true}
   - spec: {suspend: true}
   - spec: {suspend: false}

@@ -8,6 +8,7 @@ base:
     capacity: {storage: 2Gi}
     hostPath: {path: /data}
 edits:
+  - spec: {hostPath: null, csi: {driver: a}}
   - spec: {capacity: {storage: 3Gi}}
   - spec: {capacity: null}
   - spec: {hostPath: {path: /other}}
