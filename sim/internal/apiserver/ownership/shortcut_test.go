@@ -150,7 +150,7 @@ func TestShortcutEqualsLibraryOnBuiltinKinds(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		h := &history{T: t, random: rand.New(rand.NewSource(1))}
 		for _, k := range kinds.All() {
-			if k.Answer != nil || k.Resource == "bindings" {
+			if k.Question || k.Resource == "bindings" || !scheme.Scheme.Recognizes(k.GVK) {
 				continue
 			}
 			typ := &codec.Type{GVK: k.GVK, New: k.New, Default: func(codec.Object) {}}
