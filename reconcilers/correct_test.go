@@ -2,7 +2,9 @@ package reconcilers_test
 
 import (
 	"flag"
+	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	. "github.com/onsi/gomega"
@@ -61,23 +63,19 @@ func TestHabitsPass(t *testing.T) {
 	}
 }
 
-// While its cache still has a deleted owner, a controller makes the child again as
-// fast as the garbage collector removes it. In these runs a fault prolongs that.
+// Each file under testdata/false-alarms is a run in which a correct habit was once
+// taken for a hot loop. While its cache still has a deleted owner, a controller makes
+// the child again as fast as the garbage collector removes it, and a fault prolongs that.
 func TestChurnUnderAFaultIsNoHotLoop(t *testing.T) {
-	for why, run := range map[string]struct {
-		habit string
-		seed  uint64
-	}{
-		"the informer's first watch fails":      {"child-of-gone-owner", 863},
-		"a slow reply follows a throttled call": {"unconditional-apply", 1113},
-	} {
-		t.Run(why, func(t *testing.T) {
-			h := correctHabits[slices.IndexFunc(correctHabits, func(h correct) bool { return h.name == run.habit })]
+	for _, path := range files(t, "testdata/false-alarms/*.replay.json") {
+		name := strings.TrimSuffix(filepath.Base(path), ".replay.json")
+		t.Run(name, func(t *testing.T) {
+			h := correctHabits[slices.IndexFunc(correctHabits, func(h correct) bool { return h.name == name })]
 			config := configFor(h.operator)
-			config.Seed, config.Runs = run.seed, 1
+			config.ReplayFile = path
 			g, report := NewWithT(t), explore(t, config, h.steps)
 			g.Expect(report).To(matchers.HavePassed())
-			g.Expect(report.Explored.Controllers).To(ContainElement(HaveField("Writes", BeNumerically(">", 20))), "the seed no longer makes the churn")
+			g.Expect(report.Explored.Controllers).To(ContainElement(HaveField("Writes", BeNumerically(">", 20))), "the run no longer makes the churn")
 		})
 	}
 }

@@ -34,8 +34,17 @@ type Replay struct {
 	// Latency is the virtual time that a request takes. With SlowUpdates, some updates take a second.
 	Latency     time.Duration `json:"latencyNanos,omitempty"`
 	SlowUpdates bool          `json:"slowUpdates,omitempty"`
-	Steps       []ReplayStep  `json:"steps"`
-	Departures  []Departure   `json:"departures"`
+	// Begin is when the run begins. If it is zero, the seed picks a time in January 2027.
+	Begin time.Time `json:"begin,omitzero"`
+	// Inline is set if requests are answered on their callers' goroutines.
+	Inline bool `json:"inline,omitempty"`
+	// Patient is set if the run waits for timers that cannot be seen before its end is judged.
+	Patient bool `json:"patient,omitempty"`
+	// FaultsInWaits is set if faults strike while a Do step waits.
+	FaultsInWaits bool `json:"faultsInWaits,omitempty"`
+
+	Steps      []ReplayStep `json:"steps"`
+	Departures []Departure  `json:"departures"`
 }
 
 // A ReplayStep is one step of the user.

@@ -1,15 +1,16 @@
 package sim
 
 import (
+	"cmp"
 	"context"
-	"fmt"
-	"strings"
+	"errors"
 
 	"pgregory.net/rapid"
 
 	"github.com/reconsim/reconsim/internal/gotest"
 	"github.com/reconsim/reconsim/reports"
 	"github.com/reconsim/reconsim/sim/internal/campaign"
+	"github.com/reconsim/reconsim/sim/internal/compat"
 	"github.com/reconsim/reconsim/sim/internal/schedule"
 )
 
@@ -19,148 +20,136 @@ const defaultRunsPerWorkload = 5
 // files work as its users expect. Config.Runs counts per workload here, and 0
 // stands for 5. With no Config.Seed, rapid draws the seeds too. Shrinking stays on
 // the check that failed first: rapid shrinks the workload, and then the faults of
-// the smallest one are shrunk as in Test.
+// the smallest one are shrunk as in Test. If none fails, the report is of them all.
 func Check(t TB, config Config, workload *rapid.Generator[[]Step]) {
 	t.Helper()
-	err := config.override(t.Name())
-	if err == nil && config.ReplayFile != "" {
-		Test(t, config)
-		return
-	}
-	s := &search{workload: workload, drawsSeed: config.Seed == 0}
-	if err == nil {
-		s.campaign, err = config.campaign(defaultRunsPerWorkload)
-	}
-	if err != nil {
+	if err := config.override(t.Name()); err != nil {
 		t.Fatalf("reconsim: %v", err)
 		return
 	}
-	var stop func()
-	s.ctx, stop = gotest.Context()
+	if config.ReplayFile != "" {
+		Test(t, config)
+		return
+	}
+	ctx, stop := gotest.Context()
 	defer stop()
 	said := &rapidTB{TB: t}
-	rapid.Check(said, s.property)
-	s.conclude(t, config, said)
+	report, err := exploreGenerated(ctx, config, workload, said)
+	if said.failed {
+		t.Logf("%s", said.errors.String())
+	}
+	if err == nil && said.failed {
+		for f := range report.All() {
+			f.Repeat = gotest.Command(t.Name()) + said.flag()
+		}
+	}
+	conclude(t, config, report, err)
 }
 
-// A search is the state of one Check.
-type search struct {
-	ctx       context.Context
-	campaign  *campaign.Campaign
+// ExploreGenerated is Check with a report in place of a test. It writes no fail file
+// of rapid's: Config.Seed, if set, repeats the workloads too.
+func ExploreGenerated(ctx context.Context, config Config, workload *rapid.Generator[[]Step]) (*reports.Report, error) {
+	if config.ReplayFile != "" {
+		return Explore(ctx, config)
+	}
+	config.Seed = cmp.Or(config.Seed, freshSeed())
+	defer compat.RapidAlone(config.Seed)()
+	report, err := exploreGenerated(ctx, config, workload, &rapidTB{TB: noTest{}})
+	repanic(err)
+	if err == nil {
+		err = config.publish(report)
+	}
+	return report, err
+}
+
+// A generated is a campaign of generated workloads.
+type generated struct {
+	*campaign.Campaign
 	workload  *rapid.Generator[[]Step]
 	drawsSeed bool
 
-	workloads int
 	// wanted is how the first workload that failed did, and failing the last to fail so.
 	wanted  string
-	failing *campaign.Campaign
-	err     error
+	failing struct {
+		steps []Step
+		seed  uint64
+	}
 }
 
-func (s *search) property(t *rapid.T) {
-	c := s.campaign
-	if s.drawsSeed {
-		// Few bits, since rapid tries to shrink each. It favours small numbers, and a run should not.
-		c.Seed = 1 + schedule.Mix(uint64(rapid.Uint16().Draw(t, "seed")), 0)%freshSeeds
-	}
-	steps := s.workload.Draw(t, "workload")
-	if s.ctx.Err() != nil {
-		return
-	}
-	s.workloads++
-	outcome, err := s.outcomeOf(steps)
-	if outcome == "" || s.wanted != "" && outcome != s.wanted {
-		return
-	}
-	failing := *c
-	s.wanted, s.failing, s.err = outcome, &failing, err
-	t.Fatalf("%s", outcome)
-}
-
-// outcomeOf says how a workload fails, in words that shrinking does not change.
-func (s *search) outcomeOf(steps []Step) (outcome string, err error) {
-	c := s.campaign
-	c.Terse, c.FailFast = true, true
-	var report *reports.Report
-	if c.Steps, err = prepare(c.World.Scheme, steps...); err == nil {
-		report, err = c.Explore(s.ctx)
-	}
+func exploreGenerated(ctx context.Context, config Config, workload *rapid.Generator[[]Step], said *rapidTB) (*reports.Report, error) {
+	options, err := config.campaign(defaultRunsPerWorkload)
 	if err != nil {
-		return "the workload cannot be run", err
+		return nil, err
 	}
-	if len(report.Findings) > 0 {
-		outcome = "the check " + report.Findings[0].Check + " fails"
+	g := &generated{workload: workload, drawsSeed: config.Seed == 0}
+	if options.Terse, options.FailFast = true, true; config.Known+config.WriteKnown != "" {
+		return nil, errors.New("Config.Known and Config.WriteKnown do not work with generated workloads; use Config.Ignore")
 	}
-	if report.Verdict == reports.Inconclusive && s.ctx.Err() == nil {
-		outcome = "the campaign is inconclusive"
+	if g.Campaign, err = campaign.Open(ctx, *options); err != nil {
+		return nil, err
 	}
-	return outcome, nil
+	defer g.Close()
+	rapid.Check(said, g.property)
+	switch {
+	case g.wanted != "":
+		return g.retell()
+	case said.failed:
+		return nil, errors.New(said.errors.String())
+	default:
+		return g.Conclude()
+	}
 }
 
-func (s *search) conclude(t TB, config Config, said *rapidTB) {
-	t.Helper()
+func (g *generated) property(t *rapid.T) {
+	if g.drawsSeed {
+		// Few bits, since rapid tries to shrink each. It favours small numbers, and a run should not.
+		g.Seed = 1 + schedule.Mix(uint64(rapid.Uint16().Draw(t, "seed")), 0)%freshSeeds
+	}
+	steps := g.workload.Draw(t, "workload")
+	if g.Lab.Halted() != nil {
+		return
+	}
+	if outcome := g.outcomeOf(steps); outcome != "" && (g.wanted == "" || outcome == g.wanted) {
+		g.wanted, g.failing.steps, g.failing.seed = outcome, steps, g.Seed
+		t.Fatalf("%s", outcome)
+	}
+}
+
+// outcomeOf says how a workload fails, in words that shrinking does not change. Until
+// one has, all add to the same report.
+func (g *generated) outcomeOf(steps []Step) string {
+	if g.wanted != "" {
+		g.Reset()
+	}
+	prepared, err := prepare(g.Setup, steps...)
+	if err == nil {
+		g.Explore(prepared)
+	}
 	switch {
-	case s.failing == nil && said.failed:
-		t.Fatalf("%s", said.errors.String())
-	case s.failing == nil && s.ctx.Err() != nil:
-		t.Fatalf("reconsim: inconclusive: stopped after %d workloads, none of which failed", s.workloads)
-	case s.failing != nil:
-		t.Logf("%s", said.errors.String())
-		report, err := s.retell(t.Name(), said)
-		conclude(t, config, report, err)
-		if err == nil && report.Verdict == reports.Passed {
-			t.Fatalf("reconsim: %s for a generated workload, but did not when that was run again; `reconsim test` makes runs repeat exactly", s.wanted)
-		}
+	case err != nil || g.Err() != nil:
+		return "the workload cannot be run"
+	case len(g.Report.Findings) > 0:
+		return "the check " + g.Report.Findings[0].Check + " fails"
+	case len(g.Report.Unfinished) > 0:
+		return "the campaign is inconclusive"
+	default:
+		return ""
 	}
 }
 
 // retell explores the smallest workload again, this time with stories.
-func (s *search) retell(test string, said *rapidTB) (*reports.Report, error) {
-	if s.err != nil {
-		return nil, s.err
-	}
-	s.failing.Terse = false
-	report, err := s.failing.Explore(context.WithoutCancel(s.ctx))
+func (g *generated) retell() (*reports.Report, error) {
+	prepared, err := prepare(g.Setup, g.failing.steps...)
 	if err != nil {
 		return nil, err
 	}
-	for _, findings := range [][]reports.Finding{report.Findings, report.Unfinished} {
-		for i := range findings {
-			findings[i].Repeat = gotest.Command(test) + said.flag()
-		}
+	g.Seed, g.Terse = g.failing.seed, false
+	g.Reset()
+	if g.Explore(prepared); len(g.Report.Findings)+len(g.Report.Unfinished) == 0 && g.Lab.Halted() == nil {
+		g.Report.Unfinished = []reports.Finding{{
+			Check: "self-check", Seed: g.Seed,
+			Message: g.wanted + " for a generated workload, but did not when that was run again; `reconsim test` makes runs repeat exactly",
+		}}
 	}
-	return report, nil
+	return g.Conclude()
 }
-
-// A rapidTB keeps rapid from ending the test before the story is told.
-type rapidTB struct {
-	TB
-	errors strings.Builder
-	failed bool
-}
-
-// flag returns the one that rapid has said reproduces its failure.
-func (t *rapidTB) flag() string {
-	for _, name := range []string{"-rapid.failfile=", "-rapid.seed="} {
-		if _, rest, ok := strings.Cut(t.errors.String(), name); ok {
-			return " " + name + strings.TrimRight(strings.Fields(rest)[0], ")")
-		}
-	}
-	return ""
-}
-
-func (t *rapidTB) Errorf(format string, args ...any) {
-	t.failed = true
-	fmt.Fprintf(&t.errors, format+"\n", args...)
-}
-
-func (t *rapidTB) Fatalf(format string, args ...any) { t.Errorf(format, args...) }
-func (t *rapidTB) Error(args ...any)                 { t.Errorf("%s", fmt.Sprint(args...)) }
-func (t *rapidTB) Fatal(args ...any)                 { t.Error(args...) }
-func (t *rapidTB) Log(args ...any)                   { t.Logf("%s", fmt.Sprint(args...)) }
-func (t *rapidTB) Skipf(format string, args ...any)  { t.Logf(format, args...) }
-func (t *rapidTB) Skip(args ...any)                  { t.Log(args...) }
-func (t *rapidTB) SkipNow()                          {}
-func (t *rapidTB) Fail()                             { t.failed = true }
-func (t *rapidTB) FailNow()                          { t.failed = true }
-func (t *rapidTB) Failed() bool                      { return t.failed }

@@ -30,6 +30,8 @@ type Config struct {
 	Converged Condition
 	// Invariants must hold after every write.
 	Invariants []Condition
+	// EnableChecks names the checks that are off by default and are to run, or is "all".
+	EnableChecks []string
 	// Ignore switches checks off, for everything or for some objects and fields.
 	Ignore []Ignore
 	// Quiet is how long nothing may change before the cluster is at rest.

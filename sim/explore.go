@@ -32,19 +32,22 @@ func Explore(ctx context.Context, config Config, steps ...Step) (*reports.Report
 }
 
 func explore(ctx context.Context, config Config, steps []Step) (*reports.Report, error) {
-	c, err := config.campaign(defaultRuns)
+	options, err := config.campaign(defaultRuns)
 	if err != nil {
 		return nil, err
 	}
-	if c.Steps, err = prepare(c.World.Scheme, steps...); err != nil {
+	prepared, err := prepare(options.Setup, steps...)
+	if err != nil {
 		return nil, err
 	}
-	report, err := c.Explore(ctx)
+	report, err := campaign.Explore(ctx, *options, prepared)
 	if errors.As(err, &campaign.ReplayError{}) {
 		err = fmt.Errorf("%s: %w; restore the file, or run the whole campaign to make a new one", config.ReplayFile, err)
 	}
 	return report, err
 }
+
+func freshSeed() uint64 { return 1 + rand.Uint64N(freshSeeds) }
 
 // repanic passes on a panic of the user's test code, which is how Ginkgo fails a spec.
 func repanic(err error) {
@@ -53,10 +56,10 @@ func repanic(err error) {
 	}
 }
 
-// campaign returns one that lacks only its steps.
-func (c Config) campaign(runs int) (*campaign.Campaign, error) {
-	made := &campaign.Campaign{
-		Seed: cmp.Or(c.Seed, 1+rand.Uint64N(freshSeeds)), Runs: cmp.Or(c.Runs, runs),
+// campaign returns the options of one, with that many runs unless c says otherwise.
+func (c Config) campaign(runs int) (*campaign.Options, error) {
+	made := &campaign.Options{
+		Seed: cmp.Or(c.Seed, freshSeed()), Runs: cmp.Or(c.Runs, runs),
 		FailFast: c.FailFast && c.Known+c.WriteKnown == "", SelfCheck: c.SelfCheck, AfterRun: c.AfterRun,
 	}
 	if made.Runs < 0 {
@@ -82,6 +85,6 @@ func (c Config) campaign(runs int) (*campaign.Campaign, error) {
 			return nil, err
 		}
 	}
-	made.World, err = c.world()
+	made.Setup, err = c.setup()
 	return made, err
 }

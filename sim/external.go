@@ -3,9 +3,9 @@ package sim
 import (
 	"context"
 
-	"github.com/reconsim/reconsim/sim/internal/engine"
 	"github.com/reconsim/reconsim/sim/internal/state"
 	"github.com/reconsim/reconsim/sim/internal/trace"
+	"github.com/reconsim/reconsim/sim/internal/world"
 )
 
 // Call makes one call of your own fake a move, as a request to the API server is:
@@ -15,7 +15,7 @@ import (
 // Hold no lock while calling it; take that inside effect. Outside a run, and from
 // a step or a condition, it just calls effect.
 func Call(ctx context.Context, name string, effect func() error) error {
-	return engine.Call(ctx, name, effect)
+	return world.CallExternal(ctx, name, effect)
 }
 
 // An External is a fake of a service outside the cluster. It outlives crashes.

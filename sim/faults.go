@@ -5,11 +5,12 @@ import (
 	"slices"
 	"time"
 
+	"github.com/reconsim/reconsim/sim/internal/fault"
 	"github.com/reconsim/reconsim/sim/internal/schedule"
 )
 
-// Faults is a set of faults. Its zero value is the default set: all but
-// "stale-replica" and "drift". Order and lag vary in every set.
+// Faults is a set of faults. Its zero value is the default set: those that every
+// controller has to withstand. Order and lag vary in every set.
 type Faults struct {
 	chosen bool
 	names  []string
@@ -38,11 +39,11 @@ func (f Faults) Without(names ...string) Faults {
 }
 
 // FaultNames returns the name of every fault.
-func FaultNames() []string { return namesOf(schedule.Faults()) }
+func FaultNames() []string { return namesOf(fault.Types()) }
 
 func (f Faults) list() []string {
 	if !f.chosen {
-		return namesOf(schedule.DefaultFaults())
+		return namesOf(fault.Defaults())
 	}
 	return slices.Clone(f.names)
 }
@@ -54,7 +55,7 @@ func (f Faults) types() ([]schedule.Type, error) {
 		}
 	}
 	names := f.list()
-	return slices.DeleteFunc(schedule.Faults(), func(t schedule.Type) bool {
+	return slices.DeleteFunc(fault.Types(), func(t schedule.Type) bool {
 		return t != schedule.Lag && !slices.Contains(names, string(t))
 	}), nil
 }

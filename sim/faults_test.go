@@ -160,12 +160,15 @@ var _ = Describe("A fault, seen from inside the controller", func() {
 })
 
 var _ = Describe("Seeded faults", func() {
-	It("all strike, and a correct controller withstands them", func() {
+	It("all strike where they have something to hit, and a correct controller withstands them", func() {
 		config := configOf(mirrorOperator())
-		config.Runs, config.Faults = 80, sim.AllFaults()
+		config.Runs, config.Faults = 100, sim.AllFaults()
 		faults := passes(config, mirrorSteps()...).Explored.Faults
 		Expect(faults).To(HaveLen(len(sim.FaultNames())))
-		Expect(faults).To(HaveEach(HaveField("Fired", BeNumerically(">", 0))))
+		Expect(faults).To(HaveEach(Or(
+			HaveField("Fired", BeNumerically(">", 0)),
+			HaveField("Name", BeElementOf("pod-failure", "lease-loss", "webhook-outage")), // It has no Pod, Lease or webhook.
+		)))
 	})
 
 	It("are only lag with NoFaults", func() {

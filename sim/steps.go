@@ -9,9 +9,9 @@ import (
 	"strings"
 	"time"
 
-	"k8s.io/apimachinery/pkg/runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/reconsim/reconsim/sim/internal/engine"
 	"github.com/reconsim/reconsim/sim/internal/schedule"
 	"github.com/reconsim/reconsim/sim/internal/step"
 )
@@ -50,8 +50,9 @@ func Advance(d time.Duration) Step { return single(step.Step{Verb: step.Advance,
 
 // Do calls f inside the run, with a client that reads no cache. The operators
 // go on only while f sleeps, which takes virtual time, so Gomega's Eventually
-// and Consistently work here; no fault strikes meanwhile, and the operators get
-// over earlier ones first. A panic of f reaches the caller of the campaign.
+// and Consistently work here. Faults strike meanwhile; after one, f's next read is
+// answered only at rest. If f fails in an undisturbed run, its error or its panic
+// reaches the caller of the campaign. In any other run, that is a finding.
 func Do(name string, f func(ctx context.Context, c client.Client) error) Step {
 	if f == nil {
 		return Invalid(fmt.Errorf("Do(%q) has no function", name))
@@ -77,15 +78,28 @@ func Expect(name string, condition Condition) Step {
 
 // Fault places a fault by hand, whatever Config.Faults allows. Undisturbed runs leave it out.
 func Fault(spec FaultSpec) Step {
-	fault := step.Fault{
+	placed := step.Fault{
 		Type: schedule.Type(spec.Type), Operator: spec.Operator, Kind: spec.Kind, Name: spec.Name,
 		Verb: spec.Verb, For: spec.For, Count: spec.Count,
 	}
 	if spec.On != nil {
 		on := step.Trigger(*spec.On)
-		fault.On = &on
+		placed.On = &on
 	}
-	return single(step.Step{Verb: step.Place, Fault: fault})
+	return single(step.Step{Verb: step.Place, Fault: placed})
+}
+
+// Restart stops an operator gracefully, as SIGTERM does, and lets it start again. Its
+// replicas go one after the other. The next step may come while the last is still down.
+func Restart(operator string) Step { return single(step.Step{Verb: step.Restart, Name: operator}) }
+
+// Upgrade is a Restart after which the operator runs the code of to. It keeps its name
+// and its replicas. If the new release has new CRDs, Apply them first.
+func Upgrade(operator string, to Operator) Step {
+	if !to.made() {
+		return Invalid(fmt.Errorf("Upgrade(%q) needs an operator made with sim.Manager or sim.Process", operator))
+	}
+	return single(step.Step{Verb: step.Upgrade, Name: operator, To: to.hosted})
 }
 
 // Group makes one Step of several.
@@ -142,7 +156,7 @@ func about(obj client.Object, s step.Step) Step {
 }
 
 // prepare flattens, numbers and checks the steps.
-func prepare(scheme *runtime.Scheme, steps ...Step) ([]*step.Step, error) {
+func prepare(setup *engine.Setup, steps ...Step) ([]*step.Step, error) {
 	all := Group(steps...)
 	if all.err != nil {
 		return nil, all.err
@@ -150,10 +164,10 @@ func prepare(scheme *runtime.Scheme, steps ...Step) ([]*step.Step, error) {
 	prepared := make([]*step.Step, len(all.parts))
 	for i, s := range all.parts {
 		s.Index = i
-		if err := s.Prepare(scheme); err != nil {
+		if err := s.Prepare(setup.Scheme); err != nil {
 			return nil, fmt.Errorf("%s: %w", s.Title(), err)
 		}
 		prepared[i] = &s
 	}
-	return prepared, nil
+	return prepared, setup.Validate(prepared)
 }

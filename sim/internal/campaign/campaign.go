@@ -4,80 +4,92 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"runtime"
+	goruntime "runtime"
+	"slices"
 
 	clienttesting "k8s.io/client-go/testing"
 
 	"github.com/reconsim/reconsim/internal/exact/seeded"
 	"github.com/reconsim/reconsim/reports"
 	"github.com/reconsim/reconsim/sim/internal/bubble"
+	"github.com/reconsim/reconsim/sim/internal/check"
 	"github.com/reconsim/reconsim/sim/internal/engine"
-	"github.com/reconsim/reconsim/sim/internal/host"
+	"github.com/reconsim/reconsim/sim/internal/lab"
+	"github.com/reconsim/reconsim/sim/internal/plan"
 	"github.com/reconsim/reconsim/sim/internal/schedule"
+	"github.com/reconsim/reconsim/sim/internal/search"
 	"github.com/reconsim/reconsim/sim/internal/step"
+	"github.com/reconsim/reconsim/sim/internal/world"
 )
 
 // maxUnfinished is the number of runs without a conclusion at which a campaign gives up.
 const maxUnfinished = 2
 
-// A Campaign is what to run. sim.Config documents most of it.
-type Campaign struct {
-	World  *engine.World
-	Steps  []*step.Step
-	Faults []schedule.Type
-	Seed   uint64
-	Runs   int
-	// Replay, if set, is run in place of the seeds.
-	Replay              *reports.Replay
+// Options say what a campaign does. sim.Config documents most of them.
+type Options struct {
+	Setup               *engine.Setup
+	Faults              []schedule.Type
+	Seed                uint64
+	Runs                int
 	FailFast, SelfCheck bool
+	// Replay, if set, is run in place of the seeds.
+	Replay *reports.Replay
 	// Terse leaves findings unshrunk and untold, for a caller that only wants their checks.
 	Terse    bool
 	AfterRun func(seed uint64, actions []clienttesting.Action)
 	Progress func(seed uint64, done, findings int)
-	// Inline is set once an operator has been seen to hold a mutex across a request.
-	Inline bool
-
-	ctx       context.Context
-	report    *reports.Report
-	witness   *witness
-	baselines map[string]*baseline
-	collector collector
-	// halted is set when no further run is to be made, and err if that is an error's doing.
-	halted bool
-	err    error
 }
 
-// turn is held by the campaign under way: runs share the libraries' global state.
-var turn = make(chan struct{}, 1)
+// A Campaign is one that is under way.
+type Campaign struct {
+	Options
+	Lab *lab.Lab
+	// Report is what has been seen so far.
+	Report *reports.Report
 
-// Explore makes the runs. If ctx ends first, it returns the report so far.
-func (c *Campaign) Explore(ctx context.Context) (*reports.Report, error) {
-	if bubble.Inside() {
-		return nil, errors.New("a campaign cannot start inside a run or another synctest bubble; start it from the test itself")
+	// stopped is set when no further run is to be made, and err if that is an error's doing.
+	stopped bool
+	err     error
+}
+
+// An Escape is a way out of the user's test code, such as a failed assertion, in one run.
+type Escape struct {
+	*world.Escape
+	// Seed repeats the run.
+	Seed uint64
+}
+
+func (e *Escape) Error() string { return fmt.Sprintf("with seed %d, %v", e.Seed, e.Escape) }
+
+// Explore makes a whole campaign of some steps. If ctx ends first, it returns the report so far.
+func Explore(ctx context.Context, options Options, steps []*step.Step) (*reports.Report, error) {
+	c, err := Open(ctx, options)
+	if err != nil {
+		return nil, err
 	}
-	c.ctx, c.baselines, c.halted, c.err = ctx, map[string]*baseline{}, false, nil
-	c.report = &reports.Report{Version: reports.Version, Seed: c.Seed, Mode: mode(), GoVersion: runtime.Version()}
-	select {
-	case turn <- struct{}{}:
-		defer func() { <-turn }()
-		restore, err := host.Prepare()
-		if err != nil {
-			return nil, err
-		}
-		defer restore()
-		c.witness = callWitness()
-		defer c.witness.dismiss()
-		defer c.collector.restore()
-		defer addBallast()()
-		c.explore()
-	case <-ctx.Done():
-		c.interrupted()
+	defer c.Close()
+	c.Explore(steps)
+	return c.Conclude()
+}
+
+// Open begins a campaign, once no other is under way in this process. It has to be closed.
+func Open(ctx context.Context, options Options) (*Campaign, error) {
+	l, err := lab.Open(ctx, options.Setup)
+	if err != nil {
+		return nil, err
 	}
-	if c.err != nil {
-		return nil, c.err
-	}
-	c.report.Conclude()
-	return c.report, nil
+	c := &Campaign{Options: options, Lab: l}
+	c.Reset()
+	return c, nil
+}
+
+// Close lets the next campaign begin.
+func (c *Campaign) Close() { c.Lab.Close() }
+
+// Reset forgets what has been seen, and begins a new report.
+func (c *Campaign) Reset() {
+	c.Report = &reports.Report{Version: reports.Version, Seed: c.Seed, Mode: mode(), GoVersion: goruntime.Version()}
+	c.Lab.Seed, c.stopped, c.err = c.Seed, false, nil
 }
 
 func mode() string {
@@ -87,89 +99,132 @@ func mode() string {
 	return "standard"
 }
 
-func (c *Campaign) explore() {
+// Explore adds the runs of some steps to the report: the undisturbed ones, and one for each seed.
+func (c *Campaign) Explore(steps []*step.Step) {
 	if c.Replay != nil {
-		c.replay()
+		c.replay(steps)
 		return
 	}
-	for _, fault := range c.Faults {
-		c.report.Explored.AddFault(reports.FaultCount{Name: string(fault)})
+	for _, name := range c.Faults {
+		c.Report.Explored.AddFault(reports.FaultCount{Name: string(name)})
 	}
-	base := c.takeBaseline(c.Steps)
-	for i := range c.Runs {
-		if c.halted || c.FailFast && len(c.report.Findings) > 0 {
-			break
-		}
-		seed := c.Seed + uint64(i)
-		if c.Progress != nil {
-			c.Progress(seed, i, len(c.report.Findings))
-		}
-		c.runSeed(seed, base)
-	}
+	base := c.Begin(steps)
+	c.Follow(&search.Seeds{Steps: steps, Draw: plan.Draw{Faults: c.Faults, Survey: schedule.SurveyOf(base.Runs[0].Points)}, From: c.Seed, Left: c.Runs})
 }
 
-// takeBaseline makes the undisturbed runs, and reports what they show.
-func (c *Campaign) takeBaseline(steps []*step.Step) *baseline {
-	base := c.baseline(steps)
-	c.report.Explored.Undisturbed = len(base.trials)
-	for _, t := range base.trials {
-		c.take(t)
-		if t.Unfinished != nil {
-			c.halted = true
-		}
+// Begin makes the undisturbed runs of some steps, and reports what they show.
+func (c *Campaign) Begin(steps []*step.Step) *check.Baseline {
+	c.Lab.Seed = c.Seed
+	base := c.Lab.Begin(plan.Of(steps, c.Seed))
+	c.Report.Explored.Undisturbed += len(base.Runs)
+	if warning := check.OutOfReach(base.Runs[0]); warning != nil && slices.ContainsFunc(c.Faults, func(t schedule.Type) bool { return t != schedule.Lag }) {
+		base.Runs[0].Add(warning, c.Setup.Rules)
+	}
+	for _, o := range base.Runs {
+		c.Take(o)
+		c.stopped = c.stopped || o.Unfinished != nil
+	}
+	for _, o := range c.Lab.Cuts(base) {
+		c.Take(o)
 	}
 	return base
 }
 
-func (c *Campaign) runSeed(seed uint64, base *baseline) {
-	p := plan{steps: c.Steps, seed: seed, timing: schedule.TimingOf(seed), drawn: true, actions: c.AfterRun != nil}
-	t := c.try(p, base)
-	if t == nil {
-		return
+// Follow tries the plans of each strategy in turn, until the campaign is done.
+func (c *Campaign) Follow(strategies ...search.Strategy) {
+	for _, strategy := range strategies {
+		for !c.Done() {
+			p, ok := strategy.Next()
+			if !ok {
+				break
+			}
+			strategy.Learn(c.Try(p))
+		}
 	}
-	c.count(t, base)
+}
+
+// Done reports whether no further run is to be made.
+func (c *Campaign) Done() bool {
+	return c.stopped || c.Lab.Halted() != nil || c.FailFast && len(c.Report.Findings) > 0
+}
+
+// Try makes a run that counts, and puts what it shows into the report.
+func (c *Campaign) Try(p plan.Plan) *check.Outcome {
+	if c.Progress != nil {
+		c.Progress(p.Seed, c.Report.Runs, len(c.Report.Findings))
+	}
+	p.Record.Actions = c.AfterRun != nil
+	o := c.Lab.Try(p)
+	if c.Lab.Halted() != nil {
+		return o
+	}
+	c.Count(o)
 	if c.AfterRun != nil {
-		c.AfterRun(seed, t.Actions)
+		c.AfterRun(p.Seed, o.Actions)
 	}
 	if c.SelfCheck {
-		c.selfCheck(t)
+		c.selfCheck(o)
 	}
-	c.take(t)
+	c.Take(o)
+	return o
 }
 
-// take puts what a run showed into the report.
-func (c *Campaign) take(t *trial) {
-	for _, why := range t.Unhooked {
-		c.note(why + ", so its reconciles are seen only through its requests.")
+// Take puts a run's failure, questions and warnings into the report.
+func (c *Campaign) Take(o *check.Outcome) {
+	for _, why := range o.Unhooked {
+		c.Note(why + ", so its reconciles are seen only through its requests.")
 	}
-	c.warn(t)
-	switch {
-	case t.Err != nil:
-		c.halted, c.err = true, t.Err
-	case t.Unfinished != nil:
-		c.unfinished(reports.Finding{Check: "budget", Message: t.Unfinished.Error(), Seed: c.seedOf(t), Count: t.weight(), Undisturbed: t.plan.undisturbed})
-	case t.Failure != nil:
-		c.fail(t)
+	for _, warning := range o.Warnings {
+		c.warn(o, warning)
 	}
-}
-
-// seedOf returns the seed that repeats a run. Every campaign makes the undisturbed ones.
-func (c *Campaign) seedOf(t *trial) uint64 {
-	if t.plan.undisturbed {
-		return c.Seed
+	for _, question := range o.Questions {
+		c.Add(question)
 	}
-	return t.plan.seed
+	switch escape := (*world.Escape)(nil); {
+	case errors.As(o.Err, &escape):
+		c.stopped, c.err = true, &Escape{escape, c.Lab.SeedOf(o.Plan)}
+	case o.Err != nil:
+		c.stopped, c.err = true, o.Err
+	case o.Unfinished != nil && c.Lab.Halted() == nil:
+		c.unfinished(reports.Finding{
+			Check: "budget", Message: o.Unfinished.Error(), Seed: c.Lab.SeedOf(o.Plan), Count: weight(o), Undisturbed: o.Plan.Undisturbed,
+		})
+	case o.Failure != nil:
+		c.Add(o.Failure)
+	}
 }
 
 func (c *Campaign) unfinished(f reports.Finding) {
-	c.report.Unfinished = append(c.report.Unfinished, f)
-	c.halted = c.halted || len(c.report.Unfinished) >= maxUnfinished
+	c.Report.Unfinished = append(c.Report.Unfinished, f)
+	c.stopped = c.stopped || len(c.Report.Unfinished) >= maxUnfinished
 }
 
-func (c *Campaign) interrupted() {
-	c.unfinished(reports.Finding{
-		Check: "interrupted", Seed: c.Seed + uint64(c.report.Runs),
-		Message: fmt.Sprintf("the campaign was stopped after %d of %d runs", c.report.Runs, c.Runs),
-	})
-	c.halted = true
+// Err returns what is wrong with the configuration or a step, if that has ended the campaign.
+func (c *Campaign) Err() error { return c.err }
+
+// Conclude returns the report, or else what is wrong with the configuration or a step.
+func (c *Campaign) Conclude() (*reports.Report, error) {
+	if c.err != nil {
+		return nil, c.err
+	}
+	for _, note := range c.Lab.Notes {
+		c.Note(note)
+	}
+	if last := c.Lab.Halted(); last != nil {
+		c.unfinished(c.halt(last))
+	}
+	c.Report.Conclude()
+	return c.Report, nil
+}
+
+func (c *Campaign) halt(last *check.Outcome) reports.Finding {
+	if hang := (*bubble.Hang)(nil); errors.As(last.Unfinished, &hang) {
+		return reports.Finding{
+			Check: "watchdog", Seed: c.Lab.SeedOf(last.Plan), Undisturbed: last.Plan.Undisturbed, Message: hang.Error(), Stack: hang.Goroutine.Trimmed(),
+		}
+	}
+	return reports.Finding{
+		Check: "interrupted", Seed: c.Seed + uint64(c.Report.Runs),
+		Message: fmt.Sprintf("the campaign was stopped after %d of %d runs", c.Report.Runs, c.Runs),
+	}
 }

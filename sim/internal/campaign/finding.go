@@ -5,111 +5,63 @@ import (
 
 	"github.com/reconsim/reconsim/internal/exact/seeded"
 	"github.com/reconsim/reconsim/reports"
-	"github.com/reconsim/reconsim/sim/internal/checks"
-	"github.com/reconsim/reconsim/sim/internal/schedule"
-	"github.com/reconsim/reconsim/sim/internal/story"
+	"github.com/reconsim/reconsim/sim/internal/check"
+	"github.com/reconsim/reconsim/sim/internal/search"
 	"github.com/reconsim/reconsim/sim/internal/trace"
 )
 
-const (
-	// replays is how often a failing run is made again before it is called
-	// repeatable. One that depends on the order of a small map agrees by chance half the time.
-	replays = 6
-	// retellings is how often a shrunk run is tried with its logs on.
-	retellings = 5
-)
+// replays is how often a failing run is made again before it is called repeatable.
+// One that depends on the order of a small map agrees by chance half the time.
+const replays = 6
 
-func (c *Campaign) fail(t *trial) {
-	key := t.Failure.Key()
-	if seen(c.report.Findings, key, t) {
+// Add puts a finding or a question into the report, shrunk and told. If the report has
+// one like it, that is only counted.
+func (c *Campaign) Add(f *check.Failure) {
+	list := &c.Report.Findings
+	if f.Question {
+		list = &c.Report.Questions
+	}
+	if seen(*list, f.Key(), f.Run) {
 		return
 	}
-	f := reports.Finding{Key: key, Seed: c.seedOf(t), Count: t.weight(), Undisturbed: t.plan.undisturbed}
+	found := reports.Finding{Key: f.Key(), Seed: c.Lab.SeedOf(f.Run.Plan), Count: weight(f.Run), Undisturbed: f.Run.Plan.Undisturbed}
 	if !c.Terse {
-		f.FirstDifference = c.firstDifference(t, replays)
-		f.Repeatable = f.FirstDifference == "" && !c.halted
+		found.FirstDifference = c.firstDifference(f.Run, replays)
+		found.Repeatable = found.FirstDifference == "" && c.Lab.Halted() == nil
 		if c.Replay == nil {
-			t = c.shrink(t)
+			f = search.Shrink(c.Lab, f)
 		}
-		t = c.retell(t)
-		c.tell(&f, t)
+		f = c.Retell(f)
 	}
-	f.Check, f.Message, f.Diff, f.Stack = string(t.Failure.Check), t.Failure.Message, t.Failure.Diff, t.Failure.Stack
-	story.Redact(&f, t.History)
-	if f.Replay != nil {
-		f.Replay.Check, f.Replay.Message = f.Check, f.Message
-	}
-	c.report.Findings = append(c.report.Findings, f)
-}
-
-// baselineOf returns what a run is compared with.
-func (c *Campaign) baselineOf(p plan) *baseline {
-	if p.undisturbed {
-		return nil
-	}
-	return c.baseline(p.steps)
+	c.Tell(&found, f)
+	*list = append(*list, found)
 }
 
 // firstDifference makes a run again, and says where it first went another way.
-func (c *Campaign) firstDifference(t *trial, times int) string {
+func (c *Campaign) firstDifference(o *check.Outcome, times int) string {
 	if seeded.Active() {
 		times = 1
 	}
 	for range times {
-		again := c.try(t.plan, c.baselineOf(t.plan))
-		if again == nil {
+		again := c.Lab.Compare(o.Plan)
+		if c.Lab.Halted() != nil {
 			break
 		}
-		if difference := trace.FirstDifference(t.Trace, again.Trace); difference != "" {
+		if difference := trace.FirstDifference(o.Trace, again.Trace); difference != "" {
 			return difference
 		}
-		if (again.Failure == nil) != (t.Failure == nil) {
+		if failed := o.Failure != nil && o.Failure.Run == o; failed != (again.Failure != nil) {
 			return "the moves were the same, but only one run failed; the operator may write what depends on map order, or on state that BeforeRun does not reset"
 		}
 	}
 	return ""
 }
 
-func (c *Campaign) selfCheck(t *trial) {
-	if difference := c.firstDifference(t, 1); difference != "" && !seen(c.report.Unfinished, "self-check", t) {
-		c.report.Unfinished = append(c.report.Unfinished, reports.Finding{
-			Check: "self-check", Key: "self-check", Seed: t.plan.seed, Count: 1, FirstDifference: difference,
-			Message: fmt.Sprintf("two runs of seed %d differ: %s", t.plan.seed, difference),
+func (c *Campaign) selfCheck(o *check.Outcome) {
+	if difference := c.firstDifference(o, 1); difference != "" && !seen(c.Report.Unfinished, "self-check", o) {
+		c.Report.Unfinished = append(c.Report.Unfinished, reports.Finding{
+			Check: "self-check", Key: "self-check", Seed: o.Plan.Seed, Count: 1, FirstDifference: difference,
+			Message: fmt.Sprintf("two runs of seed %d differ: %s", o.Plan.Seed, difference),
 		})
 	}
-}
-
-// retell makes a failing run again with its logs and reads recorded, if it can.
-func (c *Campaign) retell(t *trial) *trial {
-	p := t.script()
-	p.verbose = true
-	for range retellings {
-		if again := c.try(p, c.baselineOf(p)); again != nil && again.Failure != nil && again.Failure.Key() == t.Failure.Key() {
-			return again
-		}
-	}
-	return t
-}
-
-func (c *Campaign) tell(f *reports.Finding, t *trial) {
-	told := trace.UpTo(t.Trace, t.Failure.Version)
-	if t.Failure.Check == checks.Divergence && t.Outcome != nil {
-		told = t.Trace[:t.Outcome.EndsAt] // The probes come after the end state.
-	}
-	f.Story = story.Tell(told, t.Failure.Object)
-	f.Timeline = story.Timeline(t.Trace)
-	f.Series = story.Series(t.History)
-	f.Replay = c.stored(t)
-	f.Faults = t.faults()
-}
-
-// faults counts those that struck. A burst is one fault.
-func (t *trial) faults() int {
-	struck := map[schedule.Departure]bool{}
-	for _, e := range t.Trace {
-		if d := e.Departure; d != nil {
-			struck[schedule.Departure{Type: d.Type, At: d.At, Nth: d.Nth}] = true
-		}
-	}
-	return len(struck)
 }

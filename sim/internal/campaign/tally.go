@@ -4,36 +4,35 @@ import (
 	"slices"
 
 	"github.com/reconsim/reconsim/reports"
-	"github.com/reconsim/reconsim/sim/internal/schedule"
+	"github.com/reconsim/reconsim/sim/internal/check"
+	"github.com/reconsim/reconsim/sim/internal/fault"
 	"github.com/reconsim/reconsim/sim/internal/story"
 	"github.com/reconsim/reconsim/sim/internal/trace"
 )
 
-// count adds a seeded run to what was explored.
-func (c *Campaign) count(t *trial, base *baseline) {
-	r, explored := c.report, &c.report.Explored
-	order, whole := trace.Hashes(t.Trace)
+// Count adds a run to what was explored.
+func (c *Campaign) Count(o *check.Outcome) {
+	r, explored := c.Report, &c.Report.Explored
+	order, whole := trace.Hashes(o.Trace)
 	r.Runs++
-	r.Digest = reports.AddDigest(r.Digest, t.plan.seed, whole)
+	r.Digest = reports.AddDigest(r.Digest, o.Plan.Seed, whole)
 	explored.Schedules.Add(order)
-	if t.Outcome != nil {
-		explored.Converge.Add(t.Converge)
-		if base.yardstick != nil {
-			explored.EndStates.Add(base.yardstick.Hash(t.Outcome))
+	if o.End != nil && (o.Failure == nil || o.Failure.Compared) {
+		explored.Converge.Add(o.Converge)
+		if y := c.Lab.Baseline(o.Plan).Yardstick; y != nil {
+			explored.EndStates.Add(y.Hash(o))
 		}
 	}
-	for _, fault := range append(schedule.Faults(), schedule.Reactor) {
-		count := reports.FaultCount{Name: string(fault), Fired: t.Fired[fault]}
-		if slices.Contains(t.enabled, fault) || count.Fired > 0 {
-			count.Enabled = 1
-			explored.AddFault(count)
+	for _, name := range fault.Departures() {
+		if fired := o.Fired[name]; fired > 0 || slices.Contains(o.Enabled, name) {
+			explored.AddFault(reports.FaultCount{Name: string(name), Enabled: 1, Fired: fired})
 		}
 	}
-	c.countMoves(t.Trace)
+	c.countMoves(o.Trace)
 }
 
 func (c *Campaign) countMoves(entries []*trace.Entry) {
-	explored := &c.report.Explored
+	explored := &c.Report.Explored
 	for _, e := range entries {
 		if e.IsMove() {
 			explored.Moves++
@@ -48,40 +47,37 @@ func (c *Campaign) countMoves(entries []*trace.Entry) {
 }
 
 // seen counts a finding that the list already has, and reports whether it has.
-func seen(findings []reports.Finding, key string, t *trial) bool {
+func seen(findings []reports.Finding, key string, o *check.Outcome) bool {
 	i := slices.IndexFunc(findings, func(f reports.Finding) bool { return f.Key == key })
 	if i >= 0 {
-		findings[i].Count += t.weight()
+		findings[i].Count += weight(o)
 	}
 	return i >= 0
 }
 
 // weight is what a run adds to a finding's count, which is of seeded runs.
-func (t *trial) weight() int {
-	if t.plan.undisturbed {
+func weight(o *check.Outcome) int {
+	if o.Plan.Undisturbed {
 		return 0
 	}
 	return 1
 }
 
-func (c *Campaign) warn(t *trial) {
-	counted := map[string]bool{}
-	for _, w := range t.Warnings {
-		key := w.Key()
-		if !counted[key] && !seen(c.report.Warnings, key, t) {
-			warning := reports.Finding{
-				Check: string(w.Check), Message: w.Message, Key: key, Diff: w.Diff,
-				Seed: c.seedOf(t), Count: t.weight(), Undisturbed: t.plan.undisturbed,
-			}
-			story.Redact(&warning, t.History)
-			c.report.Warnings = append(c.report.Warnings, warning)
-		}
-		counted[key] = true
+func (c *Campaign) warn(o *check.Outcome, w *check.Failure) {
+	if seen(c.Report.Warnings, w.Key(), o) {
+		return
 	}
+	warning := reports.Finding{
+		Check: string(w.Check), Message: w.Message, Key: w.Key(), Diff: w.Diff,
+		Seed: c.Lab.SeedOf(o.Plan), Count: weight(o), Undisturbed: o.Plan.Undisturbed,
+	}
+	story.Redact(&warning, o.History)
+	c.Report.Warnings = append(c.Report.Warnings, warning)
 }
 
-func (c *Campaign) note(text string) {
-	if !slices.Contains(c.report.Notes, text) {
-		c.report.Notes = append(c.report.Notes, text)
+// Note adds a sentence to the report, once.
+func (c *Campaign) Note(text string) {
+	if !slices.Contains(c.Report.Notes, text) {
+		c.Report.Notes = append(c.Report.Notes, text)
 	}
 }

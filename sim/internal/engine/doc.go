@@ -1,12 +1,8 @@
-// Package engine makes one run: it is the scheduler.
+// Package engine makes one run of a plan.
 //
-// A run lives in a bubble, where time is virtual. Everything that an operator
-// asks of the world parks as a move: a request, the start of a reconcile. So do
-// watch events, handlers' notifications and the built-in controllers' work. The
-// scheduler waits until every goroutine is idle, admits the new moves in an order
-// that depends only on what they are, asks the schedule for departures, and makes
-// the first move that is not held. When there is none, time jumps.
-//
-// All the state of a run belongs to the scheduler's goroutine. Others reach it
-// only by posting to its inbox.
+// It only puts the parts together. The loop makes the moves of a world, an injector
+// carries out the schedule's departures, a tracker says when the cluster is at rest,
+// and the checks are shown what happens. What is the engine's own is the user's side:
+// each kind of step is a file here and a line in the list in verbs.go. After the
+// last step it runs the operators' timers, takes the end state, and makes the probes.
 package engine

@@ -3,191 +3,116 @@ package engine
 import (
 	"context"
 	"errors"
-	"runtime/debug"
-	"sync"
-	"sync/atomic"
-	"testing/synctest"
 	"time"
 
-	"sigs.k8s.io/controller-runtime/pkg/client"
-
 	"github.com/reconsim/reconsim/internal/exact/seeded"
-	"github.com/reconsim/reconsim/sim/internal/apiserver"
 	"github.com/reconsim/reconsim/sim/internal/bubble"
-	"github.com/reconsim/reconsim/sim/internal/builtin"
-	"github.com/reconsim/reconsim/sim/internal/checks"
+	"github.com/reconsim/reconsim/sim/internal/check"
+	"github.com/reconsim/reconsim/sim/internal/fault"
 	"github.com/reconsim/reconsim/sim/internal/host"
+	"github.com/reconsim/reconsim/sim/internal/plan"
+	"github.com/reconsim/reconsim/sim/internal/rest"
 	"github.com/reconsim/reconsim/sim/internal/schedule"
-	"github.com/reconsim/reconsim/sim/internal/state"
-	"github.com/reconsim/reconsim/sim/internal/trace"
-	"github.com/reconsim/reconsim/sim/internal/truth"
+	"github.com/reconsim/reconsim/sim/internal/world"
 )
-
-// epoch is the earliest that a run begins. A bubble's clock starts in 2000, when
-// no certificate is valid yet.
-var epoch = time.Date(2027, time.January, 1, 0, 0, 0, 0, time.UTC)
-
-const (
-	// startSpread is how far apart runs begin, so that dates differ among them.
-	startSpread = 30 * 24 * time.Hour
-	// shutdownTime outlasts a manager's graceful shutdown.
-	shutdownTime = 35 * time.Second
-)
-
-// underWay is the run that the process is making.
-var underWay atomic.Pointer[run]
 
 type run struct {
-	Spec
-	Result
-	over bool
+	*world.World
+	setup   *Setup
+	plan    plan.Plan
+	faults  *fault.Injector
+	checks  check.Suite
+	view    check.View
+	outcome *check.Outcome
+	user    user
 
-	// outer is the campaign's context, whose channel nothing here may wait on.
-	outer  context.Context
-	ctx    context.Context
-	abort  context.CancelFunc
-	bubble *bubble.Bubble
-	began  time.Time
-
-	server *apiserver.Server
-	truth  *truth.Reader
-	host   *host.Host
-	actors []*actor
-	timers *builtin.Set
-	// syncing is set while a built-in controller is at work. They share a cache, so the others wait.
-	syncing bool
-	user    client.Client
-	// doing is the Do step under way, and userCalls counts its requests that wait.
-	doing     *trace.Entry
-	userCalls int
-
-	inbox
-	queue
-	operators []*operator
-	processes map[*host.Process]*process
-	placed    []*placed
-	activity
-
-	ledger  state.Ledger
-	outcome checks.Outcome
-	// conditions makes the user's conditions run one at a time, and judging is set meanwhile.
-	conditions sync.Mutex
-	judging    atomic.Bool
+	// campaign is the campaign's context, whose channel nothing here may wait on.
+	campaign context.Context
+	bubble   *bubble.Bubble
+	abort    context.CancelFunc
 }
 
-// Run makes one run. The caller has called host.Prepare, and makes no other run meanwhile.
-func Run(ctx context.Context, spec Spec) *Result {
+// Run makes one run. yardstick may be nil. If the run hangs, the outcome is
+// unfinished with a *bubble.Hang. The caller has called host.Prepare, and makes no
+// other run meanwhile.
+func Run(ctx context.Context, setup *Setup, p plan.Plan, yardstick *check.Yardstick) *check.Outcome {
 	defer seeded.Begin()()
-	r := &run{Spec: spec, outer: ctx, processes: map[*host.Process]*process{}}
-	r.host = &host.Host{Scheduler: hooks{r}, Scheme: r.Scheme, Mapper: r.Mapper, Seed: r.Seed, Verbose: r.Verbose, Unthrottled: r.Inline}
-	defer r.host.Enter()()
-	defer underWay.Store(nil)
+	r, leave := newRun(ctx, setup, p, yardstick)
+	defer leave()
 	if hang := bubble.Run(ctx.Done(), r.live, func() { r.abort() }); hang != nil {
-		return &Result{Hang: hang}
+		return &check.Outcome{Plan: p, Unfinished: hang}
 	}
-	if r.Outcome == nil {
-		// Unless the run has ended for a reason, the bubble has deadlocked under the scheduler.
-		r.end(Result{Unfinished: errors.New("a condition, a reactor or BeforeRun blocks for ever; they must return without waiting for an operator")})
-	}
-	result := r.Result
-	result.History, result.Departures = r.ledger.History, r.Schedule.Made()
-	return &result
+	return r.finish()
+}
+
+func newRun(ctx context.Context, setup *Setup, p plan.Plan, yardstick *check.Yardstick) (r *run, leave func()) {
+	r = &run{setup: setup, plan: p, checks: setup.Suite(p.Off), outcome: &check.Outcome{Plan: p}, campaign: ctx, user: user{acted: -1}}
+	r.World, leave = world.New(&setup.Config,
+		world.Options{Seed: p.Seed, Latency: p.Timing.Latency, Inline: p.Inline, Verbose: p.Record.Verbose},
+		world.Hooks{
+			Idle: r.idle, Notice: r.notice, Stored: r.stored, Requested: r.requested,
+			Offered: func(m *world.Move) { r.faults.Offered(m) }, Gathered: func() bool { return r.faults.FirePlaced() },
+		})
+	r.view = check.View{Settings: &setup.Settings, Run: reader{r}, Ledger: &r.Ledger, Outcome: r.outcome, Yardstick: yardstick}
+	return r, leave
 }
 
 func (r *run) live(b *bubble.Bubble) {
 	seeded.Reseed(r.Seed)
 	host.Reseed(r.Seed)
-	if r.Begin.IsZero() {
-		r.Begin = epoch.Add(time.Duration(schedule.Hash(r.Seed, "start") % uint64(startSpread)))
+	time.Sleep(time.Until(r.plan.Begin))
+	r.bubble = b
+	r.build(scheduleOf(r.plan))
+	defer r.End(r.abort) // This also runs when the user's code has ended the scheduler's goroutine.
+	if r.setup.BeforeRun != nil {
+		r.Guard("BeforeRun or an external's Reset", r.setup.BeforeRun)
 	}
-	time.Sleep(time.Until(r.Begin))
-	r.bubble, r.began, r.wake = b, time.Now(), make(chan struct{}, 1)
-	r.ctx, r.abort = context.WithCancel(context.WithoutCancel(r.outer))
-	defer r.tearDown()
-	r.build()
-	if r.BeforeRun != nil {
-		r.guarded("BeforeRun or an external's Reset", r.BeforeRun)
-	}
-	underWay.Store(r)
-	for _, o := range r.operators {
-		r.start(o)
-	}
+	r.Pass(schedule.Point{Class: schedule.Setup, Name: schedule.AtSetup})
+	r.Start()
 	if r.makeSteps() {
 		r.conclude()
 	}
 }
 
-func (r *run) build() {
-	r.Fired = map[schedule.Type]int{}
-	r.loops.Ledger = &r.ledger
-	r.progress.Last, r.disturbed = r.began, r.began
-	for _, o := range r.World.Operators {
-		r.operators = append(r.operators, &operator{Operator: o})
-	}
-	r.server = apiserver.New(apiserver.Config{Definitions: r.Definitions, Seed: r.Seed, Policy: r.Policy, OnChange: r.onChange, Webhook: r.webhook})
-	r.truth = &truth.Reader{Server: r.server, Scheme: r.Scheme}
-	config := r.Builtins
-	config.Seed = r.Seed
-	r.timers = builtin.New(r.server, config)
-	for _, a := range r.timers.Actors() {
-		r.actors = append(r.actors, &actor{Actor: a})
-	}
-}
-
-// tearDown also runs when the user's code has ended the scheduler's goroutine.
-func (r *run) tearDown() {
-	r.drain()
-	r.over = true
-	for _, o := range r.operators {
-		if p := o.current.Load(); p != nil {
-			r.kill(p)
+func (r *run) build(s *schedule.Schedule) {
+	ctx, abort := context.WithCancel(context.WithoutCancel(r.campaign))
+	r.abort = abort
+	r.Build(ctx)
+	r.view.Rest, r.user.actedAt = r.Rest, r.Began
+	r.faults = fault.NewInjector(r.World, s, r.plan.Timing, r.setup.Reactors)
+	if r.plan.Record.Points {
+		r.faults.Visited = func(p schedule.Point, nth int) {
+			r.outcome.Points = append(r.outcome.Points, schedule.Visit{Point: p, Nth: nth, Step: r.user.acted, Since: time.Since(r.user.actedAt)})
 		}
 	}
-	r.abort()
-	time.Sleep(shutdownTime)
-	synctest.Wait()
 }
 
-// guarded calls the user's test code, and ends the run if that does not return.
-// It may be called on any goroutine.
-func (r *run) guarded(where string, f func()) {
-	returned := false
-	defer func() {
-		if value := recover(); !returned {
-			escape := &Escape{Where: where, Value: value, Stack: string(debug.Stack())}
-			r.post(func() { r.end(Result{Err: escape}) })
-		}
-	}()
-	f()
-	returned = true
+func scheduleOf(p plan.Plan) *schedule.Schedule {
+	if p.Draw == nil {
+		return schedule.Scripted(p.Departures, fault.Reactor)
+	}
+	return schedule.Seeded(p.Seed, fault.OddsOf(p.Draw.Faults), &p.Draw.Survey, time.Now)
 }
 
-// end stops the run, for the first reason that it is given.
-func (r *run) end(reason Result) {
-	if !r.over {
-		r.over = true
-		r.Failure, r.Err, r.Unfinished = reason.Failure, reason.Err, reason.Unfinished
+func (r *run) idle() {
+	r.bubble.Beat()
+	seeded.Reseed(schedule.Mix(r.Seed, uint64(r.Made())))
+	if r.Context().Err() != nil || r.Made()%16 == 0 && r.campaign.Err() != nil {
+		r.Stop(&rest.Unfinished{What: "the run was abandoned"})
 	}
 }
 
-// report takes the result of a check, which may be nil.
-func (r *run) report(f *checks.Failure) {
-	switch {
-	case f == nil || r.over || r.Rules.Hide(f):
-	case f.Warning:
-		r.Warnings = append(r.Warnings, f)
-	default:
-		r.end(Result{Failure: f})
+// finish completes the outcome. That holds no pointer into the run, which would keep its whole cluster alive.
+func (r *run) finish() *check.Outcome {
+	o, s := r.outcome, r.faults.Schedule
+	if unfinished := (*rest.Unfinished)(nil); errors.As(r.Err(), &unfinished) {
+		o.Unfinished = unfinished
+	} else if o.Err = r.Err(); !r.Over() {
+		// Nothing else lets the bubble deadlock under the scheduler.
+		o.Unfinished = errors.New("a condition, a reactor or BeforeRun blocks for ever; they must return without waiting for an operator")
 	}
-}
-
-// record adds an entry to the trace.
-func (r *run) record(e *trace.Entry) *trace.Entry {
-	e.At = time.Since(r.began)
-	r.Trace = append(r.Trace, e)
-	return e
-}
-
-func (r *run) note(actor, text string) {
-	r.current = r.record(&trace.Entry{Kind: trace.Note, Actor: actor, Name: actor + " " + text, Text: text})
+	o.Plan.Draw, o.Plan.Departures, o.Plan.Record = nil, s.Made(), plan.Record{}
+	o.Trace, o.History, o.Unhooked = r.Trace, r.Ledger.History, r.Unhooked
+	o.Enabled, o.Fired, o.Heartbeats = s.Enabled(), r.faults.Fired, r.Rest.Heartbeats()
+	return o
 }

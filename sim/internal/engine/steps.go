@@ -1,101 +1,102 @@
 package engine
 
 import (
+	"fmt"
 	"strconv"
+	"sync/atomic"
 	"time"
+
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/reconsim/reconsim/sim/internal/schedule"
 	"github.com/reconsim/reconsim/sim/internal/step"
 	"github.com/reconsim/reconsim/sim/internal/trace"
 )
 
-const (
-	// calm is how long nothing has to change before the plain schedule makes the next step.
-	calm = 2 * time.Second
-	// calmAtMost is how long a step waits for that.
-	calmAtMost = 2 * time.Minute
-)
+// user is the state of the user's side of a run.
+type user struct {
+	// previous is the last step, and paced the last that is not a placed fault.
+	previous, paced *step.Step
+	// acted is the index of the last step that acted, or -1, and actedAt when it did.
+	acted   int
+	actedAt time.Time
+	// departedAtRest is how many departures there had been at the last Settle.
+	departedAtRest int
+	// client serves the Do step under way, which is doing.
+	client client.Client
+	doing  atomic.Pointer[doing]
+}
 
 // makeSteps makes all the steps and the last Settle, and reports whether the run is still on.
 func (r *run) makeSteps() bool {
-	var previous *step.Step
-	for _, s := range r.Steps {
-		if !r.makeStep(s, previous) {
+	for _, s := range r.plan.Steps {
+		if r.outcome.Step = s; !r.makeStep(s) {
 			return false
 		}
-		previous = s
+		if r.user.previous = s; s.Verb != step.Place {
+			r.user.paced = s
+		}
 	}
-	return r.settle(&step.Step{Verb: step.Settle, Index: -1}, previous)
+	return r.makeStep(&step.Step{Verb: step.Settle, Index: -1})
 }
 
-func (r *run) makeStep(s, previous *step.Step) bool {
-	switch {
-	case s.Settles():
-		return r.settle(s, previous)
-	case s.Verb == step.Advance:
-		return r.advance(s)
-	case s.Verb == step.Place:
-		if !r.Undisturbed {
-			r.place(s)
-		}
-		return true
+func (r *run) makeStep(s *step.Step) bool {
+	v, ok := verbOf(s.Verb)
+	if !ok {
+		panic(fmt.Sprintf("%s has a verb that is not in the list", s.Title()))
 	}
-	if !r.awaitTurn(s, previous) || !r.act(s) {
+	if !s.Acts() {
+		return v.make(r, s)
+	}
+	if !r.awaitTurn(s) || !v.make(r, s) {
 		return false
 	}
-	r.stepped, r.slow = time.Now(), slowUpdates{}
-	r.disturb(r.stepped)
-	r.Schedule.Stepped()
+	r.acted(s)
 	return true
 }
 
-func (r *run) recordStep(s *step.Step) *trace.Entry {
-	r.current = r.record(&trace.Entry{Kind: trace.Step, Name: "step " + strconv.Itoa(s.Index), Actor: "user", Lane: "user", Step: s})
-	return r.current
+// acted gives the operators new work, and lets faults resume.
+func (r *run) acted(s *step.Step) {
+	r.user.acted, r.user.actedAt = s.Index, time.Now()
+	r.Rest.Disturb(time.Now())
+	r.faults.Stepped()
 }
 
-func (r *run) advance(s *step.Step) bool {
-	r.recordStep(s)
-	r.advanced += s.For
-	return r.wait(time.Now().Add(s.For))
+func (r *run) record(s *step.Step) *trace.Entry {
+	v, _ := verbOf(s.Verb)
+	return r.Begin(&trace.Entry{Kind: trace.Step, Name: "step " + strconv.Itoa(s.Index), Actor: "user", Lane: "user", Step: s, Tell: v.tell})
 }
 
-// wait lets the operators work until then.
-func (r *run) wait(end time.Time) bool {
-	return r.until(func(now time.Time, idle bool) (bool, time.Time) {
-		return now.After(end) || now.Equal(end) && idle, end
-	})
-}
-
-// awaitTurn waits for the moment at which a step that acts is made. After a
-// Settle, an Advance or a placed fault, that is at once.
-func (r *run) awaitTurn(s, previous *step.Step) bool {
-	follows := previous == nil || !previous.Settles() && previous.Verb != step.Advance && previous.Verb != step.Place
-	if r.Timing.Pace == schedule.AtRest && (previous == nil || !previous.Settles()) && !r.rest(r.Quiet) {
+// awaitTurn waits for the moment at which a step that acts is made. After a Settle,
+// an Advance or a placed fault, that is at once.
+func (r *run) awaitTurn(s *step.Step) bool {
+	follows := func(last *step.Step) bool { return last == nil || last.Acts() }
+	if r.plan.Timing.Pace == schedule.AtRest && follows(r.user.paced) && !r.rest(r.Quiet) {
 		return false
 	}
-	r.stepWaits = follows && r.Timing.Pace == schedule.WhenCalm
-	defer func() { r.stepWaits = false }()
-	turn := r.interlude(schedule.Turn, "before step "+strconv.Itoa(s.Index+1))
-	if !r.stepWaits {
-		return r.collect()
+	r.faults.StepWaits = r.plan.Timing.Pace == schedule.WhenCalm && follows(r.user.previous)
+	defer func() { r.faults.StepWaits = false }()
+	if !r.Collect() {
+		return false
 	}
-	began := time.Now()
-	return r.until(func(now time.Time, idle bool) (bool, time.Time) {
-		due := later(later(r.progress.Last, began).Add(calm), turn.afterTime)
-		overdue := now.Sub(later(began, turn.afterTime)) > calmAtMost
-		return !r.stepWaits || idle && !now.Before(due) || overdue, due
+	calm := r.Rest.Calm(r.Pass(schedule.Point{Class: schedule.Turn, Name: schedule.BeforeStep(s.Index)}))
+	return r.Until(func(now time.Time, idle bool) (bool, time.Time) {
+		if !r.faults.StepWaits {
+			return true, now
+		}
+		return calm(now, idle)
 	})
 }
 
-// interlude is a point between the operators' moves, at which faults strike at once.
-func (r *run) interlude(class schedule.Class, name string) *move {
-	m := &move{}
-	if r.collect() {
-		r.decide(m, schedule.Point{Class: class, Name: name})
+// rest waits for rest, and reports whether the run is still on.
+func (r *run) rest(quiet time.Duration) bool { return r.Until(r.Rest.AtRest(quiet)) }
+
+// linger waits until there has been no progress for that long, and reports whether the run is still on.
+func (r *run) linger(d time.Duration) bool {
+	for goal := range r.Rest.Patiently(d) {
+		if !r.Until(goal) {
+			return false
+		}
 	}
-	for _, d := range m.strikes {
-		r.strike(m, d)
-	}
-	return m
+	return true
 }

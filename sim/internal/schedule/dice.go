@@ -22,33 +22,40 @@ func Hash(seed uint64, text string) uint64 {
 	return Mix(seed, h)
 }
 
-// dice are a short stream of random numbers. Each point gets its own, so that
+// Dice are a short stream of random numbers. Each point gets its own, so that
 // what is drawn at one point does not shift what is drawn at the others.
-type dice uint64
+type Dice uint64
 
-func (d *dice) next() uint64 {
-	*d = dice(Mix(uint64(*d), 1))
+func (d *Dice) next() uint64 {
+	*d = Dice(Mix(uint64(*d), 1))
 	return uint64(*d)
 }
 
-func (d *dice) below(n int) int { return int(d.next() % uint64(n)) }
+// Below draws a number from 0 to n-1.
+func (d *Dice) Below(n int) int { return int(d.next() % uint64(n)) }
 
-func (d *dice) fraction() float64 { return float64(d.next()>>11) / (1 << 53) }
+func (d *Dice) fraction() float64 { return float64(d.next()>>11) / (1 << 53) }
 
-func (d *dice) chance(p float64) bool { return p > 0 && d.fraction() < p }
+// Chance is true with the probability p.
+func (d *Dice) Chance(p float64) bool { return p > 0 && d.fraction() < p }
 
-func (d *dice) either(a, b string) string {
-	if d.chance(0.5) {
+// Either draws one of two.
+func (d *Dice) Either(a, b string) string {
+	if d.Chance(0.5) {
 		return a
 	}
 	return b
 }
 
+// OneOf draws one of several.
+func (d *Dice) OneOf(choices ...string) string { return choices[d.Below(len(choices))] }
+
 // scale is spread evenly over the orders of magnitude between its bounds.
-func (d *dice) scale(low, high float64) float64 {
+func (d *Dice) scale(low, high float64) float64 {
 	return low * math.Pow(high/low, d.fraction())
 }
 
-func (d *dice) duration(low, high time.Duration) time.Duration {
+// Duration is spread evenly over the orders of magnitude between its bounds.
+func (d *Dice) Duration(low, high time.Duration) time.Duration {
 	return time.Duration(d.scale(float64(low), float64(high))).Round(10 * time.Millisecond)
 }

@@ -8,6 +8,8 @@
 // A run is therefore its steps and a list of [Departure] values. [Seeded] draws
 // that list from a seed, and [Scripted] follows a given one. That is how runs are
 // replayed and shrunk: a departure still finds its point when others are gone.
+// The names of points are part of the format of replay files.
 //
-// The package knows nothing of Kubernetes, and does not carry departures out.
+// The package knows nothing of Kubernetes, knows a fault only by its [Odds], and
+// does not carry departures out.
 package schedule

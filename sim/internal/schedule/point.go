@@ -18,9 +18,10 @@ const (
 	Update                         // the write replaces or patches an object
 	Builtin                        // a built-in controller has work
 	Turn                           // it is the user's turn to make a step
-	Idle                           // nothing has changed for a moment
+	Idle                           // nothing has changed for a moment, and a Settle is next
 	Restart                        // the operator starts anew
 	Echo                           // the event tells of its watcher's own write
+	Setup                          // the run has yet to begin
 )
 
 // Has reports whether c has any of the traits.
@@ -33,31 +34,30 @@ type Point struct {
 	Lane string
 	// Name is the same for the same move in another run.
 	Name string
-	// Shape is a write's name less what tells objects of one kind apart.
+	// Shape is a request's name less what tells objects of one kind apart.
 	Shape string
+	// Kind is that of the object which a request or an event is about.
+	Kind string
 	// StepWaits is set if the user's next step could be made now.
 	StepWaits bool
 }
 
+// AtSetup names the one point of the class Setup. What departs there belongs to
+// the cluster, so the runs that a run is compared with have it too.
+const AtSetup = "setup"
+
+// BeforeStep names the point at which it is the turn of the step with this index.
+func BeforeStep(index int) string { return "before step " + strconv.Itoa(index+1) }
+
 // IdleAfter names the point at which the work on the step with this index is done, if a Settle follows.
 func IdleAfter(index int) string { return "idle after step " + strconv.Itoa(index+1) }
 
-// A Departure is one way in which a run leaves the plain schedule.
-type Departure struct {
-	Type Type
-	// At and Nth name the point: the Nth with that name, from 0.
-	At  string
+// A Visit is a point that a run came to.
+type Visit struct {
+	Point
+	// Nth counts the earlier points of the same name.
 	Nth int
-	// Moves is how many others may go first, how many requests fail in a row, or
-	// how many changes a stale replica lacks.
-	Moves int
-	// For is the virtual time that the departure lasts.
-	For     time.Duration
-	Variant string
-	// Target is what a fault hits if that is not the point itself. It is empty
-	// until the run has picked it.
-	Target string
+	// Step is the index of the last step that acted, or -1, and Since the time since then.
+	Step  int
+	Since time.Duration
 }
-
-// UntilIdle is the Departure.Moves that lets all other moves go first, unless they feed themselves.
-const UntilIdle = 200

@@ -1,12 +1,15 @@
 package schedule
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+)
 
 // A profile is the character that a seed gives its run. Seeds differ in kind and
 // not only in luck: a run with restarts refreshes its caches, and one with every
 // fault at once seldom gets far enough to show a subtle bug.
 type profile struct {
-	// rates are the faults that strike at random, in the order of the table.
+	// rates are the faults that strike at random.
 	rates []rate
 	// echoLag is the chance that a reply overtakes the event of its own write.
 	echoLag float64
@@ -16,15 +19,15 @@ type profile struct {
 	starve float64
 	// blind is the share of lanes that hear of the operator's own writes only after the user's next step.
 	blind float64
-	// race is the chance that a step does not wait for calm.
+	// race is the chance that a step comes before the work on the last one is done.
 	race float64
-	// sweep, if it has a type, is the one fault of the run.
-	sweep   Type
+	// sweep, if set, is the one fault of the run.
+	sweep   *Odds
 	sweepAt place
 }
 
 type rate struct {
-	fault
+	Odds
 	// busy and resting are the chances at a point of work, and between steps.
 	busy, resting float64
 }
@@ -32,14 +35,14 @@ type rate struct {
 // sweepEvery is the share of seeds that place one fault at one write.
 const sweepEvery = 4
 
-func profileOf(seed uint64, allowed []Type, survey *Survey) profile {
-	d := dice(Hash(seed, "profile"))
+func profileOf(seed uint64, faults []Odds, survey *Survey) profile {
+	d := Dice(Hash(seed, "profile"))
 	p := profile{
-		echoLag: []float64{0, 0.3, 1}[d.below(3)],
-		delay:   []float64{0, 0.05, 0.3}[d.below(3)],
-		race:    []float64{0.3, 0.7, 1}[d.below(3)],
+		echoLag: []float64{0, 0.3, 1}[d.Below(3)],
+		delay:   []float64{0, 0.05, 0.3}[d.Below(3)],
+		race:    []float64{0.3, 0.7, 1}[d.Below(3)],
 	}
-	if seed%sweepEvery == 0 && p.planSweep(seed/sweepEvery, allowed, survey, &d) {
+	if seed%sweepEvery == 0 && p.planSweep(seed/sweepEvery, faults, survey, &d) {
 		p.delay, p.race = 0, p.race/4
 		return p
 	}
@@ -49,59 +52,54 @@ func profileOf(seed uint64, allowed []Type, survey *Survey) profile {
 	case style < 0.5:
 		p.blind, p.race = 0.5, p.race/4
 	}
-	p.planSwarm(allowed, survey, &d)
+	p.planSwarm(faults, survey, &d)
 	return p
 }
 
 // planSweep aims the n-th sweeping seed. Every other one walks through the
 // writes in order, and the rest favour rare ones.
-func (p *profile) planSweep(n uint64, allowed []Type, survey *Survey, d *dice) bool {
-	types := slices.DeleteFunc([]Type{Crash, APIError, LostReply, Conflict}, func(t Type) bool {
-		return !slices.Contains(allowed, t)
-	})
-	writes := uint64(len(survey.writes))
-	if len(types) == 0 || writes == 0 {
+func (p *profile) planSweep(n uint64, faults []Odds, survey *Survey, d *Dice) bool {
+	swept := slices.DeleteFunc(slices.Clone(faults), func(o Odds) bool { return o.Sweep == 0 })
+	slices.SortFunc(swept, func(a, b Odds) int { return a.Sweep - b.Sweep })
+	writes := uint64(len(survey.Writes))
+	if len(swept) == 0 || writes == 0 {
 		return false
 	}
 	if n%2 == 0 {
 		write, round := n/2%writes, n/2/writes
-		p.sweep, p.sweepAt = types[(write+round)%uint64(len(types))], survey.write(int(write))
+		p.sweep, p.sweepAt = &swept[(write+round)%uint64(len(swept))], survey.write(int(write))
 	} else {
-		p.sweep, p.sweepAt = types[d.below(len(types))], survey.rareWrite(d)
+		p.sweep, p.sweepAt = &swept[d.Below(len(swept))], survey.rareWrite(d)
 	}
 	return true
 }
 
-func (p *profile) planSwarm(allowed []Type, survey *Survey, d *dice) {
+// planSwarm switches a few of the faults on. Whoever asks for one that is off by
+// default wants to see it often, but if many are asked for they have to share.
+func (p *profile) planSwarm(faults []Odds, survey *Survey, d *Dice) {
 	share := d.scale(0.2, 0.7)
+	asked := float64(max(2, len(slices.DeleteFunc(slices.Clone(faults), func(o Odds) bool { return !o.OptIn }))))
 	on := map[Type]bool{Lag: true}
-	for _, f := range faults {
-		// Whoever asks for a fault that is off by default wants to see it often.
-		if slices.Contains(allowed, f.Type) && (d.chance(share) || f.optIn && d.chance(0.5)) {
-			on[f.Type] = true
+	for _, o := range faults {
+		if o.OptIn && (d.Chance(share*2/asked) || d.Chance(1/asked)) || !o.OptIn && d.Chance(share) {
+			on[o.Type], on[o.Needs] = true, true
 		}
 	}
-	on[Crash] = on[Crash] || on[StaleReplica] && slices.Contains(allowed, Crash)
-	for _, f := range faults {
-		if on[f.Type] {
-			p.rates = append(p.rates, rateOf(f, survey, d))
+	for _, o := range faults {
+		if on[o.Type] {
+			p.rates = append(p.rates, rateOf(o, survey, d))
 		}
 	}
 }
 
-func rateOf(f fault, survey *Survey, d *dice) rate {
-	expected := d.scale(0.7, 5)
-	switch f.Type {
-	case Lag:
-		expected *= 2
-	case Crash, Drift:
-		expected /= 2.5
-	case StaleReplica:
-		return rate{fault: f, busy: 0.8}
+func rateOf(o Odds, survey *Survey, d *Dice) rate {
+	expected := d.scale(0.7, 5) * cmp.Or(o.Weight, 1)
+	if o.Chance > 0 {
+		return rate{Odds: o, busy: o.Chance, resting: o.Chance}
 	}
 	return rate{
-		fault:   f,
-		busy:    min(0.4, expected/float64(survey.count(f.at))),
+		Odds:    o,
+		busy:    min(0.4, expected/float64(survey.count(o.At))),
 		resting: min(0.5, d.scale(0.4, 2)/float64(survey.count(Turn|Idle))),
 	}
 }

@@ -23,16 +23,24 @@ var points = rapid.SliceOfN(rapid.Custom(func(t *rapid.T) Point {
 	return Point{Class: class, Lane: fmt.Sprint(class), Name: name, Shape: fmt.Sprint(class), StepWaits: rapid.Bool().Draw(t, "waits")}
 }), 0, 200)
 
-func surveyOf(points []Point) *Survey {
-	survey := &Survey{}
-	for _, p := range points {
-		survey.Add(p)
+var (
+	lag    = Odds{Type: Lag, At: Event, Uncounted: true}
+	crash  = Odds{Type: "crash", At: Request | Start | Turn | Idle, Weight: 0.4, Sweep: 1}
+	faults = []Odds{
+		lag,
+		{Type: "conflict", At: Update, Sweep: 2},
+		crash,
+		{Type: "stale", OptIn: true, At: Restart, Chance: 0.8, Uncounted: true, Needs: "crash"},
 	}
-	return survey
-}
+)
 
-func seededOver(seed uint64, allowed []Type, points []Point) *Schedule {
-	return Seeded(seed, allowed, surveyOf(points), func() time.Time { return time.Unix(1, 0) })
+func seededOver(seed uint64, allowed []Odds, points []Point) *Schedule {
+	var visits []Visit
+	for _, p := range points {
+		visits = append(visits, Visit{Point: p})
+	}
+	survey := SurveyOf(visits)
+	return Seeded(seed, allowed, &survey, func() time.Time { return time.Unix(1, 0) })
 }
 
 func play(s *Schedule, points []Point) []Departure {
@@ -45,11 +53,11 @@ func play(s *Schedule, points []Point) []Departure {
 func TestASeedAndItsScriptMakeTheSameDepartures(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		seed, points := rapid.Uint64().Draw(t, "seed"), points.Draw(t, "points")
-		made := play(seededOver(seed, Faults(), points), points)
-		if again := play(seededOver(seed, Faults(), points), points); !slices.Equal(again, made) {
+		made := play(seededOver(seed, faults, points), points)
+		if again := play(seededOver(seed, faults, points), points); !slices.Equal(again, made) {
 			t.Fatalf("the seed made %v and then %v", made, again)
 		}
-		if replayed := play(Scripted(made), points); !slices.Equal(replayed, made) {
+		if replayed := play(Scripted(made, ""), points); !slices.Equal(replayed, made) {
 			t.Fatalf("the script %v made %v", made, replayed)
 		}
 	})
@@ -58,11 +66,11 @@ func TestASeedAndItsScriptMakeTheSameDepartures(t *testing.T) {
 func TestAScriptFindsItsPointsWhenOthersAreGone(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		points := points.Draw(t, "points")
-		made := play(seededOver(rapid.Uint64().Draw(t, "seed"), Faults(), points), points)
+		made := play(seededOver(rapid.Uint64().Draw(t, "seed"), faults, points), points)
 		gone := fmt.Sprint(Event, " 0")
 		left := slices.DeleteFunc(slices.Clone(points), func(p Point) bool { return p.Name == gone })
 		want := slices.DeleteFunc(slices.Clone(made), func(d Departure) bool { return d.At != gone })
-		if missed := Missed(made, play(Scripted(made), left)); !slices.Equal(missed, want) {
+		if missed := Missed(made, play(Scripted(made, ""), left)); !slices.Equal(missed, want) {
 			t.Fatalf("missed %v, want %v", missed, want)
 		}
 	})
@@ -70,11 +78,12 @@ func TestAScriptFindsItsPointsWhenOthersAreGone(t *testing.T) {
 
 func TestOnlyAllowedFaultsStrikeAndOnlyWhereTheyCan(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		allowed, points := rapid.SliceOf(rapid.SampledFrom(Faults())).Draw(t, "allowed"), points.Draw(t, "points")
+		allowed, points := rapid.SliceOf(rapid.SampledFrom(faults)).Draw(t, "allowed"), points.Draw(t, "points")
 		s := seededOver(rapid.Uint64().Draw(t, "seed"), allowed, points)
 		for _, p := range points {
-			for _, d := range s.Decide(p).Departures {
-				if d.Type.IsFault() && (d.Type != Lag && !slices.Contains(allowed, d.Type) || !p.Class.Has(faultOf(d.Type).at)) {
+			_, departures := s.Decide(p)
+			for _, d := range departures {
+				if d.Type.IsFault() && !slices.ContainsFunc(append(allowed, lag), func(o Odds) bool { return o.Type == d.Type && p.Class.Has(o.At) }) {
 					t.Fatalf("%s struck at %+v", d.Type, p)
 				}
 				if d.Type == Step && !p.StepWaits {
@@ -88,7 +97,7 @@ func TestOnlyAllowedFaultsStrikeAndOnlyWhereTheyCan(t *testing.T) {
 func TestEverySeedHeals(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		points := slices.DeleteFunc(points.Draw(t, "points"), func(p Point) bool { return p.Class.Has(Turn) })
-		s := seededOver(rapid.Uint64().Draw(t, "seed"), Faults(), points)
+		s := seededOver(rapid.Uint64().Draw(t, "seed"), faults, points)
 		before := len(play(s, slices.Repeat(points, 1000/(len(points)+1)*2)))
 		if after := len(play(s, points)); after != before {
 			t.Fatalf("%d departures came long after the last step", after-before)
@@ -103,8 +112,8 @@ func TestACampaignSweepsEveryWrite(t *testing.T) {
 	}
 	hit := map[string]bool{}
 	for seed := uint64(1000); seed < 1000+2*sweepEvery*10; seed += sweepEvery {
-		for _, d := range play(seededOver(seed, []Type{Crash}, writes), writes) {
-			hit[d.At] = hit[d.At] || d.Type == Crash
+		for _, d := range play(seededOver(seed, []Odds{crash}, writes), writes) {
+			hit[d.At] = hit[d.At] || d.Type == crash.Type
 		}
 	}
 	for _, write := range writes {

@@ -2,18 +2,18 @@ package schedule
 
 import "slices"
 
-// Scripted returns a schedule that makes the given departures and no others.
-// With none, it is the plain schedule.
-func Scripted(departures []Departure) *Schedule {
+// Scripted returns a schedule that makes the given departures and no others. With
+// none, it is the plain schedule. Those of the type claimed are left to [Schedule.Claim].
+func Scripted(departures []Departure, claimed Type) *Schedule {
 	s := &scripted{at: map[place][]Departure{}}
 	for _, d := range departures {
-		if d.Type == Reactor {
-			s.reactions = append(s.reactions, place{d.At, d.Nth})
+		if d.Type == claimed {
+			s.claims = append(s.claims, d)
 		} else {
 			s.at[place{d.At, d.Nth}] = append(s.at[place{d.At, d.Nth}], d)
 		}
 	}
-	return &Schedule{strategy: s, seen: map[string]int{}}
+	return &Schedule{chooser: s, seen: map[string]int{}}
 }
 
 type place struct {
@@ -22,19 +22,19 @@ type place struct {
 }
 
 type scripted struct {
-	at        map[place][]Departure
-	reactions []place
+	at     map[place][]Departure
+	claims []Departure
 }
 
 func (s *scripted) decide(p Point, nth int) []Departure { return s.at[place{p.Name, nth}] }
 func (s *scripted) step()                               {}
-func (s *scripted) active() bool                        { return len(s.reactions) > 0 }
+func (s *scripted) open() bool                          { return len(s.claims) > 0 }
 func (s *scripted) enabled() []Type                     { return nil }
 
-func (s *scripted) claim(at string, nth int) bool {
-	i := slices.Index(s.reactions, place{at, nth})
+func (s *scripted) claim(d Departure) bool {
+	i := slices.Index(s.claims, d)
 	if i >= 0 {
-		s.reactions = slices.Delete(s.reactions, i, i+1)
+		s.claims = slices.Delete(s.claims, i, i+1)
 	}
 	return i >= 0
 }

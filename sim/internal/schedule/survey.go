@@ -3,32 +3,32 @@ package schedule
 // A Survey describes an undisturbed run of the same steps. Seeds scale their
 // rates by it, so that a run has a few faults whatever the size of its workload.
 type Survey struct {
-	classes map[Class]int
-	// writes holds the shape of each write, in order.
-	writes []string
-	points int
-	steps  int
+	Classes map[Class]int
+	// Writes holds the shape of each write, in order.
+	Writes []string
+	Points int
 }
 
-// Add counts a point.
-func (s *Survey) Add(p Point) {
-	if s.classes == nil {
-		s.classes = map[Class]int{}
+// SurveyOf sums up the points of a run.
+func SurveyOf(visits []Visit) Survey {
+	s := Survey{Classes: map[Class]int{}}
+	for _, v := range visits {
+		if v.Class.Has(Setup) {
+			continue
+		}
+		s.Classes[v.Class]++
+		s.Points++
+		if v.Class.Has(Write) {
+			s.Writes = append(s.Writes, v.Shape)
+		}
 	}
-	s.classes[p.Class]++
-	s.points++
-	if p.Class.Has(Write) {
-		s.writes = append(s.writes, p.Shape)
-	}
-	if p.Class.Has(Turn) {
-		s.steps++
-	}
+	return s
 }
 
 // count returns the number of points with any of the traits, and at least 1.
 func (s *Survey) count(traits Class) int {
 	n := 0
-	for class, count := range s.classes {
+	for class, count := range s.Classes {
 		if class.Has(traits) {
 			n += count
 		}
@@ -38,8 +38,8 @@ func (s *Survey) count(traits Class) int {
 
 // write names the i-th write by its shape, and its place among those of that shape.
 func (s *Survey) write(i int) place {
-	target := place{name: s.writes[i]}
-	for _, shape := range s.writes[:i] {
+	target := place{name: s.Writes[i]}
+	for _, shape := range s.Writes[:i] {
 		if shape == target.name {
 			target.nth++
 		}
@@ -49,14 +49,14 @@ func (s *Survey) write(i int) place {
 
 // rareWrite draws a write with equal chances for each shape, so that the one
 // delete among a hundred creates is hit often.
-func (s *Survey) rareWrite(d *dice) place {
+func (s *Survey) rareWrite(d *Dice) place {
 	var shapes []string
 	counts := map[string]int{}
-	for _, shape := range s.writes {
+	for _, shape := range s.Writes {
 		if counts[shape]++; counts[shape] == 1 {
 			shapes = append(shapes, shape)
 		}
 	}
-	shape := shapes[d.below(len(shapes))]
-	return place{shape, d.below(counts[shape])}
+	shape := shapes[d.Below(len(shapes))]
+	return place{shape, d.Below(counts[shape])}
 }

@@ -26,6 +26,8 @@ type Record struct {
 	// Object is nil once it is gone.
 	Object  kinds.Object
 	Creator trace.Role
+	// Manager is the field manager that made the object.
+	Manager string
 	// OwnStatus is set if the status is not the built-in controllers' work.
 	OwnStatus bool
 	// UserFinalizers are those that steps added.
@@ -47,6 +49,9 @@ func (l *Ledger) Add(c *trace.Change, custom bool) {
 	}
 	if c.Old == nil {
 		*r = Record{Ref: c.Object, Creator: c.By.Role, OwnStatus: custom, changes: r.changes}
+		if managed := c.New.GetManagedFields(); len(managed) > 0 {
+			r.Manager = managed[0].Manager
+		}
 	}
 	r.follow(c)
 	if l.byUID[c.Latest().GetUID()] = r; c.New == nil {

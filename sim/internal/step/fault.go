@@ -34,9 +34,6 @@ type Trigger struct {
 var requestVerbs = []string{"get", "list", "watch", "create", "update", "patch", "delete", "deletecollection"}
 
 func (f Fault) validate() error {
-	if !slices.Contains(schedule.Faults(), f.Type) {
-		return fmt.Errorf("there is no fault %q; use one of %v", f.Type, schedule.Faults())
-	}
 	on := Trigger{}
 	if f.On != nil {
 		on = *f.On

@@ -28,6 +28,8 @@ const (
 	Assert  Verb = "assert"
 	Error   Verb = "error"
 	Expect  Verb = "expect"
+	Restart Verb = "restart"
+	Upgrade Verb = "upgrade"
 )
 
 // A Step is one action of the user. Which fields are set depends on its verb.
@@ -35,7 +37,7 @@ type Step struct {
 	Verb Verb
 	// Index is the step's place among those of the campaign, from 0.
 	Index int
-	// Name is that of a Do or an Expect.
+	// Name is that of a Do or an Expect, or of the operator that is restarted or upgraded.
 	Name string
 	// From is where the step was written, if that is known.
 	From string
@@ -50,11 +52,19 @@ type Step struct {
 	Fault     Fault
 	Do        func(context.Context, client.Client) error
 	Condition func(context.Context, client.Reader) error
+	To        Program
 
 	// fromStruct is set if Given was of a Go type, and unused says what Prepare left out of it.
 	fromStruct bool
 	unused     string
+	identity   string
 }
+
+// A Program is what an operator is upgraded to.
+type Program interface{ Title() string }
+
+// Acts reports whether the step gives the operators new work.
+func (s *Step) Acts() bool { return !s.Settles() && s.Verb != Advance && s.Verb != Place }
 
 // Settles reports whether the step waits for rest and runs the checks.
 func (s *Step) Settles() bool {

@@ -1,6 +1,7 @@
 package step
 
 import (
+	"crypto/sha256"
 	"encoding/json"
 	"fmt"
 	"reflect"
@@ -33,6 +34,14 @@ func (s *Step) Stored() reports.ReplayStep {
 	return stored
 }
 
+// Identity is the same for steps that do the same at the same place.
+func (s *Step) Identity() string {
+	if s.identity == "" {
+		s.identity = fmt.Sprintf("%x", sha256.Sum256(mustJSON(s.Stored())))
+	}
+	return s.identity
+}
+
 func mustJSON[T any](value T) []byte {
 	data, err := json.Marshal(value)
 	if err != nil {
@@ -45,16 +54,14 @@ func mustJSON[T any](value T) []byte {
 func Restore(stored reports.ReplayStep, own []*Step) (*Step, error) {
 	s := &Step{Index: stored.Index, Verb: Verb(stored.Verb), Name: stored.Name}
 	switch s.Verb {
-	case Do, Expect:
+	case Do, Expect, Upgrade:
 		return s.among(own)
 	case Apply, Patch, Delete, Assert, Error:
 		s.Object = &unstructured.Unstructured{}
 		if err := s.Object.UnmarshalJSON(stored.Object); err != nil {
 			return nil, fmt.Errorf("its object cannot be read: %w", err)
 		}
-	case Settle, Advance, Place:
 	default:
-		return nil, fmt.Errorf("there is no verb %q", stored.Verb)
 	}
 	var args arguments
 	if len(stored.Args) > 0 {
@@ -80,6 +87,6 @@ func (s *Step) among(own []*Step) (*Step, error) {
 		return nil, fmt.Errorf("it is a function, so it has to be among the steps given, and %s is not", s)
 	}
 	found := *own[i]
-	found.Index = s.Index
+	found.Index, found.identity = s.Index, ""
 	return &found, nil
 }

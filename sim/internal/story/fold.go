@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/reconsim/reconsim/reports"
-	"github.com/reconsim/reconsim/sim/internal/checks"
+	"github.com/reconsim/reconsim/sim/internal/phrase"
 	"github.com/reconsim/reconsim/sim/internal/trace"
 )
 
@@ -46,7 +46,7 @@ func hasEffect(l *line) bool {
 func foldRounds(lines []*line) []*line {
 	gists := make([]string, len(lines))
 	for i, l := range lines {
-		gists[i] = checks.Gist(l.Actor + " " + l.Text)
+		gists[i] = phrase.Gist(l.Actor + " " + l.Text)
 	}
 	var folded []*line
 	for i := 0; i < len(lines); {

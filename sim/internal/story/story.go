@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/reconsim/reconsim/reports"
+	"github.com/reconsim/reconsim/sim/internal/phrase"
 	"github.com/reconsim/reconsim/sim/internal/schedule"
 	"github.com/reconsim/reconsim/sim/internal/state"
 	"github.com/reconsim/reconsim/sim/internal/step"
@@ -159,7 +160,7 @@ func (t *teller) takeRequest(e *trace.Entry) {
 		return
 	}
 	if len(e.Behind) > 0 && !t.last().Stale && t.last().verb == "" || len(e.Behind) > 0 && t.last().entry.Kind != trace.Request {
-		t.addStale(e, "acts on a cache that "+lacking(e.Behind))
+		t.addStale(e, "acts on a cache that "+phrase.Lacking(e.Behind))
 	}
 	t.troubled[e.Reconcile] = t.troubled[e.Reconcile] || e.Err != nil
 	for _, c := range e.Changes {
@@ -193,7 +194,7 @@ func (t *teller) takeEnd(e *trace.Entry) {
 func (t *teller) takeBuiltin(e *trace.Entry) {
 	for _, c := range e.Changes {
 		if c.Object == t.subject && t.answersOperator(c) || c.New == nil && (c.Object.Kind == t.subject.Kind || t.mentioned(c.Object)) {
-			t.add(e, describeChange(c))
+			t.add(e, phrase.Change(c))
 		}
 	}
 }
@@ -205,7 +206,7 @@ func (t *teller) answersOperator(c *trace.Change) bool {
 		return true
 	}
 	owners := len(c.Old.GetOwnerReferences()) != len(c.New.GetOwnerReferences())
-	return owners || slices.ContainsFunc(differences(c), func(d state.Difference) bool { return slices.Contains(t.written, d.Path) })
+	return owners || slices.ContainsFunc(state.Changed(c), func(d state.Difference) bool { return slices.Contains(t.written, d.Path) })
 }
 
 func (t *teller) noteWritten(c *trace.Change) {
@@ -213,7 +214,7 @@ func (t *teller) noteWritten(c *trace.Change) {
 		return
 	}
 	t.written = nil
-	for _, d := range differences(c) {
+	for _, d := range state.Changed(c) {
 		t.written = append(t.written, d.Path)
 	}
 }
@@ -226,7 +227,7 @@ func (t *teller) mentioned(object trace.Ref) bool {
 
 func describeNote(e *trace.Entry) string {
 	if e.Err != nil {
-		return e.Text + ": " + cut(e.Err.Error(), 200)
+		return e.Text + ": " + phrase.Cut(e.Err.Error(), 200)
 	}
 	return e.Text
 }

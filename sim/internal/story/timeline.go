@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/reconsim/reconsim/reports"
+	"github.com/reconsim/reconsim/sim/internal/phrase"
 	"github.com/reconsim/reconsim/sim/internal/state"
 	"github.com/reconsim/reconsim/sim/internal/trace"
 )
@@ -39,7 +40,7 @@ func Timeline(entries []*trace.Entry) []reports.Move {
 func diffOf(changes []*trace.Change) string {
 	var all []state.Difference
 	for _, c := range changes[:min(len(changes), objectsInLine)] {
-		all = append(all, differences(c)...)
+		all = append(all, state.Changed(c)...)
 	}
 	return state.Render(all)
 }
@@ -51,7 +52,7 @@ func describe(e *trace.Entry) string {
 	case trace.Request:
 		return describeRequest(e)
 	case trace.Event:
-		return "the cache gets " + news(e)
+		return "the cache gets " + phrase.Event(e)
 	case trace.Notification:
 		return describeNotification(e)
 	case trace.Start:
@@ -73,9 +74,9 @@ func describeBuiltin(e *trace.Entry) string {
 	if len(e.Changes) == 0 {
 		return ""
 	}
-	text := e.Actor + " " + describeChange(e.Changes[0])
+	text := e.Actor + " " + phrase.Change(e.Changes[0])
 	if more := len(e.Changes) - 1; more > 0 {
-		text += ", and makes " + count(more, "more change")
+		text += ", and makes " + phrase.Count(more, "more change")
 	}
 	return text
 }

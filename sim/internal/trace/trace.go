@@ -4,6 +4,7 @@ package trace
 
 import (
 	"fmt"
+	"path"
 	"slices"
 	"time"
 
@@ -47,7 +48,7 @@ type Entry struct {
 	Reconcile *Reconcile
 	Step      *step.Step
 
-	// Verb is a request's, or the type of an event.
+	// Verb is a request's, the type of an event, or what a note is about.
 	Verb, Subresource string
 	Object            Ref
 	// Version is the object's resource version in an event or a read. For a read
@@ -59,8 +60,11 @@ type Entry struct {
 	Behind []*Change
 
 	Departure *schedule.Departure
-	Text      string
-	Logs      []string
+	Intrusion Intrusion
+	// Tell, if set, puts a step or a fault into words.
+	Tell func(*Entry) string
+	Text string
+	Logs []string
 }
 
 // IsMove reports whether the entry is a decision of the scheduler.
@@ -90,6 +94,17 @@ func (r Ref) String() string {
 	default:
 		return r.Kind + " " + r.Namespace + "/" + r.Name
 	}
+}
+
+// NameMatches reports whether the name fits a pattern with * for a wildcard. The empty pattern fits all.
+func (r Ref) NameMatches(pattern string) bool { return matches(pattern, r.Name) }
+
+// NamespaceMatches is NameMatches for the namespace.
+func (r Ref) NamespaceMatches(pattern string) bool { return matches(pattern, r.Namespace) }
+
+func matches(pattern, name string) bool {
+	matched, _ := path.Match(pattern, name)
+	return pattern == "" || matched
 }
 
 // Key is a name that no other object shares, and that sorts well.

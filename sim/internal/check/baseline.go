@@ -1,0 +1,78 @@
+package check
+
+import (
+	"slices"
+	"time"
+
+	"github.com/reconsim/reconsim/sim/internal/schedule"
+)
+
+// The number of undisturbed runs, and of those more that confirm a difference from them.
+const (
+	UndisturbedRuns = 4
+	confirmingRuns  = 8
+)
+
+// A Baseline is the undisturbed runs of some steps.
+type Baseline struct {
+	// Runs ends with the first that did not pass. Only the first has its points.
+	Runs []*Outcome
+	// Yardstick is nil unless all passed.
+	Yardstick *Yardstick
+
+	confirming []*Outcome
+	confirmed  *Yardstick
+	orders     *orders
+}
+
+// Confirmed returns the yardstick of more runs, since the first few may have agreed by chance.
+func (b *Baseline) Confirmed(lab Lab) *Yardstick {
+	if b.confirmed == nil {
+		b.confirming = slices.Clone(b.Runs)
+		for n := range confirmingRuns {
+			b.confirming = addPassed(b.confirming, lab.Run(b.Runs[0].Plan.Reference(UndisturbedRuns+n)))
+		}
+		b.confirmed = NewYardstick(b.confirming)
+	}
+	return b.confirmed
+}
+
+func addPassed(outcomes []*Outcome, o *Outcome) []*Outcome {
+	if !o.Passed() {
+		return outcomes
+	}
+	o.Trace, o.History = nil, nil
+	return append(outcomes, o)
+}
+
+// compare asks judge of ever better yardsticks, for as long as it finds more than warnings.
+func (b *Baseline) compare(o *Outcome, lab Lab, judge func(*Yardstick) []*Failure) (last *Yardstick, failures []*Failure) {
+	if last = b.Yardstick; last == nil {
+		return nil, nil
+	}
+	if failures = judge(last); !slices.ContainsFunc(failures, grave) {
+		return last, failures
+	}
+	last = b.Confirmed(lab)
+	if failures = judge(last); slices.ContainsFunc(failures, grave) && slices.ContainsFunc(append(b.confirming[:len(b.confirming):len(b.confirming)], o), hasFarTimer) {
+		last = b.sameDay(o, lab)
+		failures = judge(last)
+	}
+	return last, failures
+}
+
+func grave(f *Failure) bool       { return !f.Warning }
+func hasFarTimer(o *Outcome) bool { return o.FarTimer }
+
+// sameDay adds to the confirmed runs two that begin when a run began and when it
+// came to rest. A timer that goes by the calendar, as a nightly job's does, falls
+// due in few runs, and then also in one of these.
+func (b *Baseline) sameDay(o *Outcome, lab Lab) *Yardstick {
+	outcomes := slices.Clone(b.confirming)
+	for n, begin := range []time.Time{o.Plan.Begin, o.Rested} {
+		p := b.Runs[0].Plan.Reference(UndisturbedRuns + confirmingRuns + n)
+		p.Begin, p.Timing.Pace = begin, schedule.AtOnce // The other pace would make the steps minutes later.
+		outcomes = addPassed(outcomes, lab.Run(p))
+	}
+	return NewYardstick(outcomes)
+}

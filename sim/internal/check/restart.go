@@ -1,0 +1,58 @@
+package check
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/reconsim/reconsim/sim/internal/state"
+	"github.com/reconsim/reconsim/sim/internal/trace"
+)
+
+// Restart fails when a restart with nothing changed makes new Secret data, rolls Pods
+// or deletes something.
+const Restart Name = "restart"
+
+var restart = &Check{Name: Restart, OptIn: true, Probes: []ProbeKind{RestartProbe}, Probed: func(v *View, p *Probe) *Failure {
+	for _, c := range p.Changes {
+		if !prompted(c) {
+			continue
+		}
+		harm, differences := harmOf(c)
+		differences = v.Rules.sift(Restart, slices.DeleteFunc(differences, v.Rest.Heartbeats().Cover))
+		if len(differences) > 0 {
+			return &Failure{
+				Check: Restart, Cause: c.Object.Kind, Object: c.Object, Field: differences[0].Path, Diff: state.Render(differences), Version: c.Version,
+				Message: fmt.Sprintf("with nothing changed, a restart made %s %s", c.By.Name, harm),
+				// What the operator keeps for itself, or what a timer would have done later, may be meant.
+				Question: v.Outcome.FarTimer || state.OwnerOf(c.Latest()) == nil && v.Ledger.Get(c.Object).Creator != trace.ByOperator,
+			}
+		}
+	}
+	return nil
+}}
+
+// harmOf says what a change does that users feel, if anything.
+func harmOf(c *trace.Change) (string, []state.Difference) {
+	if c.Old == nil {
+		return "", nil
+	}
+	if startsDeletion(c) {
+		return "delete " + c.Object.String(), []state.Difference{{Object: c.Object, Was: 1}}
+	}
+	if c.New == nil {
+		return "", nil
+	}
+	within := func(fields ...string) []state.Difference {
+		return slices.DeleteFunc(state.Changed(c), func(d state.Difference) bool {
+			return !slices.ContainsFunc(fields, func(field string) bool { return state.Within(d.Path, field) })
+		})
+	}
+	switch c.Object.Group + "/" + c.Object.Kind {
+	case "/Secret":
+		return "write new data into " + c.Object.String(), within("data")
+	case "apps/Deployment", "apps/StatefulSet", "apps/DaemonSet":
+		return "roll the Pods of " + c.Object.String(), within("spec.template")
+	default:
+		return "", nil
+	}
+}

@@ -1,0 +1,57 @@
+package check
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/reconsim/reconsim/sim/internal/state"
+	"github.com/reconsim/reconsim/sim/internal/trace"
+)
+
+// Unrepaired asks about a child that stays as a stranger left it. Some operators
+// mean to leave it so, so this is always a question.
+const Unrepaired Name = "unrepaired"
+
+var unrepaired = &Check{Name: Unrepaired, OptIn: true, AtEnd: func(v *View) (failures []*Failure) {
+	for _, e := range v.Outcome.Intrusions {
+		if e.Intrusion == trace.Tampering && len(e.Changes) > 0 && !userActedSince(v.Ledger, e.Changes[0]) {
+			failures = appendOne(failures, leftAsItWas(v, e.Changes[0]))
+		}
+	}
+	return failures
+}}
+
+// userActedSince reports whether what the child should be may have changed.
+func userActedSince(ledger *state.Ledger, c *trace.Change) bool {
+	return slices.ContainsFunc(ledger.Since(c.Version), func(later *trace.Change) bool { return later.By.Role == trace.ByUser })
+}
+
+func leftAsItWas(v *View, c *trace.Change) *Failure {
+	f := &Failure{Check: Unrepaired, Object: c.Object, Question: true, Entries: v.Outcome.End.Entries}
+	if startsDeletion(c) {
+		if slices.ContainsFunc(v.Ledger.Since(c.Version), func(later *trace.Change) bool { return replaces(later, c) }) {
+			return nil
+		}
+		f.Cause, f.Message = c.Object.Kind+" deleted", fmt.Sprintf("someone deleted %s, and nothing made it again", c.Object)
+		return f
+	}
+	now := v.Ledger.Get(c.Object).Object
+	if now == nil || c.New == nil {
+		return nil
+	}
+	since := state.Diff(c.Object, state.Content(c.New), state.Content(now))
+	left := slices.DeleteFunc(state.Changed(c), func(d state.Difference) bool {
+		return slices.ContainsFunc(since, func(later state.Difference) bool { return state.Within(d.Path, later.Path) })
+	})
+	if left = v.Rules.sift(Unrepaired, left); len(left) == 0 {
+		return nil
+	}
+	f.Cause, f.Field, f.Diff = c.Object.Kind+" "+left[0].Path, left[0].Path, state.Render(left)
+	f.Message = fmt.Sprintf("someone edited %s of %s, and it stays so", f.Field, c.Object)
+	return f
+}
+
+// replaces reports whether a change makes an object in place of a deleted one, perhaps under another name.
+func replaces(later, deleted *trace.Change) bool {
+	return later.Old == nil && later.By.Role == trace.ByOperator && later.Object.Kind == deleted.Object.Kind
+}

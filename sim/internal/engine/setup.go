@@ -1,0 +1,61 @@
+package engine
+
+import (
+	"errors"
+	"fmt"
+
+	clienttesting "k8s.io/client-go/testing"
+
+	"github.com/reconsim/reconsim/sim/internal/check"
+	"github.com/reconsim/reconsim/sim/internal/compat"
+	"github.com/reconsim/reconsim/sim/internal/host"
+	"github.com/reconsim/reconsim/sim/internal/rest"
+	"github.com/reconsim/reconsim/sim/internal/state"
+	"github.com/reconsim/reconsim/sim/internal/step"
+	"github.com/reconsim/reconsim/sim/internal/world"
+)
+
+// A Setup is what all the runs of a campaign share. sim.Config documents most of it.
+type Setup struct {
+	world.Config
+	check.Settings
+	Reactors  []clienttesting.Reactor
+	BeforeRun func()
+	// Externals returns what exists outside the cluster. It may be nil.
+	Externals func() state.Snapshot
+}
+
+// A StepError is a step that could not be made.
+type StepError struct {
+	Step *step.Step
+	Err  error
+}
+
+func (e *StepError) Error() string { return fmt.Sprintf("%s: %v", e.Step.Title(), e.Err) }
+func (e *StepError) Unwrap() error { return e.Err }
+
+// setupError returns why the operators go on failing, if that is how the test has set them up.
+func setupError(t *rest.Tracker) error {
+	for _, l := range t.CrashLoops() {
+		if host.IsMissingKind(l.Err) {
+			return lacking(l.Operator, l.Err)
+		}
+		if failed := (*host.SetupError)(nil); errors.As(l.Err, &failed) {
+			return fmt.Errorf("operator %s: %w", l.Operator, l.Err)
+		}
+	}
+	for _, a := range t.Hopeless() {
+		if host.IsMissingKind(a.Err) {
+			return lacking(a.Who, a.Err)
+		}
+	}
+	return nil
+}
+
+func lacking(who string, err error) error {
+	fix := "add its Go type to the scheme, with its package's AddToScheme"
+	if compat.IsNoKindMatch(err) {
+		fix = "add the file of its CustomResourceDefinition to the CRDs"
+	}
+	return fmt.Errorf("%s uses a kind that is missing; %s: %w", who, fix, err)
+}

@@ -1,0 +1,22 @@
+package engine
+
+import (
+	"encoding/json"
+	"fmt"
+
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/reconsim/reconsim/sim/internal/apiserver"
+	"github.com/reconsim/reconsim/sim/internal/step"
+	"github.com/reconsim/reconsim/sim/internal/world"
+)
+
+// patchVerb sends a JSON merge patch, once its target exists.
+func patchVerb() verb {
+	return requestVerb(func(_ *run, s *step.Step, t target) (*apiserver.Request, error) {
+		if t.live == nil {
+			return nil, fmt.Errorf("%s never came to exist; apply it first, or check its name and namespace", t.Ref)
+		}
+		return world.NewRequest("patch", t.served, t.Ref, string(types.MergePatchType), json.RawMessage(s.Patch)), nil
+	})
+}

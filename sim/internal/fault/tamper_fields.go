@@ -1,0 +1,123 @@
+package fault
+
+import (
+	"bytes"
+	"encoding/base64"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/api/resource"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
+
+	"github.com/reconsim/reconsim/sim/internal/state"
+)
+
+// A fieldEdit is an operation of a JSON patch.
+type fieldEdit struct {
+	Op    string `json:"op"`
+	Path  string `json:"path"`
+	Value any    `json:"value"`
+}
+
+var pointerEscapes = strings.NewReplacer("~", "~0", "/", "~1")
+
+// editsOf returns an edit for each field that an object's creator manages. The server
+// refuses some of them, such as those of a selector.
+func editsOf(r *state.Record) (edits []fieldEdit) {
+	managed := r.Object.GetManagedFields()
+	i := slices.IndexFunc(managed, func(e metav1.ManagedFieldsEntry) bool {
+		return e.Manager == r.Manager && e.Subresource == "" && e.FieldsV1 != nil
+	})
+	object, err := runtime.DefaultUnstructuredConverter.ToUnstructured(r.Object)
+	set := &fieldpath.Set{}
+	if i < 0 || err != nil || set.FromJSON(bytes.NewReader(managed[i].FieldsV1.Raw)) != nil {
+		return nil
+	}
+	for field := range set.Leaves().All() {
+		if pointer, value, found := follow(field, object); found {
+			edits = append(edits, editsBelow(pointer, value, r.Ref.Kind == "Secret" && strings.HasPrefix(pointer, "/data/"))...)
+		}
+	}
+	return slices.DeleteFunc(edits, func(e fieldEdit) bool {
+		return strings.HasPrefix(e.Path, "/metadata/") && !strings.HasPrefix(e.Path, "/metadata/labels/") && !strings.HasPrefix(e.Path, "/metadata/annotations/")
+	})
+}
+
+// follow returns the JSON pointer and the value of a managed field. The keys of a list's items are no fields to edit.
+func follow(field fieldpath.Path, value any) (pointer string, found any, ok bool) {
+	for i, part := range field {
+		items, _ := value.([]any)
+		switch fields, _ := value.(state.Fields); {
+		case part.FieldName != nil && (i == 0 || !isKey(field[i-1], *part.FieldName)):
+			pointer, value = pointer+"/"+pointerEscapes.Replace(*part.FieldName), fields[*part.FieldName]
+		case part.Key != nil:
+			at := slices.IndexFunc(items, func(item any) bool { return hasKey(item, part) })
+			if at < 0 {
+				return "", nil, false
+			}
+			pointer, value = pointer+"/"+strconv.Itoa(at), items[at]
+		default:
+			return "", nil, false
+		}
+	}
+	return pointer, value, value != nil
+}
+
+func isKey(item fieldpath.PathElement, name string) bool {
+	if item.Key != nil {
+		for _, key := range *item.Key {
+			if key.Name == name {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func hasKey(item any, part fieldpath.PathElement) bool {
+	fields, _ := item.(state.Fields)
+	for _, key := range *part.Key {
+		if fmt.Sprint(fields[key.Name]) != fmt.Sprint(key.Value.Unstructured()) {
+			return false
+		}
+	}
+	return true
+}
+
+// editsBelow edits a value, or each of those in a list or a map that is managed as a whole.
+func editsBelow(pointer string, value any, encoded bool) (edits []fieldEdit) {
+	switch value := value.(type) {
+	case state.Fields:
+		for _, key := range slices.Sorted(maps.Keys(value)) {
+			edits = append(edits, editsBelow(pointer+"/"+pointerEscapes.Replace(key), value[key], encoded)...)
+		}
+	case []any:
+		for i, item := range value {
+			edits = append(edits, editsBelow(pointer+"/"+strconv.Itoa(i), item, encoded)...)
+		}
+	case bool:
+		edits = []fieldEdit{{"replace", pointer, !value}}
+	case int64:
+		edits = []fieldEdit{{"replace", pointer, value + 1}}
+	case string:
+		edits = []fieldEdit{{"replace", pointer, otherText(value, encoded)}}
+	}
+	return edits
+}
+
+// otherText returns another value of the same sort.
+func otherText(text string, encoded bool) string {
+	if encoded {
+		return base64.StdEncoding.EncodeToString([]byte("edited"))
+	}
+	if quantity, err := resource.ParseQuantity(text); err == nil && !quantity.IsZero() {
+		quantity.Add(quantity.DeepCopy())
+		return quantity.String()
+	}
+	return strings.TrimPrefix(text+"-edited", "-")
+}

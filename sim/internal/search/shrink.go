@@ -1,0 +1,130 @@
+package search
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/reconsim/reconsim/sim/internal/check"
+	"github.com/reconsim/reconsim/sim/internal/fault"
+	"github.com/reconsim/reconsim/sim/internal/plan"
+	"github.com/reconsim/reconsim/sim/internal/schedule"
+	"github.com/reconsim/reconsim/sim/internal/shrink"
+	"github.com/reconsim/reconsim/sim/internal/step"
+)
+
+// Shrinking makes about as many moves whatever the length of the run, within these bounds on its runs.
+const (
+	shrinkMoves                  = 150_000
+	fewestAttempts, mostAttempts = 12, 400
+)
+
+// A shrinker holds the smallest run so far that fails as the first did.
+type shrinker struct {
+	lab         Lab
+	first, best *check.Failure
+	// attempt makes and judges a run.
+	attempt func(plan.Plan) *check.Outcome
+	budget  shrink.Budget
+	// compared holds the lists of steps whose undisturbed runs have been paid for.
+	compared map[string]bool
+	// sound counts the first steps that do not fail so without a fault. It is -1 until that is needed.
+	sound int
+}
+
+// Shrink returns the failure as the smallest run shows it that it can find. It judges
+// each attempt only as far as the failure needs, unless the result then fails to stand.
+func Shrink(lab Lab, f *check.Failure) *check.Failure {
+	quickly := lab.Run
+	if f.Compared {
+		quickly = lab.Compare
+	}
+	if small := shrinkWith(lab, f, quickly); small == f || lab.Try(small.Run.Plan).Find(f) != nil {
+		return small
+	}
+	return shrinkWith(lab, f, lab.Try)
+}
+
+func shrinkWith(lab Lab, f *check.Failure, attempt func(plan.Plan) *check.Outcome) *check.Failure {
+	s := &shrinker{lab: lab, first: f, best: f, attempt: attempt, compared: map[string]bool{indexes(f.Run.Plan.Steps): true}, sound: -1}
+	s.budget = shrink.Budget(min(max(shrinkMoves/(len(f.Run.Trace)+1), fewestAttempts), mostAttempts))
+	for size := -1; size != s.size() && s.budget > 0; {
+		size = s.size()
+		s.dropTypes()
+		shrink.List(s.plan().Departures, &s.budget, s.failsWith)
+		s.dropSteps()
+		if size == s.size() {
+			s.dropAndShift()
+		}
+		if size == s.size() {
+			s.replaceFaults()
+		}
+	}
+	shrink.Each(s.plan().Departures, &s.budget, fault.Simpler, s.failsWith)
+	if p := s.plan(); p.Timing.SlowUpdates {
+		p.Timing.SlowUpdates = false
+		s.fails(p)
+	}
+	return s.best
+}
+
+func (s *shrinker) plan() plan.Plan { return s.best.Run.Plan }
+
+func (s *shrinker) size() int {
+	return len(s.plan().Steps) + len(s.plan().Departures) + s.best.Run.Faults()
+}
+
+// dropTypes tries without each type of departure as a whole, since most have nothing to do with the failure.
+func (s *shrinker) dropTypes() {
+	var present []schedule.Type
+	for _, d := range s.plan().Departures {
+		if !slices.Contains(present, d.Type) {
+			present = append(present, d.Type)
+		}
+	}
+	// The graver faults go first, for a story that needs less to go wrong.
+	faults := fault.Types()
+	slices.SortStableFunc(present, func(a, b schedule.Type) int { return slices.Index(faults, b) - slices.Index(faults, a) })
+	for _, gone := range present {
+		p := s.plan().Keeping(func(d schedule.Departure) bool { return d.Type != gone })
+		if len(p.Departures) < len(s.plan().Departures) && s.budget.Spend(1) {
+			s.fails(p)
+		}
+	}
+}
+
+func (s *shrinker) failsWith(departures []schedule.Departure) bool {
+	p := s.plan()
+	p.Departures = departures
+	return s.fails(p)
+}
+
+func (s *shrinker) dropSteps() {
+	shrink.List(s.plan().Steps, &s.budget, func(steps []*step.Step) bool {
+		p := s.plan()
+		p.Steps = steps
+		return len(steps) > 0 && s.fails(p)
+	})
+}
+
+// fails makes a run, and keeps it if it fails in the same way and for the same reason.
+func (s *shrinker) fails(p plan.Plan) bool {
+	if key := indexes(p.Steps); s.first.Compared && !s.compared[key] {
+		s.compared[key] = true
+		s.budget.Spend(check.UndisturbedRuns)
+	}
+	found := s.attempt(p).Find(s.first)
+	if found == nil || len(p.Steps) < len(s.plan().Steps) && !s.keepsTheCause(p.Steps) {
+		return false
+	}
+	s.best = found
+	return true
+}
+
+func indexes(steps []*step.Step) string {
+	var key strings.Builder
+	for _, s := range steps {
+		fmt.Fprint(&key, s.Index, " ")
+	}
+	return key.String()
+}

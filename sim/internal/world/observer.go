@@ -1,0 +1,124 @@
+package world
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/reconsim/reconsim/sim/internal/host"
+	"github.com/reconsim/reconsim/sim/internal/loop"
+	"github.com/reconsim/reconsim/sim/internal/phrase"
+	"github.com/reconsim/reconsim/sim/internal/rest"
+	"github.com/reconsim/reconsim/sim/internal/trace"
+)
+
+// maxLogsPerMove bounds the log lines that are kept beside one move.
+const maxLogsPerMove = 20
+
+// An observer is the world as operators' goroutines see it.
+type observer struct{ w *World }
+
+func (o observer) Wake() { o.w.Wake() }
+
+// with posts f for a process that is still alive when the scheduler gets to it. With
+// none given, that is the calling goroutine's.
+func (o observer) with(hosted *host.Process, f func(*Process)) {
+	if p := o.w.processOf(hosted); p != nil {
+		o.w.Post(func() {
+			if !p.Dead() && !o.w.Over() {
+				f(p)
+			}
+		})
+	}
+}
+
+// processOf returns the live process that is hosted, or for nil that of the calling
+// goroutine. A goroutine that a timer has started belongs to none, so it is taken for
+// the first. It may be called on any goroutine.
+func (w *World) processOf(hosted *host.Process) *Process {
+	hosted = cmp.Or(hosted, host.Current())
+	for _, r := range w.Replicas {
+		if p := r.Process(); p != nil && (hosted == nil || p.Process == hosted) {
+			return p
+		}
+	}
+	return nil
+}
+
+func (o observer) Begin(hosted *host.Process, r *trace.Reconcile) bool {
+	open := make(chan struct{})
+	name := r.Controller + " reconcile " + r.Key
+	o.w.Arrive(loop.Arrival{Name: name, Detail: o.nameOf(hosted), Admit: func() {
+		if p := o.w.processes[hosted]; p != nil {
+			o.w.offerReconcile(p, r, name, open)
+		}
+	}})
+	select {
+	case <-open:
+		return !hosted.Dead()
+	case <-hosted.Done():
+		return false
+	}
+}
+
+func (o observer) nameOf(hosted *host.Process) string {
+	if p := o.w.processOf(hosted); p != nil {
+		return p.Name
+	}
+	return ""
+}
+
+func (o observer) End(hosted *host.Process, r *trace.Reconcile) {
+	ended := time.Now()
+	o.with(hosted, func(p *Process) {
+		o.w.Record(&trace.Entry{Kind: trace.End, Actor: p.Name, Reconcile: r, Err: r.Err})
+		p.rest.Ended(r, ended)
+	})
+}
+
+func (o observer) Exited(hosted *host.Process, err error) {
+	o.with(hosted, func(p *Process) { o.w.exited(p, err) })
+}
+
+func (o observer) Panicked(hosted *host.Process, cause host.Panic) {
+	o.with(hosted, func(p *Process) {
+		frame := cause.Goroutine.UserFrame()
+		o.w.Record(&trace.Entry{Kind: trace.Note, Actor: p.Name, Name: p.Name + " panics", Reconcile: cause.Reconcile, Text: "panics in " + frame})
+		o.w.Notice(trace.Panic{Where: cause.Where, Frame: frame, Value: cause.Value, Stack: cause.Goroutine.Trimmed()})
+	})
+}
+
+func (o observer) Complained(text string) {
+	began := time.Now()
+	o.with(nil, func(p *Process) {
+		if p.Opaque() && (o.w.Current == nil || o.w.Current.Reconcile == nil) {
+			p.rest.Failed(rest.Attempt{
+				Who: p.Name, What: fmt.Sprintf("the work that logs %q", phrase.Gist(text)),
+				Began: began, Err: errors.New(text), Sign: rest.LoggedError,
+			})
+		}
+	})
+}
+
+func (o observer) Logged(line string) {
+	o.with(nil, func(p *Process) {
+		w := o.w
+		if w.Current == nil {
+			w.Begin(&trace.Entry{Kind: trace.Read, Actor: p.Name})
+		}
+		if len(w.Current.Logs) < maxLogsPerMove {
+			w.Current.Logs = append(w.Current.Logs, line)
+		}
+	})
+}
+
+func (o observer) Read(informer *host.Informer, key string) {
+	o.w.Post(func() {
+		for _, p := range o.w.Running() {
+			if r := p.reflectorOf(informer); r != nil {
+				o.w.recordRead(r, key)
+			}
+		}
+	})
+}

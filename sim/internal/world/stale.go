@@ -1,0 +1,44 @@
+package world
+
+import (
+	"slices"
+
+	"github.com/reconsim/reconsim/sim/internal/trace"
+)
+
+// lacks returns the changes that the reflector's cache has yet to see.
+func (w *World) lacks(r *Reflector) []*trace.Change {
+	if r.watch != nil {
+		if _, behind := r.watch.Peek(); !behind {
+			return nil
+		}
+	}
+	var lacks []*trace.Change
+	for _, c := range w.Ledger.Since(r.seen) {
+		if o := c.Object; o.Kind == r.Kind.Kind && o.Group == r.Kind.Group && (r.Kind.Namespace == "" || r.Kind.Namespace == o.Namespace) {
+			lacks = append(lacks, c)
+		}
+	}
+	return lacks
+}
+
+func (w *World) behind(p *Process) []*trace.Change {
+	var behind []*trace.Change
+	for _, r := range p.Reflectors {
+		behind = append(behind, w.lacks(r)...)
+	}
+	return behind
+}
+
+// recordRead notes a read of a manager's cache: of one key, or with none a list.
+func (w *World) recordRead(r *Reflector, key string) {
+	e := &trace.Entry{Kind: trace.Read, Actor: r.Process.Name, Lane: r.Name, Verb: "list", Object: r.Kind, Behind: w.lacks(r)}
+	if w.Current != nil {
+		e.Reconcile = w.Current.Reconcile
+	}
+	if key != "" {
+		e.Verb, e.Object = "get", r.object(key)
+		e.Behind = slices.DeleteFunc(e.Behind, func(c *trace.Change) bool { return c.Object != e.Object })
+	}
+	w.Record(e)
+}
