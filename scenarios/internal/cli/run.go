@@ -11,11 +11,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/reconsim/reconsim/internal/exit"
+	"github.com/reconsim/reconsim/internal/jobs"
 	"github.com/reconsim/reconsim/internal/known"
 	"github.com/reconsim/reconsim/internal/nearest"
 	"github.com/reconsim/reconsim/internal/reportdir"
 	"github.com/reconsim/reconsim/reports"
-	"github.com/reconsim/reconsim/scenarios/internal/jobs"
 	"github.com/reconsim/reconsim/scenarios/internal/plan"
 	"github.com/reconsim/reconsim/sim"
 )
