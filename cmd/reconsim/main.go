@@ -33,6 +33,7 @@ Exit codes: 0 passed, 1 a finding, 2 bad input or usage, 3 inconclusive.`,
 		newServeCommand(),
 		newInitCommand(),
 		newTestCommand(),
+		newEnvtestCommand(),
 		newMergeCommand(),
 	)
 	return root

@@ -91,8 +91,13 @@ func (w *watch) look(b *Bubble) (hang *Hang, moved bool) {
 
 // Adopt returns a handle on the bubble that the caller is in, and that lasts as long as the program.
 func Adopt() *Bubble {
-	b := &Bubble{}
-	b.door.open()
+	b, opened := &Bubble{}, make(chan struct{})
+	// While packages are initialised the caller is locked to its thread, and a coroutine would be too.
+	go func() {
+		defer close(opened)
+		b.door.open()
+	}()
+	<-opened
 	return b
 }
 

@@ -1,0 +1,93 @@
+//go:build exact
+
+package suites_test
+
+import (
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+	"github.com/onsi/gomega/gexec"
+)
+
+func TestCommand(t *testing.T) {
+	RegisterFailHandler(Fail)
+	RunSpecs(t, "reconsim envtest")
+}
+
+var reconsim, project string
+
+// The project has this module's dependencies, so that it shares the build cache.
+var _ = BeforeSuite(func() {
+	var err error
+	reconsim, err = gexec.Build("github.com/reconsim/reconsim/cmd/reconsim")
+	Expect(err).NotTo(HaveOccurred())
+	DeferCleanup(gexec.CleanupBuildArtifacts)
+
+	project = GinkgoT().TempDir()
+	Expect(os.CopyFS(project, os.DirFS("testdata/guestbook"))).To(Succeed())
+	for _, name := range []string{"go.mod", "go.sum"} {
+		data, err := os.ReadFile(filepath.Join("..", "..", name))
+		Expect(err).NotTo(HaveOccurred())
+		text := strings.Replace(string(data), "module github.com/reconsim/reconsim", "module example.com/guestbook\n\nrequire github.com/stretchr/testify v1.11.1", 1)
+		Expect(os.WriteFile(filepath.Join(project, name), []byte(text), 0o600)).To(Succeed())
+	}
+})
+
+// envtest runs the command with arguments, of which those like NAME=value are its environment.
+func envtest(code int, args ...string) string {
+	GinkgoHelper()
+	cmd := exec.Command(reconsim, "envtest")
+	cmd.Dir, cmd.Env = project, append(os.Environ(), "KUBEBUILDER_ASSETS="+GinkgoT().TempDir())
+	for _, arg := range args {
+		if strings.HasPrefix(arg, "GUESTBOOK_") {
+			cmd.Env = append(cmd.Env, arg)
+		} else {
+			cmd.Args = append(cmd.Args, arg)
+		}
+	}
+	session, err := gexec.Start(cmd, GinkgoWriter, GinkgoWriter)
+	Expect(err).NotTo(HaveOccurred())
+	Eventually(session, time.Hour).Should(gexec.Exit(code))
+	return string(session.Out.Contents()) + string(session.Err.Contents())
+}
+
+var _ = Describe("In place of go test, the command", func() {
+	It("passes a project's suites with no binaries, and covers its code", func() {
+		profile := filepath.Join(GinkgoT().TempDir(), "cover.out")
+		Expect(envtest(0, "-v", "-coverprofile", profile, "./...", "GUESTBOOK_HABIT=sleep")).To(And(
+			MatchRegexp(`(?m)^ok  \texample.com/guestbook/internal/controller\t.*coverage: [789]\d`),
+			MatchRegexp(`(?m)^ok  \texample.com/guestbook/test/plain\t`),
+			ContainSubstring("Ran 3 of 3 Specs"),
+			ContainSubstring("--- PASS: TestHabit (7200.00s)"),
+			ContainSubstring("flag --feature-gates=InPlacePodVerticalScaling=true cannot be honoured"),
+		))
+		Expect(os.ReadFile(profile)).To(ContainSubstring("guestbook_controller.go"))
+	})
+
+	It("fails a spec that is wrong", func() {
+		Expect(envtest(1, "./internal/controller", "GUESTBOOK_CARELESS_SPECS=1")).To(And(ContainSubstring("is never right"), ContainSubstring("4 Passed")))
+	})
+
+	It("runs a built-in controller that is asked for", func() {
+		envtest(0, "--enable-builtins", "garbage-collector", "-run", "Habit", "./test/plain", "GUESTBOOK_HABIT=collect")
+	})
+
+	It("names a real pipe that holds the clock", func() {
+		Expect(envtest(1, "-count=1", "-run", "Habit", "./test/plain", "GUESTBOOK_HABIT=pipe")).To(MatchRegexp(`plain_test.go:\d+\) waits on a real socket, pipe or device`))
+	})
+
+	It("names a server in another process", func() {
+		outside := httptest.NewServer(http.NotFoundHandler())
+		defer outside.Close()
+		Expect(envtest(1, "-run", "Habit", "./test/plain", "GUESTBOOK_HABIT=call", "GUESTBOOK_SERVICE="+outside.URL)).To(
+			ContainSubstring("nothing in this process listened on " + outside.Listener.Addr().String()))
+	})
+})

@@ -1,0 +1,43 @@
+// Package protocol is what `reconsim envtest` and the test binaries that it builds agree on.
+package protocol
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+)
+
+// The points that patched libraries call. See package hook.
+const (
+	Start         = "envtest.Start"
+	Stop          = "envtest.Stop"
+	Port          = "envtest.Port"
+	Download      = "envtest.Download"
+	Existing      = "envtest.Existing"
+	GinkgoTimeout = "ginkgo.Timeout"
+)
+
+// Options are those of the command that a test binary needs.
+type Options struct {
+	Seed     uint64
+	Builtins []string
+}
+
+const variable = "RECONSIM_ENVTEST"
+
+// Setting returns the options as an entry of an environment.
+func (o Options) Setting() string {
+	data, _ := json.Marshal(o) //nolint:errchkjson // Plain data always encodes.
+	return variable + "=" + string(data)
+}
+
+// FromEnvironment returns the options that this process was given. A binary that was
+// built with -c, and is run by hand, has none.
+func FromEnvironment() (o Options, err error) {
+	if text := os.Getenv(variable); text != "" {
+		if err = json.Unmarshal([]byte(text), &o); err != nil {
+			err = fmt.Errorf("%s is for reconsim to set; unset it: %w", variable, err)
+		}
+	}
+	return o, err
+}
