@@ -113,6 +113,8 @@ func (f Finding) occurrence(runs int) string {
 	switch {
 	case len(f.Story) == 0 || f.Undisturbed:
 		return where + "."
+	case !f.Repeatable && f.FirstDifference == "" && f.Replay == nil && f.ReplayFile == "": // in real time, a run is made only once
+		return where + "."
 	case f.Faults == 0:
 		return where + ". It needs no fault."
 	}

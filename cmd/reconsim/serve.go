@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -14,22 +15,29 @@ import (
 func newServeCommand() *cobra.Command {
 	var options server.Options
 	var builtins []string
+	var faults faultFlags
 	command := &cobra.Command{
 		Use:   "serve --kubeconfig FILE",
 		Short: "Run the simulated cluster in real time, on loopback",
-		Long: `Serve runs the simulated cluster, with no faults, for kubectl and for controllers in any language.
+		Long: `Serve runs the simulated cluster for kubectl and for controllers in any language.
 It writes FILE once the cluster is ready, and removes it when Ctrl-C or SIGTERM stops the cluster.
-It never replaces a file that it did not write.`,
+It never replaces a file that it did not write.
+
+With --faults it writes a second kubeconfig, for an operator. Faults hit only that one, and when the
+cluster stops it prints a report and exits by its verdict.`,
 		Example: "  reconsim serve --kubeconfig sim.kubeconfig --crds config/crd/bases",
 		Args:    cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) (err error) {
+			if err := faults.addTo(&options); err != nil {
+				return err
+			}
 			if options.Kubeconfig == "" {
 				return errors.New("--kubeconfig must name the file to write, such as --kubeconfig sim.kubeconfig")
 			}
 			if options.DisableBuiltins, err = disabledBuiltins(builtins); err != nil {
 				return err
 			}
-			return serve(command, options)
+			return serve(command, options, &faults)
 		},
 	}
 	flags := command.Flags()
@@ -38,17 +46,20 @@ It never replaces a file that it did not write.`,
 	flags.StringSliceVar(&builtins, "builtins", []string{"all"}, "the built-in controllers to run: all, none, or `NAMES` from "+strings.Join(server.Builtins(), ", "))
 	flags.StringSliceVar(&options.EnableBuiltins, "enable-builtins", nil, "the optional built-in controllers to run too: all, or `NAMES` such as cronjob")
 	flags.IntVar(&options.Port, "port", 0, "the loopback `PORT` to listen on (default: any free one)")
+	faults.register(command)
 	return command
 }
 
-func serve(command *cobra.Command, options server.Options) error {
+func serve(command *cobra.Command, options server.Options, faults *faultFlags) error {
 	cluster, err := server.Start(options)
 	if err != nil {
 		return err
 	}
 	fmt.Fprintf(command.OutOrStdout(), "Serving on %s with the kubeconfig %s. Stop with Ctrl-C.\n", cluster.Config().Host, options.Kubeconfig)
+	faults.announce(command, cluster)
 	<-command.Context().Done()
-	return cluster.Stop()
+	err = cluster.Stop()
+	return cmp.Or(err, faults.publish(command, cluster))
 }
 
 func disabledBuiltins(wanted []string) ([]string, error) {

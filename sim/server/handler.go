@@ -23,9 +23,10 @@ var openPaths = []string{"/healthz", "/livez", "/readyz", "/version"}
 
 // A handler puts the API server behind HTTP.
 type handler struct {
-	api     *apiserver.Server
-	users   *users
-	wakeups wakeups
+	api      *apiserver.Server
+	users    *users
+	operator *operator // nil unless there are faults
+	wakeups  wakeups
 }
 
 func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
@@ -41,7 +42,7 @@ func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 	ctx, cancel := watchContext(r)
 	defer cancel()
-	h.stream(ctx, w, response.Watch)
+	h.streamTo(ctx, w, r, response.Watch)
 }
 
 func (h *handler) answer(r *http.Request) (response *apiserver.Response) {
@@ -62,7 +63,7 @@ func (h *handler) answer(r *http.Request) (response *apiserver.Response) {
 			response = apiserver.ErrorResponse(request, apierrors.NewInternalError(fmt.Errorf("reconsim has a bug: %v", cause)))
 		}
 	}()
-	return h.api.Serve(request)
+	return h.serve(r.Context(), request)
 }
 
 func watchContext(r *http.Request) (context.Context, context.CancelFunc) {

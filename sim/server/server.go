@@ -48,6 +48,8 @@ type Options struct {
 	// Kubeconfig, if not empty, is a file to write once the cluster is ready, and to remove when it
 	// stops. If the file exists, it must be empty or left by a cluster that no longer runs.
 	Kubeconfig string
+	// Faults, if not nil, adds a client that faults hit.
+	Faults *Faults
 }
 
 // Builtins returns the names of the built-in controllers that run by default.
@@ -58,6 +60,7 @@ type Server struct {
 	access     access
 	users      users
 	kubeconfig string
+	operator   *operator
 	http       *http.Server
 	webhooks   *webhookClient
 	cancel     context.CancelFunc
@@ -78,6 +81,9 @@ func Start(options Options) (*Server, error) {
 	if s.kubeconfig, err = claimKubeconfig(options.Kubeconfig); err != nil {
 		return nil, err
 	}
+	if s.operator, err = newOperator(options); err != nil {
+		return nil, err
+	}
 	listener, err := net.Listen("tcp", net.JoinHostPort(loopback, strconv.Itoa(options.Port)))
 	if err != nil {
 		return nil, fmt.Errorf("%w: choose another port, or 0 for any", err)
@@ -86,8 +92,10 @@ func Start(options Options) (*Server, error) {
 		return nil, errors.Join(err, listener.Close())
 	}
 	s.run(listener, definitions, builtins)
-	if err := s.writeKubeconfig(); err != nil {
-		return nil, errors.Join(err, s.Stop())
+	for _, entrance := range s.entrances() {
+		if err := entrance.writeKubeconfig(); err != nil {
+			return nil, errors.Join(err, s.Stop())
+		}
 	}
 	return s, nil
 }
@@ -95,13 +103,15 @@ func Start(options Options) (*Server, error) {
 func (s *Server) run(listener net.Listener, definitions *apiserver.Definitions, builtins builtin.Config) {
 	ctx, cancel := context.WithCancel(context.Background())
 	s.users.add(s.access.token, rbac.Admin())
-	h, controllers := &handler{users: &s.users}, newControllers()
+	s.admit(ctx)
+	h, controllers := &handler{users: &s.users, operator: s.operator}, newControllers()
 	h.api = apiserver.New(apiserver.Config{
 		Definitions: definitions, Seed: builtins.Seed, HistoryLimit: historyLimit, Remote: s.webhooks.call,
 		Bootstrap: true, TokenKey: []byte(s.access.signingKey),
 		NoServiceAccounts: slices.Contains(builtins.Disabled, "service-account"),
 		OnChange: func(change apiserver.Change) {
 			controllers.observe(change)
+			s.operator.observe(change)
 			h.wakeups.announce(change.Resource)
 		},
 	})
@@ -125,8 +135,10 @@ func (s *Server) Config() *rest.Config {
 }
 
 // Stop ends every watch and controller, and removes the kubeconfig. It may be called more than once.
-func (s *Server) Stop() error {
-	err := s.removeKubeconfig()
+func (s *Server) Stop() (err error) {
+	for _, entrance := range s.entrances() {
+		err = errors.Join(err, entrance.removeKubeconfig())
+	}
 	s.cancel()
 	s.webhooks.close()
 	ctx, cancel := context.WithTimeout(context.Background(), stopTimeout)
