@@ -112,6 +112,16 @@ var _ = Describe("steps", func() {
 		expectPass(explore(scenario(append(spec, "enableBuiltins: [clusterrole-aggregation]")...)))
 	})
 
+	It("restarts an operator, and upgrades it to the code of another", func() {
+		const ready = "- assert: {resource: {apiVersion: apps/v1, kind: Deployment, status: {readyReplicas: 2}}}"
+		spec := []string{"operators: [stamp]", "crds: [$CRDS]", "faults: none", "enableChecks: [restart]", "steps:",
+			"- apply: {file: $EXAMPLES/manifests/webapp.yaml}", "- restart", "- restart: stamp", "- restart: {operator: stamp}"}
+		Expect(validateBySchema(scenario(spec...))).To(Succeed())
+		expectFinding(explore(scenario(append(spec, ready)...)), "converged")
+		expectPass(explore(scenario(append(spec, "- upgrade: {to: webapp}", ready)...)))
+		Expect(load(scenario(spec...))).To(ConsistOf(HaveField("Config.EnableChecks", ConsistOf("restart"))))
+	})
+
 	It("fails a scenario whose expected finding does not come", func() {
 		expectFinding(explore(scenario("expect: invariant", "steps: [settle]")), "invariant", "expects this check to fail")
 	})

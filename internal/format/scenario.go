@@ -14,14 +14,16 @@ const APIVersion = "reconsim/v1"
 
 // enums are the lists that "enum" tags name.
 var enums = map[string][]string{
-	"apiVersion":  {APIVersion},
-	"kind":        {"Scenario"},
-	"fault":       sim.FaultNames(),
-	"check":       sim.CheckNames(),
-	"verb":        {"get", "list", "watch", "create", "update", "patch", "delete", "deletecollection"},
-	"policy":      {"Background", "Foreground", "Orphan"},
-	"subresource": {"status"},
-	"outcome":     {string(sim.PodReady), string(sim.PodNeverReady), string(sim.PodCrash), string(sim.PodSucceed), string(sim.PodFail)},
+	"apiVersion":      {APIVersion},
+	"kind":            {"Scenario"},
+	"fault":           sim.FaultNames(),
+	"check":           sim.CheckNames(),
+	"check to enable": append(sim.CheckNames(), "all"),
+	"check to ignore": append(sim.CheckNames(), "unmatched"),
+	"verb":            {"get", "list", "watch", "create", "update", "patch", "delete", "deletecollection"},
+	"policy":          {"Background", "Foreground", "Orphan"},
+	"subresource":     {"status"},
+	"outcome":         {string(sim.PodReady), string(sim.PodNeverReady), string(sim.PodCrash), string(sim.PodSucceed), string(sim.PodFail)},
 }
 
 // A Scenario is one document of a scenario file.
@@ -56,6 +58,7 @@ type Spec struct {
 	EnableBuiltins  []string      `key:"enableBuiltins" doc:"Built-in controllers that run although they are off by default, or all."`
 	Pods            []Pod         `key:"pods" doc:"How chosen Pods behave; the first match counts. The others become ready."`
 	Invariants      []Rule        `key:"invariants" doc:"What must hold after every write."`
+	EnableChecks    []string      `key:"enableChecks" enum:"check to enable" doc:"Checks that run although they are off by default, or all."`
 	Ignore          []Ignore      `key:"ignore" doc:"Findings to hold back."`
 	Expect          []string      `key:"expect" enum:"check" doc:"Checks that must fail for the scenario to pass."`
 	Steps           []Step        `key:"steps,required" doc:"What the user does, in order. Every run ends with a settle."`
@@ -73,6 +76,8 @@ type Step struct {
 	Error       *Source        `key:"error" doc:"Settle, then require that nothing matches the fields given."`
 	Settle      *struct{}      `key:"settle" doc:"Heal all faults, wait for rest, and run the checks."`
 	Advance     *time.Duration `key:"advance" doc:"Let virtual time pass."`
+	Restart     *Restart       `key:"restart" doc:"Stop an operator gracefully, and start it again."`
+	Upgrade     *Upgrade       `key:"upgrade" doc:"Restart an operator with the code of another."`
 	Fault       *Fault         `key:"fault" doc:"Place a fault by hand."`
 	Replay      *Replay        `key:"replay" doc:"Do what users did in a recorded watch stream, list or audit log."`
 }
@@ -167,7 +172,7 @@ type Pod struct {
 
 // Ignore holds back the findings that match it.
 type Ignore struct {
-	Check     string `key:"check" enum:"check" doc:"By default, every check."`
+	Check     string `key:"check" enum:"check to ignore" doc:"By default, every check."`
 	Kind      *Text  `key:"kind" doc:"By default, every kind."`
 	Namespace string `key:"namespace" doc:"It may hold *."`
 	Name      string `key:"name" doc:"It may hold *."`

@@ -42,7 +42,7 @@ func schemaOf(t reflect.Type, f field) *schema {
 	case t == durationType:
 		return &schema{Type: "string", Pattern: `^(([0-9]*\.)?[0-9]+(ns|us|µs|ms|s|m|h))+$`}
 	case t == stepType:
-		return &schema{AnyOf: []*schema{structSchema(t), {Type: "string", Enum: []string{"settle"}}}}
+		return &schema{AnyOf: []*schema{structSchema(t), {Type: "string", Enum: []string{"settle", "restart"}}}}
 	case kind == reflect.Pointer:
 		return schemaOf(t.Elem(), f)
 	case kind == reflect.Struct:

@@ -17,18 +17,20 @@ import (
 // A builder makes one plan. It follows the steps, to know what is there when each one starts.
 type builder struct {
 	*Plan
-	catalog  *catalog.Catalog
-	existing map[recording.Key]bool
-	digest   digest
+	registered []sim.Operator
+	catalog    *catalog.Catalog
+	existing   map[recording.Key]bool
+	digest     digest
 }
 
 // Build makes the plan of one scenario.
 func Build(config sim.Config, s *format.Scenario) (*Plan, error) {
 	b := &builder{
-		Plan:     &Plan{Name: s.Metadata.Name, File: s.Place.File, Config: config, Expect: s.Spec.Expect, Origin: filepath.ToSlash(s.Place.File)},
-		catalog:  catalog.New(),
-		existing: map[recording.Key]bool{},
-		digest:   newDigest(),
+		Plan:       &Plan{Name: s.Metadata.Name, File: s.Place.File, Config: config, Expect: s.Spec.Expect, Origin: filepath.ToSlash(s.Place.File)},
+		registered: config.Operators,
+		catalog:    catalog.New(),
+		existing:   map[recording.Key]bool{},
+		digest:     newDigest(),
 	}
 	b.digest.addDocument(s.Document)
 	b.setOptions(s.Spec)
@@ -50,6 +52,7 @@ func (b *builder) setOptions(spec format.Spec) {
 	}
 	c.DisableBuiltins = slices.Concat(c.DisableBuiltins, spec.DisableBuiltins)
 	c.EnableBuiltins = slices.Concat(c.EnableBuiltins, spec.EnableBuiltins)
+	c.EnableChecks = slices.Concat(c.EnableChecks, spec.EnableChecks)
 	var pods []sim.PodBehavior
 	for _, pod := range spec.Pods {
 		pods = append(pods, sim.PodBehavior{

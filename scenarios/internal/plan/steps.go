@@ -38,6 +38,10 @@ func (b *builder) step(s format.Step) (sim.Step, error) {
 		return b.match(*s.Error, sim.Error)
 	case s.Advance != nil:
 		return sim.Advance(*s.Advance), nil
+	case s.Restart != nil:
+		return b.restart(s.Place, *s.Restart)
+	case s.Upgrade != nil:
+		return b.upgrade(s.Place, *s.Upgrade)
 	case s.Fault != nil:
 		return b.fault(*s.Fault)
 	case s.Replay != nil:
