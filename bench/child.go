@@ -115,7 +115,7 @@ func timed(cmd *exec.Cmd) (cost, error) {
 		return cost{}, fmt.Errorf("%s: %w\n%s", cmd, err, output)
 	}
 	usage, _ := cmd.ProcessState.SysUsage().(*syscall.Rusage)
-	return cost{Time: time.Since(began), Memory: peak(usage)}, nil
+	return cost{Time: time.Since(began), ProcessorTime: cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime(), Memory: peak(usage)}, nil
 }
 
 func ownPeak() int64 {

@@ -43,13 +43,17 @@ func measureJobs() ([]row, error) {
 }
 
 // runScenario times the whole command, the start of its workers included.
-func runScenario(w workload, operator string, runs, jobs int) (_ cost, err error) {
+func runScenario(w workload, operator string, runs, jobs int) (cost, error) {
+	return runFile(w.scenario(operator), runs, jobs)
+}
+
+func runFile(scenario map[string]any, runs, jobs int) (_ cost, err error) {
 	file, err := os.CreateTemp("", "reconsim-bench-*.json")
 	if err != nil {
 		return cost{}, err
 	}
 	defer func() { err = errors.Join(err, os.Remove(file.Name())) }()
-	if err := errors.Join(json.NewEncoder(file).Encode(w.scenario(operator)), file.Close()); err != nil {
+	if err := errors.Join(json.NewEncoder(file).Encode(scenario), file.Close()); err != nil {
 		return cost{}, err
 	}
 	return timed(exec.Command(os.Args[0], "run", file.Name(), "--seed", "1", "--runs", strconv.Itoa(runs), "--jobs", strconv.Itoa(jobs)))

@@ -38,6 +38,7 @@ var measures = []measure{
 	{"serve", measureServe},
 	{"bugs", measureBugs},
 	{"scale", measureScale},
+	{"each", measureEach},
 	{"memory", measureMemory},
 	{"leak", measureLeak},
 	{"jobs", measureJobs},

@@ -7,6 +7,9 @@ import (
 	"slices"
 )
 
+// unmatched is the check of a warning that a selector matched nothing. It holds only if it does in every run.
+const unmatched = "unmatched"
+
 // Merge joins reports that cover different seeds of the same campaigns, and
 // returns the report that one process would have made. Of equal failures it
 // keeps that of the lowest seed, and adds up their counts.
@@ -71,6 +74,7 @@ func mergeCampaign(parts []*Report) *Report {
 		all.Warnings = mergeFindings(all.Warnings, part.Warnings)
 		all.Unfinished = mergeFindings(all.Unfinished, part.Unfinished)
 	}
+	all.Warnings = slices.DeleteFunc(all.Warnings, func(w Finding) bool { return w.Check == unmatched && w.Count < all.Runs })
 	all.Conclude()
 	for _, part := range parts {
 		if part.Verdict == Inconclusive {

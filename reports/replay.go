@@ -56,6 +56,8 @@ type ReplayStep struct {
 	Object json.RawMessage `json:"object,omitempty"`
 	// Args are the verb's other arguments.
 	Args json.RawMessage `json:"args,omitempty"`
+	// Withheld is set if Object only names a Secret, whose values are taken from the scenario's or the test's own step.
+	Withheld bool `json:"withheld,omitempty"`
 }
 
 // A Departure is a fault or a delay, named by what it hits.
@@ -84,7 +86,7 @@ func ReadReplay(path string) (*Replay, error) {
 	return replay, nil
 }
 
-// Write saves the replay atomically, and makes its folder if need be. Steps may
+// Write saves the replay atomically, and makes its folder if need be. Generated steps may
 // hold Secrets, so only the file's owner may read it.
 func (r *Replay) Write(path string) error {
 	stored := *r

@@ -45,6 +45,15 @@ var _ = Describe("what a user wrote", func() {
 		Entry(nil, "{patch: "+deployment("", "spec: {replicas: 1}, status: {replicas: 9}")+"}", "the cluster ignores the status"),
 	)
 
+	It("gets a warning for an invariant that had nothing to hold of, and a finding from a later write", func() {
+		invariants := func(cel string) string {
+			return `invariants: [{each: {kind: Deployment, name: wbe}, cel: "false"}, {each: {kind: Deployment}, cel: "` + cel + `"}]`
+		}
+		report := explore(scenario(invariants("true"), "steps: ["+applyWeb+"]"))
+		Expect(report.Warnings).To(ConsistOf(HaveField("Message", ContainSubstring("s.yaml:4:30: each picked no Deployment in any run"))))
+		expectFinding(explore(scenario(invariants("cluster.list('Pod', self.metadata.namespace).size() < 2"), "steps: ["+applyWeb+"]")), "invariant", "wanted 2 < 2")
+	})
+
 	It("keeps the status of an exported object that is an expectation", func() {
 		exported := func(status string) string {
 			return steps(applyWeb + ", {assert: " + deployment("resourceVersion: '812'", "status: {observedGeneration: 7, "+status+"}") + "}")

@@ -121,7 +121,7 @@ func (g *generated) outcomeOf(steps []Step) string {
 	if g.wanted != "" {
 		g.Reset()
 	}
-	prepared, err := prepare(g.Setup, steps...)
+	prepared, _, err := fit(g.Setup, steps...)
 	if err == nil {
 		g.Explore(prepared)
 	}
@@ -139,7 +139,7 @@ func (g *generated) outcomeOf(steps []Step) string {
 
 // retell explores the smallest workload again, this time with stories.
 func (g *generated) retell() (*reports.Report, error) {
-	prepared, err := prepare(g.Setup, g.failing.steps...)
+	prepared, _, err := fit(g.Setup, g.failing.steps...)
 	if err != nil {
 		return nil, err
 	}

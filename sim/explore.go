@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 
+	"github.com/reconsim/reconsim/internal/reportdir"
 	"github.com/reconsim/reconsim/reports"
 	"github.com/reconsim/reconsim/sim/internal/campaign"
 )
@@ -36,7 +37,7 @@ func explore(ctx context.Context, config Config, steps []Step) (*reports.Report,
 	if err != nil {
 		return nil, err
 	}
-	prepared, err := prepare(options.Setup, steps...)
+	prepared, notes, err := fitWritten(options, steps)
 	if err != nil {
 		return nil, err
 	}
@@ -44,7 +45,11 @@ func explore(ctx context.Context, config Config, steps []Step) (*reports.Report,
 	if errors.As(err, &campaign.ReplayError{}) {
 		err = fmt.Errorf("%s: %w; restore the file, or run the whole campaign to make a new one", config.ReplayFile, err)
 	}
-	return report, err
+	if err != nil {
+		return nil, presentable(err, prepared)
+	}
+	report.Notes = append(notes, report.Notes...)
+	return report, nil
 }
 
 func freshSeed() uint64 { return 1 + rand.Uint64N(freshSeeds) }
@@ -58,6 +63,9 @@ func repanic(err error) {
 
 // campaign returns the options of one, with that many runs unless c says otherwise.
 func (c Config) campaign(runs int) (*campaign.Options, error) {
+	if err := reportdir.Prepare(c.ReportDir); err != nil {
+		return nil, err
+	}
 	made := &campaign.Options{
 		Seed: cmp.Or(c.Seed, freshSeed()), Runs: cmp.Or(c.Runs, runs),
 		FailFast: c.FailFast && c.Known+c.WriteKnown == "", SelfCheck: c.SelfCheck, AfterRun: c.AfterRun,

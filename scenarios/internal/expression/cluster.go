@@ -8,8 +8,7 @@ import (
 	"github.com/google/cel-go/cel"
 	"github.com/google/cel-go/common/types"
 	"github.com/google/cel-go/common/types/ref"
-	"k8s.io/apimachinery/pkg/api/meta"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/labels"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/reconsim/reconsim/scenarios/internal/catalog"
@@ -24,11 +23,17 @@ type Selector struct {
 	Labels          map[string]string
 }
 
+func (s *Selector) picks(object item) bool {
+	return (s.Name == "" || s.Name == object.Name) && (s.Namespace == "" || object.Namespace == "" || s.Namespace == object.Namespace) &&
+		(len(s.Labels) == 0 || labels.SelectorFromValidatedSet(s.Labels).Matches(labels.Set(object.GetLabels())))
+}
+
 // cluster is the value of the variable of that name, for one moment of one run.
 type cluster struct {
+	*snapshot
 	ctx     context.Context
-	reader  client.Reader
 	catalog *catalog.Catalog
+	subject client.ObjectKey      // of the evaluation under way
 	listed  map[[2]string]ref.Val // by kind and namespace, as an expression may ask in a loop
 }
 
@@ -57,15 +62,15 @@ func bind(method func(c *cluster, kind, namespace, name string) ref.Val) cel.Ove
 }
 
 func (c *cluster) list(kind, namespace, _ string) ref.Val {
+	items, err := c.read(kind, client.ObjectKey{Namespace: namespace})
+	if err != nil {
+		return types.WrapErr(err)
+	}
 	key := [2]string{kind, namespace}
 	if c.listed[key] == nil {
-		objects, err := c.named(kind, Selector{Namespace: namespace})
-		if err != nil {
-			return types.WrapErr(err)
-		}
-		contents := make([]any, len(objects))
-		for i := range objects {
-			contents[i] = objects[i].Object
+		contents := make([]any, len(items))
+		for i := range items {
+			contents[i] = items[i].Object
 		}
 		c.listed[key] = types.DefaultTypeAdapter.NativeToValue(contents)
 	}
@@ -73,38 +78,26 @@ func (c *cluster) list(kind, namespace, _ string) ref.Val {
 }
 
 func (c *cluster) get(kind, namespace, name string) ref.Val {
-	objects, err := c.named(kind, Selector{Namespace: namespace, Name: name})
+	items, err := c.read(kind, client.ObjectKey{Namespace: namespace, Name: name})
 	switch {
 	case err != nil:
 		return types.WrapErr(err)
-	case len(objects) == 0 || name == "":
+	case len(items) == 0 || name == "":
 		return types.NullValue
 	}
-	return types.DefaultTypeAdapter.NativeToValue(objects[0].Object)
+	return types.DefaultTypeAdapter.NativeToValue(items[0].Object)
 }
 
-func (c *cluster) named(kind string, selector Selector) (objects []unstructured.Unstructured, err error) {
-	if selector.Kind, err = c.catalog.Named(kind); err != nil {
+func (c *cluster) read(kindName string, key client.ObjectKey) ([]item, error) {
+	kind, err := c.catalog.Named(kindName)
+	if err != nil {
 		return nil, err
 	}
-	return c.find(selector)
-}
-
-// find finds none of a kind whose CRD a later step applies.
-func (c *cluster) find(selector Selector) ([]unstructured.Unstructured, error) {
-	list := new(unstructured.UnstructuredList)
-	list.SetGroupVersionKind(selector.Kind.GroupVersion().WithKind(selector.Kind.Kind + "List"))
-	err := c.reader.List(c.ctx, list, client.InNamespace(selector.Namespace), client.MatchingLabels(selector.Labels))
-	if err != nil && !meta.IsNoMatchError(err) {
+	t, err := c.table(c.ctx, kind)
+	if err != nil {
 		return nil, err
 	}
-	var found []unstructured.Unstructured
-	for _, object := range list.Items {
-		if selector.Name == "" || object.GetName() == selector.Name {
-			found = append(found, object)
-		}
-	}
-	return found, nil
+	return t.read(key, c.subject), nil
 }
 
 func (*cluster) ConvertToNative(reflect.Type) (any, error) {

@@ -4,7 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/google/cel-go/cel"
@@ -13,6 +15,7 @@ import (
 	"github.com/google/cel-go/common/types/ref"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/reconsim/reconsim/internal/lastwrite"
 	"github.com/reconsim/reconsim/scenarios/internal/catalog"
 )
 
@@ -29,6 +32,11 @@ type Expression struct {
 	tree    *cel.Ast
 	// traced is slower than plain, and only run to explain a failure.
 	plain, traced cel.Program
+
+	// held is the state in which the expression last held as an invariant.
+	held *snapshot
+	// picked is set once the selector has picked an object.
+	picked bool
 }
 
 // Compile checks an expression's syntax, its types, and the kinds and fields that it names.
@@ -77,21 +85,67 @@ func hint(err error) string {
 }
 
 // Check says why the expression does not hold. One that cannot be evaluated does not hold.
-func (e *Expression) Check(ctx context.Context, reader client.Reader) error {
-	c := &cluster{ctx: ctx, reader: reader, catalog: e.catalog, listed: map[[2]string]ref.Val{}}
+// As an invariant, it is evaluated again only for the objects that the last write concerns.
+func (e *Expression) Check(ctx context.Context, reader client.Reader) (err error) {
+	written, isInvariant := lastwrite.From(ctx)
+	c := &cluster{snapshot: e.held, ctx: ctx, catalog: e.catalog, listed: map[[2]string]ref.Val{}}
+	if e.held = nil; isInvariant && c.snapshot != nil && c.reader == reader && !c.blind && written.Kind != catalog.CRD.Kind {
+		err = e.checkAfter(c, written)
+	} else {
+		c.snapshot = newSnapshot(reader)
+		err = e.checkAll(c)
+	}
+	if isInvariant && err == nil {
+		e.held = c.snapshot
+	}
+	return err
+}
+
+// Reset forgets the runs so far, and reports whether the expression was evaluated in them for anything at all.
+func (e *Expression) Reset() (evaluated bool) {
+	evaluated, e.held, e.picked = e.picked || e.each == nil, nil, false
+	return evaluated
+}
+
+func (e *Expression) checkAll(c *cluster) error {
 	if e.each == nil {
 		return e.evaluate(map[string]any{"cluster": c})
 	}
-	objects, err := c.find(*e.each)
+	t, err := c.table(c.ctx, e.each.Kind)
 	if err != nil {
 		return err
 	}
-	if len(objects) == 0 && e.NeedsObject {
+	if e.NeedsObject && !slices.ContainsFunc(t.items, e.each.picks) {
 		return fmt.Errorf("no %s matches, so there is nothing of which %s could hold", e.each.Kind.Kind, e.text)
 	}
-	for _, object := range objects {
+	return e.checkEach(c, t.items)
+}
+
+func (e *Expression) checkAfter(c *cluster, written lastwrite.Object) error {
+	stale, err := c.update(c.ctx, written)
+	switch {
+	case err != nil || e.each == nil && len(stale) == 0:
+		return err
+	case e.each == nil:
+		return e.checkAll(c)
+	case written.Group == e.each.Kind.Group && written.Kind == e.each.Kind.Kind:
+		stale[client.ObjectKey{Namespace: written.Namespace, Name: written.Name}] = true
+	}
+	var items []item
+	for _, key := range slices.SortedFunc(maps.Keys(stale), byKey) {
+		items = append(items, c.tables[e.each.Kind.GroupKind()].find(key)...)
+	}
+	return e.checkEach(c, items)
+}
+
+func (e *Expression) checkEach(c *cluster, items []item) error {
+	for _, object := range items {
+		if !e.each.picks(object) {
+			continue
+		}
+		e.picked, c.subject = true, object.ObjectKey
 		if err := e.evaluate(map[string]any{"cluster": c, "self": object.Object}); err != nil {
-			return fmt.Errorf("%s %s: %w", e.each.Kind.Kind, path.Join(object.GetNamespace(), object.GetName()), err)
+			return fmt.Errorf("%s %s: %w", e.each.Kind.Kind, path.Join(object.Namespace, object.Name), err)
 		}
 	}
 	return nil

@@ -9,6 +9,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/reconsim/reconsim/internal/format"
+	"github.com/reconsim/reconsim/internal/unmatched"
+	"github.com/reconsim/reconsim/reports"
 	"github.com/reconsim/reconsim/scenarios/internal/expression"
 	"github.com/reconsim/reconsim/sim"
 )
@@ -21,8 +23,26 @@ func (b *builder) addInvariants(spec format.Spec) error {
 			return err
 		}
 		b.Config.Invariants = append(b.Config.Invariants, named(cmp.Or(rule.Name, rule.CEL.Place.String()), e.Check))
+		b.invariants = append(b.invariants, invariant{e, rule.Condition})
 	}
 	return nil
+}
+
+// An invariant is one of the scenario's own.
+type invariant struct {
+	*expression.Expression
+	written format.Condition
+}
+
+// endInvariants warns of those that had nothing to hold of, unless the runs had only the few steps of a replay.
+func (p *Plan) endInvariants(report *reports.Report, replayed bool) {
+	ignored := slices.Contains(p.Config.Ignore, sim.Ignore{Check: "unmatched"})
+	for i, rule := range p.invariants {
+		if each := rule.written.Each; !rule.Reset() && !replayed && !ignored {
+			unmatched.Warn(report, fmt.Sprint("invariant ", i+1), fmt.Sprintf(
+				"%s: each picked no %s in any run, so the invariant was never evaluated; check its name, namespace and labels", each.Kind.Place, each.Kind.Value))
+		}
+	}
 }
 
 func named(name string, condition sim.Condition) sim.Condition {

@@ -33,6 +33,8 @@ type Plan struct {
 	Origin string
 	// Digest sums up the scenario and the files that it reads.
 	Digest string
+
+	invariants []invariant
 }
 
 // Load reads scenario files, folders of them, and replay files. Each plan's
@@ -126,6 +128,7 @@ func (p *Plan) Explore(ctx context.Context, config sim.Config) (*reports.Report,
 	if err != nil {
 		return nil, p.locate(err)
 	}
+	p.endInvariants(report, config.ReplayFile != "")
 	report.Name, report.Notes = p.Name, slices.Concat(p.Notes, report.Notes)
 	for _, finding := range slices.Concat(report.Findings, report.Unfinished, report.Warnings) {
 		if finding.Replay != nil {

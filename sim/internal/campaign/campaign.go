@@ -18,7 +18,9 @@ import (
 	"github.com/reconsim/reconsim/sim/internal/plan"
 	"github.com/reconsim/reconsim/sim/internal/schedule"
 	"github.com/reconsim/reconsim/sim/internal/search"
+	"github.com/reconsim/reconsim/sim/internal/selectors"
 	"github.com/reconsim/reconsim/sim/internal/step"
+	"github.com/reconsim/reconsim/sim/internal/trace"
 	"github.com/reconsim/reconsim/sim/internal/world"
 )
 
@@ -50,6 +52,8 @@ type Campaign struct {
 	// stopped is set when no further run is to be made, and err if that is an error's doing.
 	stopped bool
 	err     error
+	// selectors is nil unless the steps were written by the user.
+	selectors *selectors.Tally
 }
 
 // An Escape is a way out of the user's test code, such as a failed assertion, in one run.
@@ -68,7 +72,10 @@ func Explore(ctx context.Context, options Options, steps []*step.Step) (*reports
 		return nil, err
 	}
 	defer c.Close()
-	c.Explore(steps)
+	c.selectors = selectors.New(c.Setup.Builtins.Pods, steps)
+	if c.Explore(steps); c.Replay == nil && !c.Setup.Rules.Cover(check.Unmatched, trace.Ref{}, "") {
+		c.selectors.Warn(c.Report)
+	}
 	return c.Conclude()
 }
 
@@ -184,7 +191,7 @@ func (c *Campaign) Take(o *check.Outcome) {
 	case errors.As(o.Err, &escape):
 		c.stopped, c.err = true, &Escape{escape, c.Lab.SeedOf(o.Plan)}
 	case o.Err != nil:
-		c.stopped, c.err = true, o.Err
+		c.stopped, c.err = true, redactedErr(o)
 	case o.Unfinished != nil && c.Lab.Halted() == nil:
 		c.unfinished(reports.Finding{
 			Check: "budget", Message: o.Unfinished.Error(), Seed: c.Lab.SeedOf(o.Plan), Count: weight(o), Undisturbed: o.Plan.Undisturbed,

@@ -29,6 +29,9 @@ func (c *Campaign) Count(o *check.Outcome) {
 		}
 	}
 	c.countMoves(o.Trace)
+	if c.selectors != nil {
+		c.selectors.See(o.Trace, o.History)
+	}
 }
 
 func (c *Campaign) countMoves(entries []*trace.Entry) {

@@ -31,6 +31,8 @@ func Assertion(ctx context.Context, cluster client.Reader, s *step.Step) (*Failu
 	switch {
 	case s.Verb == step.Error && nearest != nil && len(differences) == 0:
 		f.Message = fmt.Sprintf("%s: at rest, %s is there and matches", s.Title(), refOf(nearest))
+	case s.Verb == step.Error && nearest != nil:
+		return nearMiss(s, differences), nil
 	case s.Verb == step.Assert && nearest == nil:
 		f.Message = fmt.Sprintf("%s: at rest, there is no %s", s.Title(), s.Subject())
 	case s.Verb == step.Assert && len(differences) > 0:

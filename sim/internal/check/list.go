@@ -19,7 +19,7 @@ var all = []*Check{
 
 	noOpWrite,
 	surplusCreate,
-	idleFault,
+	idleFault, unmatched,
 	earlyExit,
 }
 

@@ -107,11 +107,7 @@ func (s *Step) trim() {
 			unstructured.RemoveNestedField(s.Object.Object, "metadata", field)
 		}
 	case Patch, Delete:
-		target := &unstructured.Unstructured{}
-		target.SetGroupVersionKind(s.Object.GroupVersionKind())
-		target.SetNamespace(s.Object.GetNamespace())
-		target.SetName(s.Object.GetName())
-		s.Object = target
+		s.Object = reference(s.Object)
 	default:
 	}
 }

@@ -32,10 +32,16 @@ func (s *Step) fit(kinds *shape.Kinds) (note string, err error) {
 	case Assert, Error:
 		return s.unused, kinds.Check(s.Object, shape.Use{Matched: true, FromStruct: s.fromStruct})
 	case Patch:
-		var patch map[string]any
-		_ = json.Unmarshal([]byte(s.Patch), &patch) // Prepare has read it
-		return kinds.CheckPatch(s.Object.GroupVersionKind(), patch, false)
+		return kinds.CheckPatch(s.Object.GroupVersionKind(), s.patchFields(), false)
 	default:
 		return "", nil
 	}
 }
+
+func (s *Step) patchFields() (fields map[string]any) {
+	_ = json.Unmarshal([]byte(s.Patch), &fields) // a step with no patch has none
+	return fields
+}
+
+// FromStruct reports whether the object was given as a Go struct, which writes zeros for what the user left out.
+func (s *Step) FromStruct() bool { return s.fromStruct }

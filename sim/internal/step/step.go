@@ -54,6 +54,8 @@ type Step struct {
 	Condition func(context.Context, client.Reader) error
 	To        Program
 
+	// AtHand is set if whoever runs a replay file will have the step too, unlike one that was generated.
+	AtHand bool
 	// fromStruct is set if Given was of a Go type, and unused says what Prepare left out of it.
 	fromStruct bool
 	unused     string

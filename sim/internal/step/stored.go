@@ -22,8 +22,16 @@ type arguments struct {
 	Fault   Fault                `json:"fault,omitzero"`
 }
 
-// Stored returns the step as a replay file holds it. Of a function that is only its name.
+// Stored returns the step as a replay file holds it. Of a function that is only its name,
+// and so it is of a Secret whose source is at hand, since replay files are uploaded with reports.
 func (s *Step) Stored() reports.ReplayStep {
+	if s.AtHand && len(s.Secrets()) > 0 {
+		return reports.ReplayStep{Index: s.Index, Verb: string(s.Verb), Object: mustJSON(reference(s.Object).Object), Withheld: true}
+	}
+	return s.whole()
+}
+
+func (s *Step) whole() reports.ReplayStep {
 	stored := reports.ReplayStep{Index: s.Index, Verb: string(s.Verb), Name: s.Name}
 	if s.Object != nil {
 		stored.Object = mustJSON(s.Object.Object)
@@ -37,7 +45,7 @@ func (s *Step) Stored() reports.ReplayStep {
 // Identity is the same for steps that do the same at the same place.
 func (s *Step) Identity() string {
 	if s.identity == "" {
-		s.identity = fmt.Sprintf("%x", sha256.Sum256(mustJSON(s.Stored())))
+		s.identity = fmt.Sprintf("%x", sha256.Sum256(mustJSON(s.whole())))
 	}
 	return s.identity
 }
@@ -50,7 +58,7 @@ func mustJSON[T any](value T) []byte {
 	return data
 }
 
-// Restore is the inverse of Stored. It finds functions, by name, among own.
+// Restore is the inverse of Stored. It finds functions and Secrets, by name, among own.
 func Restore(stored reports.ReplayStep, own []*Step) (*Step, error) {
 	s := &Step{Index: stored.Index, Verb: Verb(stored.Verb), Name: stored.Name}
 	switch s.Verb {
@@ -61,6 +69,9 @@ func Restore(stored reports.ReplayStep, own []*Step) (*Step, error) {
 		if err := s.Object.UnmarshalJSON(stored.Object); err != nil {
 			return nil, fmt.Errorf("its object cannot be read: %w", err)
 		}
+		if stored.Withheld {
+			return s.fromSource(own)
+		}
 	default:
 	}
 	var args arguments
@@ -70,8 +81,8 @@ func Restore(stored reports.ReplayStep, own []*Step) (*Step, error) {
 		}
 	}
 	s.Patch, s.Options, s.For, s.Fault = args.Patch, args.Options, args.For, args.Fault
-	if twin, err := s.among(own); err == nil && twin.Index == s.Index {
-		s.From = twin.From
+	if s.isAmong(own) {
+		s.From = own[s.Index].From
 	}
 	return s, s.validate()
 }

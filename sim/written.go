@@ -1,0 +1,68 @@
+package sim
+
+import (
+	"encoding/base64"
+	"fmt"
+
+	corev1 "k8s.io/api/core/v1"
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+
+	"github.com/reconsim/reconsim/internal/plain"
+	"github.com/reconsim/reconsim/internal/shape"
+	"github.com/reconsim/reconsim/reports"
+	"github.com/reconsim/reconsim/sim/internal/apiserver"
+	"github.com/reconsim/reconsim/sim/internal/campaign"
+	"github.com/reconsim/reconsim/sim/internal/engine"
+	"github.com/reconsim/reconsim/sim/internal/step"
+	"github.com/reconsim/reconsim/sim/internal/story"
+	"github.com/reconsim/reconsim/sim/internal/trace"
+)
+
+// fit is prepare for steps that the user wrote or generated, which it also holds against the schemas
+// of the cluster's kinds. It returns notes on what has no effect.
+func fit(setup *engine.Setup, steps ...Step) (prepared []*step.Step, notes []string, err error) {
+	if prepared, err = prepare(setup, steps...); err != nil {
+		return nil, nil, plain.Error(err)
+	}
+	var kinds shape.Kinds
+	server := apiserver.New(apiserver.Config{Definitions: setup.Definitions})
+	crds, _ := server.ResourceFor(apiextensionsv1.Kind("CustomResourceDefinition"))
+	for _, crd := range server.List(crds, "") {
+		kinds.Learn(crd)
+	}
+	notes, err = step.Fit(prepared, &kinds)
+	return prepared, notes, plain.Error(err)
+}
+
+// fitWritten is fit for the steps of a test or a scenario, which will be there when its replay files are run.
+func fitWritten(options *campaign.Options, steps []Step) ([]*step.Step, []string, error) {
+	prepared, notes, err := fit(options.Setup, steps...)
+	for _, s := range prepared {
+		s.AtHand = true
+	}
+	if options.Replay != nil {
+		notes = step.Outdated(options.Replay, prepared)
+	}
+	return prepared, notes, err
+}
+
+// presentable gives an error the redaction and the escaping that a report has, and keeps it to a few lines.
+func presentable(err error, steps []*step.Step) error {
+	if err == nil {
+		return nil
+	}
+	var secrets []*trace.Change
+	for _, s := range steps {
+		secret := &corev1.Secret{Data: map[string][]byte{}}
+		for i, value := range s.Secrets() {
+			secret.Data[fmt.Sprint(i)] = []byte(value)
+			secret.Data[fmt.Sprint(i, "decoded")], _ = base64.StdEncoding.DecodeString(value) // if it is not base64, it is all there is
+		}
+		if len(secret.Data) > 0 {
+			secrets = append(secrets, &trace.Change{Object: trace.Ref{Name: s.Object.GetName(), Namespace: s.Object.GetNamespace()}, New: secret})
+		}
+	}
+	said := reports.Finding{Message: err.Error()}
+	story.Redact(&said, secrets)
+	return plain.Reword(err, said.Message)
+}
