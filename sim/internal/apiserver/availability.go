@@ -21,6 +21,18 @@ func (s *Server) CheckAPIServices() {
 	}
 }
 
+// HandlersChanged says whether a handler of Config.Webhook has come or gone since its APIService was checked.
+func (s *Server) HandlersChanged() bool {
+	return slices.ContainsFunc(s.delegates(), func(d delegate) bool {
+		had, checked := s.hadHandler.Load(d.UID)
+		return checked && had != s.hasHandler(d)
+	})
+}
+
+func (s *Server) hasHandler(d delegate) bool {
+	return s.config.Webhook != nil && s.config.Webhook(d.path()) != nil
+}
+
 // checkDelegatesOf checks those that an APIService, a Service or an EndpointSlice bears on.
 func (s *Server) checkDelegatesOf(changed kinds.Object) {
 	for _, d := range s.delegates() {
@@ -33,6 +45,7 @@ func (s *Server) checkDelegatesOf(changed kinds.Object) {
 }
 
 func (s *Server) checkDelegate(d delegate) {
+	s.hadHandler.Store(d.UID, s.hasHandler(d))
 	condition := aggregationv1.APIServiceCondition{
 		Type: aggregationv1.Available, Status: aggregationv1.ConditionTrue, Reason: "Passed", Message: "all checks passed", LastTransitionTime: timestamp(),
 	}

@@ -39,6 +39,14 @@ var _ = Describe("A cluster's policies", func() {
 		Expect(c.try("POST", podsPath, pod("a", "")).Err).To(MatchError(HaveSuffix("maximum cpu usage per Pod is 500m, but limit is 600m")))
 	})
 
+	It("keep a claim from growing even while it is being deleted", func() {
+		const claims = "/api/v1/namespaces/default/persistentvolumeclaims"
+		c.do("POST", claims, `{"metadata":{"name":"a"},"spec":{"accessModes":["ReadWriteOnce"],"resources":{"requests":{"storage":"1Gi"}}}}`)
+		c.do("PATCH", claims+"/a/status", `{"status":{"phase":"Bound"}}`)
+		c.do("DELETE", claims+"/a", "")
+		Expect(c.try("PATCH", claims+"/a", `{"spec":{"resources":{"requests":{"storage":"2Gi"}}}}`).Code).To(Equal(http.StatusForbidden))
+	})
+
 	It("enforce a namespace's Pod Security level", func() {
 		c.do("PATCH", "/api/v1/namespaces/default", `{"metadata":{"labels":{"pod-security.kubernetes.io/enforce":"baseline"}}}`)
 		c.do("POST", podsPath, pod("a", ""))

@@ -82,7 +82,9 @@ type Server struct {
 	bound      atomic.Pointer[policy.Set] // written under mu
 	delegated  atomic.Pointer[[]delegate] // written under mu
 	// answered holds the UIDs of the APIServices whose handler has ever answered.
-	answered      sync.Map
+	answered sync.Map
+	// hadHandler says of each APIService, by UID, whether it had one at its last check.
+	hadHandler    sync.Map
 	quotasCounted atomic.Bool
 
 	mu           sync.Mutex

@@ -48,7 +48,7 @@ func (s *State) Approve(subresource string, obj, old Object) error {
 		}
 	case *claim:
 		was, _ := old.(*claim)
-		if subresource == "" && obj.DeletionTimestamp == nil {
+		if subresource == "" {
 			return refusal(persistentVolumeClaim, obj, cmp.Or(s.approveClaimSize(obj), s.approveResize(obj, was)))
 		}
 	}

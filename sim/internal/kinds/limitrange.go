@@ -84,6 +84,9 @@ func (s *State) approvePodResources(p *corev1.Pod) error {
 }
 
 func (s *State) approveClaimSize(p *claim) error {
+	if p.DeletionTimestamp != nil {
+		return nil
+	}
 	var faults []error
 	for _, item := range s.limits(p.Namespace, corev1.LimitTypePersistentVolumeClaim) {
 		requests := amounts{"request", p.Spec.Resources.Requests}

@@ -84,19 +84,16 @@ func (all objects) bindings() objects {
 
 // granted returns the rules behind a binding. Folders often hold a role twice, as generated and as rendered, and each counts.
 func (all objects) granted(binding *object) (rules []rbacv1.PolicyRule) {
-	for _, o := range all {
-		if role := (objects{o}).role(binding.RoleRef, binding.Namespace); role != nil {
-			rules = append(rules, all.rules(role)...)
+	known := all
+	if role := all.role(binding.RoleRef, binding.Namespace); role == nil || role.AggregationRule != nil {
+		known = slices.Concat(all, defaults())
+	}
+	for _, o := range known {
+		if (objects{o}).role(binding.RoleRef, binding.Namespace) != nil {
+			rules = append(rules, known.rules(o)...)
 		}
 	}
-	if len(rules) > 0 {
-		return rules
-	}
-	known := slices.Concat(all, defaults())
-	if role := known.role(binding.RoleRef, binding.Namespace); role != nil {
-		return known.rules(role)
-	}
-	return nil
+	return rules
 }
 
 // gives says whether a grant holds for a user in a namespace, or across them for "", and as which subject.

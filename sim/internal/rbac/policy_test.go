@@ -113,6 +113,11 @@ func TestWhoseRolesHoldWhere(t *testing.T) {
 				manifest("ClusterRole", `name: more, labels: {rbac.authorization.k8s.io/aggregate-to-view: "true"}`, `rules: [{apiGroups: [""], resources: [widgets], verbs: [get]}]`),
 			allowed: []string{"a secrets ", "a pods ", "a widgets "}, denied: []string{"a nodes "},
 		},
+		"a role of the manifests gathers default ones": {
+			manifests: binding("ClusterRoleBinding", "", "ClusterRole", "all", ours) +
+				manifest("ClusterRole", "name: all", `aggregationRule: {clusterRoleSelectors: [{matchLabels: {rbac.authorization.k8s.io/aggregate-to-view: "true"}}]}`),
+			allowed: []string{"a pods "}, denied: []string{"a secrets "},
+		},
 		"operators have the accounts of their names": {
 			manifests: everywhere("pods", accountIn("ops", "a")) + everywhere("secrets", accountIn("ops", "b")) + everywhere("nodes", "kind: Group, name: 'system:serviceaccounts'"),
 			allowed:   []string{"a pods ", "b secrets ", "a nodes "}, denied: []string{"a secrets ", "b pods "},

@@ -19,6 +19,8 @@ type network struct {
 	// goroutines that are at work on a call.
 	hasWebhooks bool
 	serving     int
+	// checking is set while a check of the APIServices is due or under way.
+	checking bool
 	// judges makes the user's conditions run one at a time, and judging is set meanwhile.
 	judges  sync.Mutex
 	judging atomic.Bool

@@ -177,6 +177,7 @@ func (w *World) gather() bool {
 		w.tend(r)
 	}
 	w.offerBuiltins()
+	w.offerAPIServiceCheck()
 	return w.hooks.Gathered()
 }
 
