@@ -24,8 +24,10 @@ type Replay struct {
 	// Check and Message are those of the finding.
 	Check   string `json:"check"`
 	Message string `json:"message"`
-	Seed    uint64 `json:"seed"`
-	Mode    string `json:"mode,omitempty"`
+	// Question is set if it was a hunt's question.
+	Question bool   `json:"question,omitempty"`
+	Seed     uint64 `json:"seed"`
+	Mode     string `json:"mode,omitempty"`
 	// Scenario is the file or the test that the steps came from.
 	Scenario  string   `json:"scenario,omitempty"`
 	Operators []string `json:"operators,omitempty"`

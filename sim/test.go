@@ -36,8 +36,10 @@ func Test(t TB, config Config, steps ...Step) {
 	conclude(t, config, report, err)
 }
 
-func (c *Config) override(test string) error {
-	settings := gotest.Settings{Seed: c.Seed, Runs: c.Runs, ReplayFile: c.ReplayFile, ReportDir: c.ReportDir}
+func (c *Config) override(test string) error { return c.overrideAs(test, false) }
+
+func (c *Config) overrideAs(test string, hunt bool) error {
+	settings := gotest.Settings{Seed: c.Seed, Runs: c.Runs, ReplayFile: c.ReplayFile, ReportDir: c.ReportDir, Hunt: hunt}
 	err := settings.Override(test)
 	c.Seed, c.Runs, c.ReplayFile, c.ReportDir = settings.Seed, settings.Runs, settings.ReplayFile, settings.ReportDir
 	return err

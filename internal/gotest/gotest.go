@@ -23,6 +23,8 @@ type Settings struct {
 	Seed                  uint64
 	Runs                  int
 	ReplayFile, ReportDir string
+	// Hunt is set for a hunt, whose budget a seed leaves as it is.
+	Hunt bool
 }
 
 // Override applies the environment to the settings of the named test:
@@ -36,7 +38,9 @@ func (s *Settings) Override(test string) (err error) {
 		if s.Seed, err = strconv.ParseUint(text, 10, 53); err != nil || s.Seed == 0 {
 			return fmt.Errorf("RECONSIM_SEED is %q; set it to a whole number above 0 and below 2^53", text)
 		}
-		s.Runs = 1
+		if !s.Hunt {
+			s.Runs = 1
+		}
 	}
 	if text := os.Getenv("RECONSIM_RUNS"); text != "" {
 		if s.Runs, err = strconv.Atoi(text); err != nil || s.Runs < 1 {
@@ -84,6 +88,11 @@ func Command(test string) string {
 }
 
 func quote(word string) string { return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'" }
+
+// RepeatHunt returns the shell command that makes the whole hunt of the named test again.
+func RepeatHunt(test string, seed uint64, runs int) string {
+	return fmt.Sprintf("RECONSIM_RUNS=%d %s", runs, Repeat(test, seed))
+}
 
 // Repeat returns the shell command that makes one seed of the named test again.
 func Repeat(test string, seed uint64) string {

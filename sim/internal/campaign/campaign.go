@@ -160,6 +160,15 @@ func (c *Campaign) Try(p plan.Plan) *check.Outcome {
 	if c.Progress != nil {
 		c.Progress(p.Seed, c.Report.Runs, len(c.Report.Findings))
 	}
+	o := c.Make(p)
+	if c.Lab.Halted() == nil {
+		c.Take(o)
+	}
+	return o
+}
+
+// Make makes a run that counts, and leaves what it shows to the caller.
+func (c *Campaign) Make(p plan.Plan) *check.Outcome {
 	p.Record.Actions = c.AfterRun != nil
 	o := c.Lab.Try(p)
 	if c.Lab.Halted() != nil {
@@ -172,7 +181,6 @@ func (c *Campaign) Try(p plan.Plan) *check.Outcome {
 	if c.SelfCheck {
 		c.selfCheck(o)
 	}
-	c.Take(o)
 	return o
 }
 

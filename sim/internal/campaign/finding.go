@@ -21,20 +21,24 @@ func (c *Campaign) Add(f *check.Failure) {
 	if f.Question {
 		list = &c.Report.Questions
 	}
-	if seen(*list, f.Key(), f.Run) {
-		return
+	if !seen(*list, f.Key(), f.Run) {
+		*list = append(*list, c.Told(f, c.Replay == nil))
 	}
+}
+
+// Told returns a failure as a finding, which is shrunk first if that is asked for.
+func (c *Campaign) Told(f *check.Failure, shrink bool) reports.Finding {
 	found := reports.Finding{Key: f.Key(), Seed: c.Lab.SeedOf(f.Run.Plan), Count: weight(f.Run), Undisturbed: f.Run.Plan.Undisturbed}
 	if !c.Terse {
 		found.FirstDifference = c.firstDifference(f.Run, replays)
 		found.Repeatable = found.FirstDifference == "" && c.Lab.Halted() == nil
-		if c.Replay == nil {
+		if shrink {
 			f = search.Shrink(c.Lab, f)
 		}
 		f = c.Retell(f)
 	}
 	c.Tell(&found, f)
-	*list = append(*list, found)
+	return found
 }
 
 // firstDifference makes a run again, and says where it first went another way.

@@ -52,6 +52,8 @@ type Lab interface {
 	Run(plan.Plan) *Outcome
 	// Baseline returns the undisturbed runs of a plan's steps. It remembers them.
 	Baseline(plan.Plan) *Baseline
+	// Recall is Run for a plan that draws nothing. It remembers the outcome, which must not be changed.
+	Recall(plan.Plan) *Outcome
 	// Rules are the user's.
 	Rules() Rules
 }

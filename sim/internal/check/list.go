@@ -16,6 +16,9 @@ var all = []*Check{
 	forbidden,
 	restart,
 	unrepaired,
+	history,
+	noEffect,
+	interference,
 
 	noOpWrite,
 	surplusCreate,

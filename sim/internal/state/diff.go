@@ -178,3 +178,6 @@ func (d Difference) lines() []string {
 	}
 	return lines
 }
+
+// General returns a path without its subscripts, which covers the same field of every item.
+func General(path string) string { return subscript.ReplaceAllString(path, "") }

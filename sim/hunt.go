@@ -1,0 +1,130 @@
+package sim
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/reconsim/reconsim/internal/crdschema"
+	"github.com/reconsim/reconsim/internal/gotest"
+	"github.com/reconsim/reconsim/internal/input"
+	"github.com/reconsim/reconsim/reports"
+	"github.com/reconsim/reconsim/sim/internal/campaign"
+	"github.com/reconsim/reconsim/sim/internal/hunt"
+	"github.com/reconsim/reconsim/sim/internal/hunt/workload"
+	"github.com/reconsim/reconsim/sim/internal/vary"
+)
+
+const defaultHuntRuns = 2000
+
+// Hunt makes the workloads itself, from sample objects. Those of the kinds in
+// config.CRDs are varied, or all if there are none; the others are what they need.
+// Every check and built-in controller is on, and so is every fault unless
+// config.Faults is set.
+//
+// config.Runs is the budget of the whole hunt, and 0 stands for 2,000. config.Seed
+// picks what comes after the sweeps. A deadline of ctx is a budget too. Behaviour
+// that only the author's intent can judge is listed as the report's questions.
+func Hunt(ctx context.Context, config Config, samples ...client.Object) (*reports.Report, error) {
+	report, err := config.hunt(ctx, samples)
+	repanic(err)
+	if err == nil {
+		err = config.publish(report)
+	}
+	return report, err
+}
+
+// TestSamples is to [Hunt] what [Test] is to [Explore]. Questions are logged, and
+// do not fail t. RECONSIM_SEED leaves the budget as it is.
+func TestSamples(t TB, config Config, samples ...client.Object) {
+	t.Helper()
+	if err := config.overrideAs(t.Name(), true); err != nil {
+		t.Fatalf("reconsim: %v", err)
+		return
+	}
+	ctx, stop := gotest.Context()
+	defer stop()
+	report, err := config.hunt(ctx, samples)
+	if err == nil && config.ReplayFile == "" {
+		for f := range report.All() {
+			f.Repeat = gotest.RepeatHunt(t.Name(), report.Seed, cmp.Or(config.Runs, defaultHuntRuns))
+		}
+	}
+	conclude(t, config, report, err)
+}
+
+func (c Config) hunt(ctx context.Context, samples []client.Object) (*reports.Report, error) {
+	if len(samples) == 0 {
+		return nil, errors.New("a hunt needs a sample; give it an object that the operator acts on")
+	}
+	c.EnableChecks, c.EnableBuiltins = slices.Concat(c.EnableChecks, []string{"all"}), slices.Concat(c.EnableBuiltins, []string{"all"})
+	c.Pods = slices.Concat([]PodBehavior{{Image: "*" + vary.NeverReady + "*", Outcome: PodNeverReady}}, c.Pods)
+	if !c.Faults.chosen {
+		c.Faults = AllFaults()
+	}
+	options, err := c.campaign(defaultHuntRuns)
+	if err != nil {
+		return nil, err
+	}
+	made, err := c.huntOf(*options, samples)
+	if err != nil {
+		return nil, err
+	}
+	report, err := hunt.Run(ctx, made)
+	if errors.As(err, &campaign.ReplayError{}) {
+		err = fmt.Errorf("%s: %w; restore the file, or hunt again to make a new one", c.ReplayFile, err)
+	}
+	return report, err
+}
+
+// huntOf prepares the samples, and finds their schemas.
+func (c Config) huntOf(options campaign.Options, samples []client.Object) (hunt.Options, error) {
+	made := hunt.Options{Options: options, Definitions: map[*unstructured.Unstructured]*crdschema.Definition{}}
+	applies := make([]Step, len(samples))
+	for i, sample := range samples {
+		applies[i] = Apply(sample).From(fmt.Sprintf("sample %d", i+1))
+	}
+	steps, err := prepare(options.Setup, applies...)
+	if err != nil {
+		return made, err
+	}
+	crds, err := input.Objects(c.CRDs...)
+	if err != nil {
+		return made, err
+	}
+	objects := make([]*unstructured.Unstructured, len(steps))
+	for i, s := range steps {
+		objects[i] = s.Object
+		if made.Definitions[s.Object], err = crdschema.Find(crds, s.Object.GroupVersionKind()); err != nil {
+			return made, err
+		}
+	}
+	isCustom := func(o *unstructured.Unstructured) bool { return made.Definitions[o] != nil }
+	made.Given = workload.Sorted(objects, isCustom, func(o *unstructured.Unstructured) bool {
+		mapping, err := options.Setup.Mapper.RESTMapping(o.GroupVersionKind().GroupKind())
+		return err != nil || mapping.Scope.Name() == meta.RESTScopeNameNamespace // The first run reports an unknown kind.
+	})
+	if len(made.Given.Samples) == 0 {
+		return made, errors.New("the samples are only Namespaces; add an object that the operator acts on")
+	}
+	made.Language = c.language(samples, objects)
+	return made, nil
+}
+
+// language is Go for an author who wrote a sample in Go, and otherwise that of scenario files.
+func (c Config) language(samples []client.Object, prepared []*unstructured.Unstructured) workload.Language {
+	if slices.ContainsFunc(samples, func(o client.Object) bool { _, plain := o.(*unstructured.Unstructured); return !plain }) {
+		return workload.Go{Samples: prepared}
+	}
+	scenario := workload.Scenario{CRDs: c.CRDs, Webhooks: c.Webhooks, RBAC: c.RBAC}
+	for _, o := range c.Operators {
+		scenario.Operators = append(scenario.Operators, o.Name())
+	}
+	return scenario
+}

@@ -1,0 +1,18 @@
+// Package hunt searches for bugs from sample objects alone.
+//
+// A hunt is a campaign over many workloads. It first goes through sweeps, each a list
+// of things to try once: the changes of each field, the ways to delete a sample, each
+// write with each fault. What a run shows can add to a sweep. The sweeps take turns
+// by shares of the budget, so a small budget reaches some of each. What is left of
+// the budget goes to seeded mixes, and more of it to those that reach new behaviour.
+//
+// The engine's checks say that something failed. The hunt decides what that means,
+// from what it did to bring it about: a finding, a question for the author, or the
+// fair result of its own act. Questions are grouped, and each group is told by the
+// story of its first.
+//
+// # Limits
+//
+// A hunt runs in one process. The runs that shrink and tell a failure are not counted
+// against its budget, and the last thing that it tries may overdraw that by a few.
+package hunt

@@ -1,0 +1,135 @@
+package hunt_test
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"testing"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/reconsim/reconsim/reports"
+	"github.com/reconsim/reconsim/sim"
+)
+
+func TestHunt(t *testing.T) {
+	RegisterFailHandler(Fail)
+	RunSpecs(t, "hunt")
+}
+
+var (
+	shop  = app(map[string]any{"image": "app:1"})
+	login = &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Name: "login"}, StringData: map[string]string{"password": "hunter2"}}
+)
+
+// config has no faults, so that a small budget reaches the workloads.
+func (h habit) config(runs int) sim.Config {
+	return sim.Config{CRDs: []string{"testdata"}, Operators: []sim.Operator{h.operator()}, Seed: 1, Runs: runs, FailFast: true, Faults: sim.NoFaults()}
+}
+
+func hunt(config sim.Config, samples ...client.Object) *reports.Report {
+	GinkgoHelper()
+	report, err := sim.Hunt(context.Background(), config, samples...)
+	Expect(err).NotTo(HaveOccurred())
+	GinkgoWriter.Println(report)
+	return report
+}
+
+func about(check, text string) OmegaMatcher {
+	return And(HaveField("Check", check), HaveField("Message", ContainSubstring(text)))
+}
+
+var _ = Describe("A hunt", func() {
+	It("has nothing to say of a correct operator, and says what it covered", func() {
+		config := plain.config(150)
+		config.Faults = sim.AllFaults().Without("tamper")
+		report := hunt(config, shop)
+		Expect(report.Verdict).To(Equal(reports.Passed))
+		Expect(report.Questions).To(BeEmpty())
+		Expect(report.Runs).To(Equal(150))
+		Expect(report.Explored.Covered).To(ContainElement(reports.Coverage{Name: "fields", Tried: 3, Total: 3}))
+	})
+
+	It("finds a removed field that stays, with a replay file and a scenario", func() {
+		config := mergesSelector.config(60)
+		config.ReportDir = GinkgoT().TempDir()
+		findings := hunt(config, shop).Findings
+		Expect(findings).To(ConsistOf(about("history", `nodeSelector.kubernetes.io/os of ReplicationController shop is "linux", but unset in a fresh install`)))
+		Expect(findings[0].Workload).To(And(ContainSubstring("enableChecks: [history]"), ContainSubstring("spec: {nodeSelector: null}")))
+
+		config.ReplayFile, config.ReportDir = findings[0].ReplayFile, ""
+		Expect(hunt(config, shop).Findings).To(ConsistOf(HaveField("Message", findings[0].Message)))
+	})
+
+	DescribeTable("finds an operator that", func(h habit, finding OmegaMatcher, samples ...client.Object) {
+		Expect(hunt(h.config(100), samples...).Findings).To(ConsistOf(finding))
+	},
+		Entry(string(awaitsRollout), awaitsRollout, about("history", "app:never-ready"), shop),
+		Entry(string(assumesSelector), assumesSelector, about("panic", "interface conversion"),
+			app(map[string]any{"image": "app:1", "nodeSelector": map[string]any{"kubernetes.io/os": "linux"}})),
+		Entry(string(givesUpOnSecret), givesUpOnSecret, about("missed-wakeup", "created ReplicationController shop"),
+			login, app(map[string]any{"image": "app:1", "secretName": "login"})),
+	)
+
+	DescribeTable("only asks about an operator that", func(h habit, question OmegaMatcher) {
+		report := hunt(h.config(50), shop)
+		Expect(report.Verdict).To(Equal(reports.Passed))
+		Expect(report.Questions).To(ContainElement(question))
+	},
+		Entry(string(ignoresSelector), ignoresSelector, And(about("no-effect", "spec.nodeSelector"), HaveField("Accept", "ignore: [{check: no-effect, field: spec.nodeSelector, kind: App}]"))),
+		Entry(string(sharesOneChild), sharesOneChild, about("interference", "without App shop")),
+	)
+
+	It("groups questions under a rule that accepts them", func() {
+		config := createsOnce.config(50)
+		questions := hunt(config, shop).Questions
+		Expect(questions).To(ConsistOf(And(
+			about("history", "after editing spec.image, "), about("history", "more like it: spec.nodeSelector, spec.secretName"),
+			HaveField("Accept", "ignore: [{check: history, field: spec.template.spec, kind: ReplicationController}]"),
+		)))
+		config.Ignore = []sim.Ignore{{Check: "history", Kind: "ReplicationController", Field: "spec.template.spec"}}
+		Expect(hunt(config, shop).Questions).To(BeEmpty())
+	})
+
+	It("holds an error that its own value caused against nobody", func() {
+		report := hunt(refusesSelectors.config(50), shop)
+		Expect(report.Findings).To(BeEmpty())
+		Expect(report.Questions).To(BeEmpty())
+	})
+
+	It("says what a small budget left out", func() {
+		Expect(hunt(plain.config(8), shop).Explored.Covered).To(ContainElement(And(HaveField("Name", "fields"), HaveField("LeftOut", ContainElement("App spec.secretName")))))
+	})
+
+	It("keeps the values of Secrets out of its reports", func() {
+		config := givesUpOnSecret.config(60)
+		config.ReportDir = GinkgoT().TempDir()
+		secret := app(nil)
+		secret.Object = map[string]any{"apiVersion": "v1", "kind": "Secret", "metadata": map[string]any{"name": "login"}, "stringData": map[string]any{"password": "hunter2"}}
+		Expect(hunt(config, secret, app(map[string]any{"image": "app:1", "secretName": "login"})).Findings).To(ConsistOf(HaveField("Workload", ContainSubstring("stand-in-1"))))
+		Expect(os.ReadFile(filepath.Join(config.ReportDir, "report.json"))).NotTo(ContainSubstring("hunter2"))
+	})
+
+	DescribeTable("refuses", func(want string, samples ...client.Object) {
+		_, err := sim.Hunt(context.Background(), plain.config(5), samples...)
+		Expect(err).To(MatchError(ContainSubstring(want)))
+	},
+		Entry("no sample", "a hunt needs a sample"),
+		Entry("only a Namespace", "only Namespaces", &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: "team"}}),
+		Entry("a sample that its schema does not allow", "spec.image: Required value", app(map[string]any{})),
+	)
+})
+
+var _ = It("The check history fails a test that names it", func() {
+	config := mergesSelector.config(1)
+	steps := []sim.Step{
+		sim.Apply(shop), sim.Settle(), sim.Patch(shop, `{"spec":{"nodeSelector":{"disk":"ssd"}}}`), sim.Settle(), sim.Patch(shop, `{"spec":{"nodeSelector":null}}`),
+	}
+	Expect(sim.Explore(context.Background(), config, steps...)).To(HaveField("Verdict", reports.Passed))
+	config.EnableChecks = []string{"history"}
+	Expect(sim.Explore(context.Background(), config, steps...)).To(HaveField("Findings", ConsistOf(about("history", `is "ssd", but unset`))))
+})

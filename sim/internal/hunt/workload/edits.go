@@ -1,0 +1,50 @@
+package workload
+
+import (
+	"github.com/reconsim/reconsim/sim/internal/vary"
+)
+
+func doing(c vary.Change) string {
+	return map[vary.Way]string{vary.Add: "adding ", vary.Edit: "editing ", vary.Remove: "removing ", vary.Break: "breaking "}[c.Way] + c.Field
+}
+
+// RoundTrip makes a change, and undoes it.
+func (g *Given) RoundTrip(c vary.Change) Workload {
+	return g.with(c.From, c.Needs...).settle().edit(c.From, c.To).settle().edit(c.To, c.From).as(Edit, doing(c)).andThen("undoing that")
+}
+
+// OneWay makes a change.
+func (g *Given) OneWay(c vary.Change) Workload {
+	return g.with(c.From, c.Needs...).settle().edit(c.From, c.To).as(Edit, doing(c))
+}
+
+// CreatedWith installs the changed sample.
+func (g *Given) CreatedWith(c vary.Change) Workload {
+	return g.with(c.To, c.Needs...).as(Edit, doing(c)+" in a new sample")
+}
+
+// Before installs the sample from which a change starts.
+func (g *Given) Before(c vary.Change) Workload {
+	return g.with(c.From, c.Needs...).as(Edit, "switching the parent of "+c.Field+" on")
+}
+
+// DeletedWith makes a change, and deletes the samples.
+func (g *Given) DeletedWith(c vary.Change) Workload {
+	return g.with(c.From, c.Needs...).settle().edit(c.From, c.To).settle().delete(g.Samples...).as(Edit, doing(c)).andThen("deleting the samples")
+}
+
+// ReplacedWith deletes a sample, and at once makes it again with a change.
+func (g *Given) ReplacedWith(c vary.Change) Workload {
+	return g.with(c.From, c.Needs...).settle().delete(c.From).apply(c.To).as(Edit, "replacing "+title(c.To)+" by one with another "+c.Field).hurried()
+}
+
+// Recoveries returns the ways out of a change that cannot work: to undo it, to
+// correct a sample that was made with it, and to delete that.
+func (g *Given) Recoveries(c vary.Change) []Workload {
+	born := g.with(c.To, c.Needs...).advance(whileBroken)
+	return []Workload{
+		g.with(c.From, c.Needs...).settle().edit(c.From, c.To).advance(whileBroken).edit(c.To, c.From).as(Recovery, doing(c)+" and undoing that"),
+		born.edit(c.To, c.From).as(Recovery, "correcting a "+c.Field+" that never worked"),
+		born.delete(g.Samples...).as(Recovery, "deleting a sample whose "+c.Field+" never worked"),
+	}
+}

@@ -1,0 +1,141 @@
+package workload
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/reconsim/reconsim/sim/internal/step"
+)
+
+// otherNamespace is where copies of the samples go.
+const otherNamespace = "other-team"
+
+// Given is what the user gave a hunt, sorted out.
+type Given struct {
+	// Needs are applied first, and Samples are varied.
+	Needs, Samples []object
+	// Versions are further samples that have the name of an earlier one.
+	Versions []object
+	// namespaced reports whether an object's kind is.
+	namespaced func(object) bool
+}
+
+// Sorted sorts objects out. It adds the Namespaces that they lack. If none is a sample, all are.
+func Sorted(objects []object, isSample, namespaced func(object) bool) *Given {
+	g := &Given{namespaced: namespaced}
+	if !slices.ContainsFunc(objects, isSample) {
+		isSample = func(o object) bool { return !isNamespace(o) }
+	}
+	for _, o := range objects {
+		switch {
+		case step.Intent(g.All()).Index(o) >= 0:
+			g.Versions = append(g.Versions, o)
+		case isSample(o):
+			g.Samples = append(g.Samples, o)
+		default:
+			g.Needs = append(g.Needs, o)
+		}
+	}
+	for _, o := range objects {
+		if name := o.GetNamespace(); namespaced(o) && !builtIn(name) && step.Intent(g.Needs).Index(namespace(name)) < 0 {
+			g.Needs = append(g.Needs, namespace(name))
+		}
+	}
+	slices.SortStableFunc(g.Needs, func(a, b object) int { return cmp.Compare(order(a), order(b)) })
+	return g
+}
+
+func order(o object) int {
+	if isNamespace(o) {
+		return 0
+	}
+	return 1
+}
+
+func builtIn(namespace string) bool {
+	return slices.Contains([]string{"", metav1.NamespaceDefault, metav1.NamespaceSystem, metav1.NamespacePublic}, namespace)
+}
+
+func isNamespace(o object) bool { return o.GetKind() == "Namespace" && o.GetAPIVersion() == "v1" }
+
+func namespace(name string) object {
+	return &unstructured.Unstructured{Object: map[string]any{"apiVersion": "v1", "kind": "Namespace", "metadata": map[string]any{"name": name}}}
+}
+
+// All returns the needs and the samples.
+func (g *Given) All() []object { return slices.Concat(g.Needs, g.Samples) }
+
+// Without returns all the objects but one.
+func (g *Given) Without(o object) []object {
+	return slices.DeleteFunc(g.All(), func(other object) bool { return other == o })
+}
+
+// with applies more, and then all the objects, with version in place of the one that has its name.
+func (g *Given) with(version object, more ...object) script {
+	all := g.All()
+	all[step.Intent(all).Index(version)] = version
+	namespaces := slices.IndexFunc(all, func(o object) bool { return !isNamespace(o) })
+	return script{}.apply(slices.Insert(all, namespaces, more...)...)
+}
+
+func (g *Given) installed() script { return script{}.apply(g.All()...).settle() }
+
+// neighbours returns the objects that share a sample's namespace.
+func (g *Given) neighbours(sample object) []object {
+	home := func(o object) string { return cmp.Or(o.GetNamespace(), metav1.NamespaceDefault) }
+	return slices.DeleteFunc(g.All(), func(o object) bool { return !g.namespaced(o) || home(o) != home(sample) })
+}
+
+// moved returns copies of objects in the other namespace, to which their references then point too.
+func moved(objects []object) []object {
+	copies := make([]object, len(objects))
+	for i, o := range objects {
+		copies[i] = o.DeepCopy()
+		repoint(copies[i].Object, cmp.Or(o.GetNamespace(), metav1.NamespaceDefault))
+		copies[i].SetNamespace(otherNamespace)
+	}
+	return copies
+}
+
+func repoint(value any, home string) {
+	switch value := value.(type) {
+	case map[string]any:
+		for key, field := range value {
+			if field == home && strings.HasSuffix(strings.ToLower(key), "namespace") {
+				value[key] = otherNamespace
+			}
+			repoint(field, home)
+		}
+	case []any:
+		for _, item := range value {
+			repoint(item, home)
+		}
+	}
+}
+
+func renamed(o object, name string) object {
+	o = o.DeepCopy()
+	o.SetName(name)
+	return o
+}
+
+// mentions reports whether a value holds a name.
+func mentions(value any, name string) bool {
+	switch value := value.(type) {
+	case map[string]any:
+		for key, field := range value {
+			if key != "metadata" && mentions(field, name) {
+				return true
+			}
+		}
+	case []any:
+		return slices.ContainsFunc(value, func(item any) bool { return mentions(item, name) })
+	case string:
+		return value == name
+	}
+	return false
+}

@@ -1,0 +1,68 @@
+package workload
+
+import (
+	"slices"
+	"strings"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/validation"
+)
+
+// Install makes the objects as they were given.
+func (g *Given) Install() Workload { return g.installed().as(Lifecycle, "installing the samples") }
+
+// Plain installs the samples, deletes them, and makes them again.
+func (g *Given) Plain() Workload {
+	return g.installed().delete(g.Samples...).settle().apply(g.Samples...).as(Lifecycle, "deleting the samples").andThen("making them again")
+}
+
+// Hurried returns the lifecycles in which the user does not wait for the operator.
+func (g *Given) Hurried() []Workload {
+	return []Workload{
+		script{}.apply(g.All()...).delete(g.Samples...).as(Lifecycle, "deleting the samples as soon as they are made").hurried(),
+		g.installed().delete(g.Samples...).apply(g.Samples...).as(Lifecycle, "replacing the samples").hurried(),
+		script{}.apply(g.All()...).delete(g.Samples...).apply(g.Samples...).as(Lifecycle, "replacing the samples as soon as they are made").hurried(),
+	}
+}
+
+// Deletions returns the other ways in which the samples can go.
+func (g *Given) Deletions() []Workload {
+	all := []Workload{
+		g.installed().deleteAs(metav1.DeletePropagationForeground, g.Samples...).settle().apply(g.Samples...).as(Lifecycle, "deleting the samples in the foreground").andThen("making them again"),
+		g.installed().deleteAs(metav1.DeletePropagationOrphan, g.Samples...).settle().apply(g.Samples...).as(Orphaning, "orphaning the samples' children").andThen("making the samples again"),
+	}
+	if i := slices.IndexFunc(g.Samples, g.namespaced); i >= 0 {
+		all = append(all, g.teardown(g.Samples[i]))
+	}
+	return all
+}
+
+// teardown deletes a sample's namespace. The default one cannot go, so its objects are made elsewhere.
+func (g *Given) teardown(sample object) Workload {
+	const doing = "deleting the namespace"
+	if !builtIn(sample.GetNamespace()) {
+		return g.installed().delete(namespace(sample.GetNamespace())).as(Lifecycle, doing)
+	}
+	movers, team := g.neighbours(sample), namespace(otherNamespace)
+	stay := slices.DeleteFunc(g.All(), func(o object) bool { return slices.Contains(movers, o) })
+	sort := Lifecycle
+	if slices.ContainsFunc(stay, func(o object) bool { return !isNamespace(o) }) {
+		sort = Surroundings // What stays may be about what has moved.
+	}
+	return script{}.apply(team).apply(stay...).apply(moved(movers)...).settle().delete(team).as(sort, doing)
+}
+
+// LongName makes a sample under the longest name that a label can hold.
+func (g *Given) LongName(sample object) Workload {
+	name := sample.GetName() + "-" + strings.Repeat("x", validation.LabelValueMaxLength)
+	return script{}.apply(g.Without(sample)...).apply(renamed(sample, strings.TrimRight(name[:validation.LabelValueMaxLength], "-."))).
+		as(Surroundings, "giving "+sample.GetKind()+" a name of 63 characters")
+}
+
+// Upgrades edits each sample into its other versions.
+func (g *Given) Upgrades() (all []Workload) {
+	for _, version := range g.Versions {
+		all = append(all, g.installed().apply(version).as(Edit, "applying another sample named "+title(version)))
+	}
+	return all
+}

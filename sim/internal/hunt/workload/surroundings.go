@@ -1,0 +1,82 @@
+package workload
+
+import (
+	"slices"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/reconsim/reconsim/sim/internal/vary"
+)
+
+// whileAbsent is how long a dependency stays away.
+const whileAbsent = 3 * time.Minute
+
+// Dependencies returns the objects that a sample may depend on: the needs, and the samples that another names.
+func (g *Given) Dependencies() []object {
+	return slices.DeleteFunc(g.All(), func(o object) bool {
+		return isNamespace(o) || slices.Contains(g.Samples, o) &&
+			!slices.ContainsFunc(g.Samples, func(other object) bool { return other != o && mentions(other.Object, o.GetName()) })
+	})
+}
+
+// Absences lets a dependency come late, and go for a while.
+func (g *Given) Absences(dependency object) []Workload {
+	name := title(dependency)
+	return []Workload{
+		script{}.apply(g.Without(dependency)...).advance(whileAbsent).apply(dependency).as(Absence, "the late arrival of "+name),
+		g.installed().delete(dependency).advance(whileAbsent).apply(dependency).as(Surroundings, "deleting "+name+" and making it again"),
+	}
+}
+
+// NeedEdits changes a need under the samples, and then under a sibling too, which shares it.
+func (g *Given) NeedEdits(c vary.Change) []Workload {
+	doing := doing(c) + " of " + title(c.From)
+	if c.Way != vary.Edit {
+		return []Workload{g.installed().edit(c.From, c.To).advance(whileAbsent).edit(c.To, c.From).as(Surroundings, doing+" and undoing that")}
+	}
+	all := []Workload{g.installed().edit(c.From, c.To).as(Surroundings, doing)}
+	if c.Round == 0 {
+		all = append(all, g.installed().apply(sibling(g.Samples[0])).settle().edit(c.From, c.To).as(Sibling, doing+", which two samples share"))
+	}
+	return all
+}
+
+// NodeChanges adds a Node and takes it away, and cordons one that is there.
+func (g *Given) NodeChanges(existing string) []Workload {
+	node := func(name string, spec map[string]any) object {
+		n := &unstructured.Unstructured{Object: map[string]any{"apiVersion": "v1", "kind": "Node", "spec": spec}}
+		n.SetName(name)
+		n.SetLabels(map[string]string{corev1.LabelHostname: name, corev1.LabelOSStable: "linux", corev1.LabelArchStable: "amd64"})
+		return n
+	}
+	added := node("added-node", map[string]any{})
+	return []Workload{
+		g.installed().apply(added).settle().delete(added).as(Surroundings, "adding a Node and deleting it"),
+		g.installed().apply(node(existing, map[string]any{"unschedulable": true})).advance(whileAbsent).
+			apply(node(existing, map[string]any{"unschedulable": false})).as(Surroundings, "cordoning a Node for a while"),
+	}
+}
+
+// sibling's name begins with the sample's, as "shop" and "shop-b" do.
+func sibling(sample object) object { return renamed(sample, sample.GetName()+"-b") }
+
+// Twins makes a second sample, beside the first and in another namespace, and
+// deletes either of the two. The second is made from version.
+func (g *Given) Twins(sample, version object) []Workload {
+	pair := func(sort Sort, twin object, made script, doing string) []Workload {
+		return []Workload{made.delete(twin).as(sort, doing).andThen("deleting it"), made.delete(sample).as(sort, doing).andThen("deleting the first")}
+	}
+	second := sibling(version)
+	all := pair(Sibling, second, g.installed().apply(second).settle(), "making a second "+sample.GetKind())
+	if !g.namespaced(sample) {
+		return all
+	}
+	copies := slices.DeleteFunc(g.neighbours(sample), func(o object) bool {
+		return o == sample || slices.Contains(g.Samples, o) && !mentions(sample.Object, o.GetName())
+	})
+	copies = moved(append(copies, version))
+	made := g.installed().apply(namespace(otherNamespace)).apply(copies...).settle()
+	return append(all, pair(Namesake, copies[len(copies)-1], made, "making a "+sample.GetKind()+" of the same name in another namespace")...)
+}

@@ -1,0 +1,118 @@
+package workload
+
+import (
+	"math/rand/v2"
+	"strings"
+	"testing"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/util/yaml"
+	"pgregory.net/rapid"
+
+	"github.com/reconsim/reconsim/sim/internal/step"
+	"github.com/reconsim/reconsim/sim/internal/vary"
+)
+
+func given(t *testing.T, texts ...string) *Given {
+	t.Helper()
+	objects := make([]object, len(texts))
+	for i, text := range texts {
+		objects[i] = &unstructured.Unstructured{}
+		if err := yaml.Unmarshal([]byte(text), &objects[i].Object); err != nil {
+			t.Fatal(err)
+		}
+	}
+	return Sorted(objects, func(o object) bool { return o.GetKind() == "App" }, func(o object) bool { return !isNamespace(o) })
+}
+
+const (
+	shop  = `{apiVersion: example.com/v1, kind: App, metadata: {name: shop}, spec: {replicas: 2, login: {name: login, namespace: default}}}`
+	login = `{apiVersion: v1, kind: Secret, metadata: {name: login}, stringData: {password: hunter2}}`
+)
+
+func words(w Workload) string { return items(w.Steps, (*step.Step).String) }
+
+func TestWorkloads(t *testing.T) {
+	g := given(t, shop, login)
+	inTeam := given(t, `{apiVersion: example.com/v1, kind: App, metadata: {name: shop, namespace: team}}`)
+	for want, w := range map[string]Workload{
+		"apply Secret login, apply App shop, settle, delete App shop, settle, apply App shop, settle":                                       g.Plain(),
+		"apply App shop, advance 3m0s, apply Secret login, settle":                                                                          g.Absences(g.Dependencies()[0])[0],
+		"apply Namespace team, apply App team/shop, settle, delete Namespace team, settle":                                                  inTeam.Deletions()[2],
+		"apply Namespace other-team, apply Secret other-team/login, apply App other-team/shop, settle, delete Namespace other-team, settle": g.Deletions()[2],
+		"apply Secret login, apply App shop, settle, apply App shop-b, settle, delete App shop, settle":                                     g.Twins(g.Samples[0], g.Samples[0])[1],
+	} {
+		if got := words(w); got != want {
+			t.Errorf("got  %s\nwant %s", got, want)
+		}
+	}
+}
+
+func TestAMovedSampleRefersToItsNewNamespace(t *testing.T) {
+	sample := given(t, shop, login).Deletions()[2].Steps[2].Object
+	if got, _, _ := unstructured.NestedString(sample.Object, "spec", "login", "namespace"); got != otherNamespace {
+		t.Errorf("it refers to %q", got)
+	}
+}
+
+func TestASecondSampleOfOneNameIsAVersionOfTheFirst(t *testing.T) {
+	g := given(t, shop, strings.Replace(shop, "replicas: 2", "replicas: 5", 1))
+	if got, want := words(g.Upgrades()[0]), "apply App shop, settle, apply App shop, settle"; got != want || len(g.Samples) != 1 {
+		t.Errorf("got %s, of %d samples", got, len(g.Samples))
+	}
+}
+
+func TestAMixTouchesOnlyWhatIsThere(t *testing.T) {
+	g := given(t, shop, login)
+	changes, _ := vary.Changes(nil, g.Samples[0], g.Needs)
+	rapid.Check(t, func(t *rapid.T) {
+		w := g.Mix(rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0)), changes)
+		if _, ok := step.IntentOf(w.Steps); !ok {
+			t.Fatal(words(w))
+		}
+	})
+}
+
+func TestPastes(t *testing.T) {
+	g := given(t, shop, login)
+	edited := step.Patched(g.Samples[0], `{"spec":{"replicas":null,"image":"app:never-ready"}}`)
+	w := script{}.apply(g.All()...).edit(g.Samples[0], edited).advance(whileAbsent).deleteAs("Orphan", edited).as(Edit, "")
+	paste := Paste{Steps: w.Steps, Checks: []string{"history"}, Faults: []string{"drift"}}
+
+	const scenario = `apiVersion: reconsim/v1
+kind: Scenario
+spec:
+  operators: [apps]
+  crds: ["my crds, all"]
+  enableBuiltins: [all]
+  enableChecks: [history]
+  faults: [default, drift]
+  pods: [{image: "*never-ready*", outcome: never-ready}]
+  steps:
+    - apply: {resource: {apiVersion: v1, kind: Secret, metadata: {name: login}, stringData: {password: stand-in-1}}}
+    - apply: {resource: {apiVersion: example.com/v1, kind: App, metadata: {name: shop}, spec: {login: {name: login, namespace: default}, replicas: 2}}}
+    - patch: {resource: {apiVersion: example.com/v1, kind: App, metadata: {name: shop}, spec: {image: "app:never-ready", replicas: null}}}
+    - advance: 3m0s
+    - delete: {deletionPropagationPolicy: "Orphan", resource: {apiVersion: example.com/v1, kind: App, metadata: {name: shop}}}
+    - settle: {}
+# The values of the Secrets are stand-ins.`
+	if got := (Scenario{Operators: []string{"apps"}, CRDs: []string{"my crds, all"}}).Print(paste); got != scenario {
+		t.Errorf("got\n%s", got)
+	}
+
+	const test = `config.EnableBuiltins = []string{"all"}
+config.EnableChecks = []string{"history"}
+config.Faults = config.Faults.With("drift")
+config.Pods = []sim.PodBehavior{{Image: "*never-ready*", Outcome: sim.PodNeverReady}}
+sim.Test(t, config,
+	sim.Apply(samples[0]),
+	sim.Apply(samples[1]),
+	sim.Patch(samples[1], ` + "`" + `{"spec":{"image":"app:never-ready","replicas":null}}` + "`" + `),
+	sim.Advance(180*time.Second),
+	sim.Delete(samples[1], client.PropagationPolicy("Orphan")),
+	sim.Settle(),
+)`
+	if got := (Go{g.All()}).Print(paste); got != test {
+		t.Errorf("got\n%s", got)
+	}
+}

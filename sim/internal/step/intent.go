@@ -1,0 +1,85 @@
+package step
+
+import (
+	"cmp"
+	"slices"
+
+	jsonpatch "github.com/evanphx/json-patch/v5"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/util/json"
+)
+
+// An Intent is what the user has asked for so far: the objects that steps have
+// applied and not deleted, as last edited, in the order of their coming.
+type Intent []*unstructured.Unstructured
+
+// IntentOf sums steps up. It reports false if they do what no list of objects can
+// say: call a function, orphan children, or touch what they have not applied.
+func IntentOf(steps []*Step) (Intent, bool) {
+	var intent Intent
+	for _, s := range steps {
+		i := -1
+		if s.Object != nil {
+			i = intent.Index(s.Object)
+		}
+		switch {
+		case s.Verb == Do, s.Verb == Patch && i < 0, s.Verb == Delete && (i < 0 || s.orphans()):
+			return nil, false
+		case s.Verb == Apply && i < 0:
+			intent = append(intent, s.Object)
+		case s.Verb == Apply:
+			intent[i] = s.Object
+		case s.Verb == Patch:
+			intent[i] = Patched(intent[i], s.Patch)
+		case s.Verb == Delete:
+			intent = slices.DeleteFunc(slices.Delete(intent, i, i+1), func(o *unstructured.Unstructured) bool {
+				return s.Object.GetKind() == "Namespace" && o.GetNamespace() == s.Object.GetName()
+			})
+		}
+	}
+	return intent, true
+}
+
+func (s *Step) orphans() bool {
+	return s.Options.PropagationPolicy != nil && *s.Options.PropagationPolicy == metav1.DeletePropagationOrphan
+}
+
+// Index returns the place of the object with the same name, or -1.
+func (intent Intent) Index(object *unstructured.Unstructured) int {
+	namespace := func(o *unstructured.Unstructured) string { return cmp.Or(o.GetNamespace(), metav1.NamespaceDefault) }
+	return slices.IndexFunc(intent, func(o *unstructured.Unstructured) bool {
+		return o.GetName() == object.GetName() && namespace(o) == namespace(object) && o.GroupVersionKind().GroupKind() == object.GroupVersionKind().GroupKind()
+	})
+}
+
+// Install returns the steps that make the objects in an empty cluster, and settle.
+func (intent Intent) Install() []*Step {
+	steps := make([]*Step, 0, len(intent)+1)
+	for i, object := range intent {
+		steps = append(steps, &Step{Verb: Apply, Index: i, Object: object})
+	}
+	return append(steps, &Step{Verb: Settle, Index: len(steps)})
+}
+
+// Patched returns a copy of an object with the merge patch of a prepared step applied.
+func Patched(object *unstructured.Unstructured, patch string) *unstructured.Unstructured {
+	patched, err := jsonpatch.MergePatch(mustJSON(object.Object), []byte(patch))
+	result := &unstructured.Unstructured{}
+	if err == nil {
+		err = json.Unmarshal(patched, &result.Object)
+	}
+	if err != nil {
+		panic("the prepared patch " + patch + " cannot be applied: " + err.Error())
+	}
+	return result
+}
+
+// PatchBetween returns the merge patch that turns one object into another.
+func PatchBetween(from, to *unstructured.Unstructured) string {
+	patch, err := jsonpatch.CreateMergePatch(mustJSON(from.Object), mustJSON(to.Object))
+	if err != nil {
+		panic("no patch leads to " + to.GetName() + ": " + err.Error())
+	}
+	return string(patch)
+}
