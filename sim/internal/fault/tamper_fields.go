@@ -91,6 +91,9 @@ func hasKey(item any, part fieldpath.PathElement) bool {
 
 // editsBelow edits a value, or each of those in a list or a map that is managed as a whole.
 func editsBelow(pointer string, value any, encoded bool) (edits []fieldEdit) {
+	if isServerDefault(pointer, value) {
+		return nil
+	}
 	switch value := value.(type) {
 	case state.Fields:
 		for _, key := range slices.Sorted(maps.Keys(value)) {
