@@ -54,7 +54,10 @@ func interfering(o *Outcome, r Rest, installs int, lab Lab) *Failure {
 		}
 		return f
 	}
-	return nil
+	if len(rivals) == 0 {
+		return nil
+	}
+	return selectsOthers(o, r.State)
 }
 
 func isCustom(o *unstructured.Unstructured) bool {
@@ -65,13 +68,7 @@ func isCustom(o *unstructured.Unstructured) bool {
 // isOfAnotherKind reports whether an object is, or belongs to, one of the user's that is
 // not of the given kind. Such an object may well depend on how many there are.
 func isOfAnotherKind(now state.Snapshot, intent step.Intent, object trace.Ref, kind string) bool {
-	for range now {
-		i := slices.IndexFunc(now, func(o state.Object) bool { return o.Ref == object })
-		if i < 0 || now[i].Owner.Kind == "" {
-			break
-		}
-		object = now[i].Owner
-	}
+	object = rootOf(now, object)
 	return object.Kind != kind && slices.ContainsFunc(intent, func(o *unstructured.Unstructured) bool {
 		return o.GetKind() == object.Kind && o.GetName() == object.Name
 	})

@@ -23,7 +23,6 @@ const (
 	watchExpire     schedule.Type = "watch-expire"
 	outage          schedule.Type = "outage"
 	tamper          schedule.Type = "tamper"
-	podFailure      schedule.Type = "pod-failure"
 	platformWebhook schedule.Type = "platform-webhook"
 )
 
@@ -144,14 +143,19 @@ func (h *hunt) planDisturbances(w workload.Workload, installed *check.Outcome) {
 	}
 	live, t := ledger.Live(func(*state.Record) bool { return true }), trial{Workload: w}
 	idle := schedule.Visit{Point: schedule.Point{Name: schedule.IdleAfter(len(w.Steps) - 2)}}
-	for _, name := range []schedule.Type{platformWebhook, podFailure, tamper} {
+	// The fewest strikes come first, since a stranger's are many.
+	faults := slices.DeleteFunc(fault.All(), func(f *fault.Fault) bool {
+		return f.Targets == nil || !f.At.Has(schedule.Idle|schedule.Setup) || !slices.Contains(h.Faults, f.Type)
+	})
+	slices.SortStableFunc(faults, func(a, b *fault.Fault) int { return len(a.Targets(live)) - len(b.Targets(live)) })
+	for _, f := range faults {
 		at := idle
-		if name == platformWebhook {
+		if f.At.Has(schedule.Setup) {
 			at.Name = schedule.AtSetup
 		}
-		for _, d := range fault.Of(name).Targets(live) {
+		for _, d := range f.Targets(live) {
 			title := strings.TrimSpace(fmt.Sprint(d.Type, " ", d.Variant, " ", d.Target))
-			if key := phrase.Gist(title); !h.met[key] && slices.Contains(h.Faults, name) {
+			if key := phrase.Gist(title); !h.met[key] {
 				h.met[key] = true
 				h.sweeps.disturbances.add(title, func() { h.strike(t, at, d) })
 			}

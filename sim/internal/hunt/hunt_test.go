@@ -81,6 +81,7 @@ var _ = Describe("A hunt", func() {
 		Expect(report.Questions).To(ContainElement(question))
 	},
 		Entry(string(ignoresSelector), ignoresSelector, And(about("no-effect", "spec.nodeSelector"), HaveField("Accept", "ignore: [{check: no-effect, field: spec.nodeSelector, kind: App}]"))),
+		Entry(string(sharesLabels), sharesLabels, about("interference", "also selects the Pods of App shop-b")),
 		Entry(string(sharesOneChild), sharesOneChild, about("interference", "without App shop")),
 	)
 

@@ -8,6 +8,7 @@ import (
 
 	"github.com/reconsim/reconsim/sim/internal/check"
 	"github.com/reconsim/reconsim/sim/internal/engine"
+	"github.com/reconsim/reconsim/sim/internal/fault"
 	"github.com/reconsim/reconsim/sim/internal/hunt/workload"
 	"github.com/reconsim/reconsim/sim/internal/plan"
 	"github.com/reconsim/reconsim/sim/internal/schedule"
@@ -176,7 +177,7 @@ func verdictOfBadValue(c vary.Change, f *check.Failure) verdict {
 
 // isDoubtful reports whether a correct controller may be built on the assumption that a fault does not happen.
 func isDoubtful(name schedule.Type) bool {
-	return slices.Contains([]schedule.Type{"stale-replica", "late-write", "drift", tamper, podFailure, platformWebhook}, name)
+	return slices.Contains([]schedule.Type{"stale-replica", "late-write", platformWebhook}, name) || slices.Contains(fault.Types(), name) && fault.Of(name).Intrusion != 0
 }
 
 // faultsIn returns the types of those that a run's plan holds.

@@ -28,6 +28,7 @@ const (
 	ignoresSelector  habit = "never reads the node selector"
 	givesUpOnSecret  habit = "does not retry when the Secret is missing"
 	sharesOneChild   habit = "names the child after nothing"
+	sharesLabels     habit = "gives all Pods the same labels"
 	assumesSelector  habit = "dereferences the node selector"
 	refusesSelectors habit = "returns an error for a node selector"
 )
@@ -84,7 +85,9 @@ func (h habit) sync(ctx context.Context, mgr ctrl.Manager, a *unstructured.Unstr
 			maps.Copy(stored.Spec.NodeSelector, selector)
 			selector = stored.Spec.NodeSelector
 		}
-		shape(child, image, secret, selector)
+		if shape(child, image, secret, selector); h == sharesLabels {
+			child.Spec.Template.Labels["app"] = "app"
+		}
 		return ctrl.SetControllerReference(a, child, mgr.GetScheme())
 	})
 	return err
