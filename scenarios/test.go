@@ -1,6 +1,7 @@
 package scenarios
 
 import (
+	"cmp"
 	"testing"
 
 	"github.com/reconsim/reconsim/internal/gotest"
@@ -78,6 +79,11 @@ func explore(test string, p *plan.Plan) (*reports.Report, error) {
 	if config.ReplayFile == "" {
 		report.Expect = p.Expect
 		report.Conclude()
+		for f := range report.All() {
+			if p.IsHunt() {
+				f.Repeat = gotest.RepeatHunt(test, report.Seed, cmp.Or(config.Runs, report.Runs))
+			}
+		}
 	} else {
 		for i := range report.Findings {
 			report.Findings[i].Repeat = gotest.RepeatReplay(test, config.ReplayFile)
@@ -88,7 +94,7 @@ func explore(test string, p *plan.Plan) (*reports.Report, error) {
 
 // steer applies the environment. A replay file names the scenario that it came from, not the test.
 func steer(test string, p *plan.Plan) (gotest.Settings, error) {
-	settings := gotest.Settings{Seed: p.Config.Seed, Runs: p.Config.Runs, ReplayFile: p.Config.ReplayFile}
+	settings := gotest.Settings{Seed: p.Config.Seed, Runs: p.Config.Runs, ReplayFile: p.Config.ReplayFile, Hunt: p.IsHunt()}
 	if err := settings.Override(p.Origin); err != nil {
 		return settings, err
 	}

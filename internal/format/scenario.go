@@ -80,6 +80,7 @@ type Step struct {
 	Upgrade     *Upgrade       `key:"upgrade" doc:"Restart an operator with the code of another."`
 	Fault       *Fault         `key:"fault" doc:"Place a fault by hand."`
 	Replay      *Replay        `key:"replay" doc:"Do what users did in a recorded watch stream, list or audit log."`
+	Hunt        *Source        `key:"hunt" doc:"Make the workloads from these samples. A scenario that hunts has no other verb."`
 }
 
 // A Source holds objects, in exactly one of two ways.

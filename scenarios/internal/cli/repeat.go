@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -23,6 +24,9 @@ func (r *run) addRepeats(report *reports.Report, invocation []string, p *plan.Pl
 		runs := 1
 		if slices.Contains(p.Expect, f.Check) && !f.Expected {
 			runs = report.Runs // it says that no run failed
+		}
+		if p.IsHunt() {
+			runs = cmp.Or(r.runs, p.Config.Runs, report.Runs) // only the whole hunt comes to it again
 		}
 		f.Repeat = shellLine(slices.Concat(invocation, r.arguments(p, f.Seed, runs)))
 		if f.Replay != nil {

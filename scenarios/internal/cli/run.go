@@ -120,17 +120,17 @@ func (r *run) prepareReportDir() error {
 	return nil
 }
 
-// explore returns a report for each plan. Replay files run in this process, where a debugger sees them.
+// explore returns a report for each plan. Replay files and hunts run in this process, where a debugger sees them.
 func (r *run) explore(ctx context.Context, plans []*plan.Plan) ([]*reports.Report, error) {
-	explored, err := r.spread(ctx, slices.DeleteFunc(slices.Clone(plans), (*plan.Plan).IsReplay))
+	explored, err := r.spread(ctx, slices.DeleteFunc(slices.Clone(plans), (*plan.Plan).IsWhole))
 	if err != nil {
 		return nil, err
 	}
 	results := make([]*reports.Report, len(plans))
 	for i, p := range plans {
-		if !p.IsReplay() {
+		if !p.IsWhole() {
 			results[i], explored = explored[0], explored[1:]
-		} else if results[i], err = p.Explore(ctx, p.Config); err != nil {
+		} else if results[i], err = r.exploreWhole(ctx, p); err != nil {
 			return nil, err
 		}
 	}

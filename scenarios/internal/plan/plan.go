@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
 	"github.com/reconsim/reconsim/internal/format"
 	"github.com/reconsim/reconsim/internal/input"
 	"github.com/reconsim/reconsim/reports"
@@ -24,6 +26,8 @@ type Plan struct {
 	Pick   string
 	Config sim.Config
 	Steps  []sim.Step
+	// Samples are those of a hunt, which has no steps.
+	Samples []client.Object
 	// Expect names the checks that must fail.
 	Expect []string
 	// Notes say what was skipped or guessed while loading.
@@ -124,13 +128,13 @@ func (p *Plan) IsReplay() bool { return p.Config.ReplayFile != "" }
 // The report does not yet take Expect into account, since it may cover only some of the seeds.
 func (p *Plan) Explore(ctx context.Context, config sim.Config) (*reports.Report, error) {
 	config.ReportDir, config.Known, config.WriteKnown = "", "", "" // the caller completes the report before it writes it
-	report, err := sim.Explore(ctx, config, p.Steps...)
+	report, err := p.run(ctx, config)
 	if err != nil {
 		return nil, p.locate(err)
 	}
 	p.endInvariants(report, config.ReplayFile != "")
 	report.Name, report.Notes = p.Name, slices.Concat(p.Notes, report.Notes)
-	for _, finding := range slices.Concat(report.Findings, report.Unfinished, report.Warnings) {
+	for finding := range report.All() {
 		if finding.Replay != nil {
 			finding.Replay.Scenario = p.Origin
 		}

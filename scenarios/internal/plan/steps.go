@@ -1,6 +1,8 @@
 package plan
 
 import (
+	"slices"
+
 	"github.com/reconsim/reconsim/internal/format"
 	"github.com/reconsim/reconsim/internal/input"
 	"github.com/reconsim/reconsim/internal/nearest"
@@ -8,6 +10,9 @@ import (
 )
 
 func (b *builder) addSteps(spec format.Spec) error {
+	if slices.ContainsFunc(spec.Steps, hunts) {
+		return b.addSamples(spec.Steps)
+	}
 	for _, written := range spec.Steps {
 		step, err := b.step(written)
 		if err != nil {
