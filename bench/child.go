@@ -24,6 +24,7 @@ import (
 // children are the parts that this program plays when its first argument names one.
 var children = map[string]func(){
 	"campaign": campaignChild,
+	"hunt":     huntChild,
 	"run":      runChild,
 }
 

@@ -37,6 +37,7 @@ var measures = []measure{
 	{"share", measureShare},
 	{"serve", measureServe},
 	{"bugs", measureBugs},
+	{"hunt", measureHunt},
 	{"scale", measureScale},
 	{"each", measureEach},
 	{"memory", measureMemory},

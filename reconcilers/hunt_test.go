@@ -61,9 +61,10 @@ func TestBugsAreHunted(t *testing.T) {
 	for _, b := range catalogue {
 		t.Run(b.name, func(t *testing.T) {
 			g := NewWithT(t)
-			buggy, fixed := hunt(t, b.operator(bugs.Buggy), sampleOf(b), true), hunt(t, b.operator(bugs.Fixed), sampleOf(b), false)
+			buggy := hunt(t, b.operator(bugs.Buggy), sampleOf(b), true)
 			as, told := "finding", buggy.Findings
 			if len(told) == 0 {
+				fixed := hunt(t, b.operator(bugs.Fixed), sampleOf(b), false)
 				as, told = "question", slices.DeleteFunc(buggy.Questions, func(q reports.Finding) bool {
 					return slices.ContainsFunc(fixed.Questions, func(other reports.Finding) bool { return q.Key == other.Key })
 				})
@@ -73,7 +74,6 @@ func TestBugsAreHunted(t *testing.T) {
 			}
 			tally[as]++
 			fmt.Printf("%-24s %-8s %-15s %s\n", b.name, as, told[0].Check, told[0].Message)
-			g.Expect(fixed).To(matchers.HavePassed())
 			g.Expect(as != "missed" || unseen[b.name] != "").To(BeTrue(), "the bug was missed")
 		})
 	}
@@ -87,6 +87,9 @@ func TestCorrectControllersPassAHunt(t *testing.T) {
 			NewWithT(t).Expect(report).To(matchers.HavePassed())
 			t.Log(report)
 		})
+	}
+	for _, b := range catalogue {
+		passes(b.name, b.operator(bugs.Fixed), sampleOf(b))
 	}
 	for _, h := range correctHabits {
 		passes(h.name, h.operator, plain)

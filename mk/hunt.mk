@@ -1,0 +1,10 @@
+# HUNT_RUNS is the budget of each hunt; 0 stands for the default.
+HUNT_RUNS ?= 0
+
+.PHONY: hunt-bugs hunt-no-false-alarms
+
+hunt-bugs: ## Hunt each of the 22 bugs from one sample, with no step or condition, and print what comes of it
+	cd reconcilers && $(GO) test -tags hunt -timeout 0 -run '^TestBugsAreHunted$$' -hunt-runs $(HUNT_RUNS)
+
+hunt-no-false-alarms: ## Hunt in every fix, correct habit and example, none of which may fail
+	cd reconcilers && $(GO) test -tags hunt -timeout 0 -run '^TestCorrectControllersPassAHunt$$' -hunt-runs $(HUNT_RUNS)
