@@ -177,7 +177,7 @@ func verdictOfBadValue(c vary.Change, f *check.Failure) verdict {
 
 // isDoubtful reports whether a correct controller may be built on the assumption that a fault does not happen.
 func isDoubtful(name schedule.Type) bool {
-	return slices.Contains([]schedule.Type{"stale-replica", "late-write", platformWebhook}, name) || slices.Contains(fault.Types(), name) && fault.Of(name).Intrusion != 0
+	return slices.Contains([]schedule.Type{"stale-replica", "late-write", platformWebhook}, name) || slices.Contains(fault.Types(), name) && fault.Of(name).Intrusion != trace.NoIntrusion
 }
 
 // faultsIn returns the types of those that a run's plan holds.
