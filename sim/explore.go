@@ -7,9 +7,11 @@ import (
 	"fmt"
 	"math/rand/v2"
 
+	"github.com/reconsim/reconsim/internal/gotest"
 	"github.com/reconsim/reconsim/internal/reportdir"
 	"github.com/reconsim/reconsim/reports"
 	"github.com/reconsim/reconsim/sim/internal/campaign"
+	"github.com/reconsim/reconsim/sim/internal/worker"
 )
 
 const (
@@ -24,7 +26,7 @@ const (
 // ctx ends first, the report is of the runs so far. It needs no test, and works
 // from a main package too.
 func Explore(ctx context.Context, config Config, steps ...Step) (*reports.Report, error) {
-	report, err := explore(ctx, config, steps)
+	report, err := explore(ctx, "", config, steps)
 	repanic(err)
 	if err == nil {
 		err = config.publish(report)
@@ -32,7 +34,8 @@ func Explore(ctx context.Context, config Config, steps ...Step) (*reports.Report
 	return report, err
 }
 
-func explore(ctx context.Context, config Config, steps []Step) (*reports.Report, error) {
+// explore is given the name of the test, if that is known.
+func explore(ctx context.Context, test string, config Config, steps []Step) (*reports.Report, error) {
 	options, err := config.campaign(defaultRuns)
 	if err != nil {
 		return nil, err
@@ -41,7 +44,7 @@ func explore(ctx context.Context, config Config, steps []Step) (*reports.Report,
 	if err != nil {
 		return nil, err
 	}
-	report, err := campaign.Explore(ctx, *options, prepared)
+	report, err := worker.Explore(ctx, test, *options, prepared)
 	if errors.As(err, &campaign.ReplayError{}) {
 		err = fmt.Errorf("%s: %w; restore the file, or run the whole campaign to make a new one", config.ReplayFile, err)
 	}
@@ -76,13 +79,16 @@ func (c Config) campaign(runs int) (*campaign.Options, error) {
 	if made.Seed >= seedLimit || made.Seed+uint64(made.Runs) > seedLimit {
 		return nil, fmt.Errorf("Config.Seed is %d; choose one that keeps every run's below 2^53", c.Seed)
 	}
+	var err error
+	if made.Jobs, err = gotest.Jobs(c.Jobs); err != nil {
+		return nil, err
+	}
 	if c.Progress != nil {
 		made.Progress = func(seed uint64, done, findings int) {
 			c.Progress(Progress{Seed: seed, Done: done, Total: made.Runs, Findings: findings})
 		}
 	}
-	_, err := c.known()
-	if err != nil {
+	if _, err = c.known(); err != nil {
 		return nil, err
 	}
 	if made.Faults, err = c.Faults.types(); err != nil {

@@ -22,6 +22,7 @@ type TB interface {
 //
 //	RECONSIM_SEED    the first seed; alone, it makes one run
 //	RECONSIM_RUNS    the number of runs
+//	RECONSIM_JOBS    the number of worker processes, unless Config.Jobs is set
 //	RECONSIM_REPLAY  a replay file, for the test that it came from
 //	RECONSIM_REPORT  a folder, in which each test gets one for its reports
 func Test(t TB, config Config, steps ...Step) {
@@ -32,7 +33,7 @@ func Test(t TB, config Config, steps ...Step) {
 	}
 	ctx, stop := gotest.Context()
 	defer stop()
-	report, err := explore(ctx, config, steps)
+	report, err := explore(ctx, t.Name(), config, steps)
 	conclude(t, config, report, err)
 }
 

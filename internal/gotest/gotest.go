@@ -80,11 +80,15 @@ func Command(test string) string {
 	if !goTestName.MatchString(test) {
 		return command + " . -ginkgo.focus " + quote(regexp.QuoteMeta(test))
 	}
+	return command + " -run " + quote(runPattern(test))
+}
+
+func runPattern(test string) string {
 	parts := strings.Split(test, "/")
 	for i, part := range parts {
 		parts[i] = "^" + regexp.QuoteMeta(part) + "$"
 	}
-	return command + " -run " + quote(strings.Join(parts, "/"))
+	return strings.Join(parts, "/")
 }
 
 func quote(word string) string { return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'" }

@@ -45,6 +45,8 @@ type Options struct {
 	Stderr io.Writer
 	// Args are a worker's arguments. Nil means this process's.
 	Args []string
+	// Env is added to a worker's environment.
+	Env []string
 }
 
 // Run returns a concluded report for each campaign. If ctx ends, it returns what

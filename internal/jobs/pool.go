@@ -41,7 +41,7 @@ func (p *pool) slots() int { return min(p.options.Jobs, len(p.queue)) }
 // fillSlot keeps one worker busy, and replaces it when it dies or has grown.
 func (p *pool) fillSlot(ctx context.Context) error {
 	for p.pending() && ctx.Err() == nil {
-		w, err := startWorker(ctx, p.options.Args, p.console)
+		w, err := startWorker(ctx, p.options, p.console)
 		if err != nil {
 			return err
 		}

@@ -9,6 +9,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"slices"
 	"time"
 )
 
@@ -30,9 +31,9 @@ type worker struct {
 
 // startWorker returns once the process has reached Run. When ctx ends it
 // is told to finish, and killed if it does not.
-func startWorker(ctx context.Context, args []string, console *console) (*worker, error) {
+func startWorker(ctx context.Context, options Options, console *console) (*worker, error) {
 	w := &worker{token: []byte(rand.Text()), messages: make(chan message), stderr: &lastWords{console: console}, console: console}
-	if err := w.spawn(ctx, args); err != nil {
+	if err := w.spawn(ctx, options.Args, options.Env); err != nil {
 		return nil, fmt.Errorf("starting a worker process: %w", err)
 	}
 	if _, ready := <-w.messages; !ready {
@@ -42,7 +43,7 @@ func startWorker(ctx context.Context, args []string, console *console) (*worker,
 	return w, nil
 }
 
-func (w *worker) spawn(ctx context.Context, args []string) error {
+func (w *worker) spawn(ctx context.Context, args, env []string) error {
 	program, err := os.Executable()
 	if err != nil {
 		return err
@@ -53,7 +54,7 @@ func (w *worker) spawn(ctx context.Context, args []string) error {
 	stdout, stderr := &lineWriter{each: w.receive}, &lineWriter{each: w.stderr.add}
 	w.cmd = exec.CommandContext(ctx, program, args...)
 	// A run hands control from one goroutine to the next, and more processors only slow that.
-	w.cmd.Env = append(os.Environ(), tokenVariable+"="+string(w.token), "GOMAXPROCS=1")
+	w.cmd.Env = slices.Concat(os.Environ(), env, []string{tokenVariable + "=" + string(w.token), "GOMAXPROCS=1"})
 	w.cmd.Stdout, w.cmd.Stderr, w.cmd.WaitDelay = stdout, stderr, exitDelay
 	if w.requests, err = w.cmd.StdinPipe(); err != nil {
 		return err

@@ -32,7 +32,7 @@ type Options struct {
 	Setup               *engine.Setup
 	Faults              []schedule.Type
 	Seed                uint64
-	Runs                int
+	Runs, Jobs          int
 	FailFast, SelfCheck bool
 	// Replay, if set, is run in place of the seeds.
 	Replay *reports.Replay

@@ -1,0 +1,50 @@
+package gotest
+
+import (
+	"flag"
+	"fmt"
+	"os"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// Jobs returns the number of worker processes: the one configured, or for 0 that of RECONSIM_JOBS.
+func Jobs(configured int) (int, error) {
+	if configured < 0 {
+		return 0, fmt.Errorf("Config.Jobs is %d; leave it 0 for this process alone", configured)
+	}
+	text := os.Getenv("RECONSIM_JOBS")
+	if configured > 0 || text == "" {
+		return configured, nil
+	}
+	n, err := strconv.Atoi(text)
+	if err != nil || n < 1 {
+		return 0, fmt.Errorf("RECONSIM_JOBS is %q; set it to a whole number above 0", text)
+	}
+	return n, nil
+}
+
+// WorkerArguments returns those that start this program again as a worker, which runs
+// only the named test or Ginkgo spec. The name may be empty. They are this process's own,
+// and after them those that keep a worker from writing the files and reports of a test.
+func WorkerArguments(test string) []string {
+	settings := []string{
+		"test.paniconexit0=false", "test.timeout=0", "test.v=false", "test.failfast=false",
+		"test.testlogfile=", "test.coverprofile=", "test.cpuprofile=", "test.memprofile=", "test.trace=",
+		"ginkgo.parallel.process=1", "ginkgo.parallel.total=1", "ginkgo.parallel.host=", "ginkgo.json-report=", "ginkgo.junit-report=",
+	}
+	if goTestName.MatchString(test) {
+		settings = append(settings, "test.run="+runPattern(test))
+	} else if test != "" {
+		settings = append(settings, "ginkgo.focus="+regexp.QuoteMeta(test))
+	}
+	arguments := slices.Clone(os.Args[1:])
+	for _, setting := range settings {
+		if name, _, _ := strings.Cut(setting, "="); flag.Lookup(name) != nil {
+			arguments = append(arguments, "-"+setting)
+		}
+	}
+	return arguments
+}
