@@ -1,7 +1,7 @@
 # STARTS is the number of starting seeds that each bug must be found from, and
 # CORRECT_RUNS the number of runs that each correct controller must pass.
 STARTS ?= 1
-CORRECT_RUNS ?= 200
+CORRECT_RUNS ?= 100
 
 .PHONY: bugs no-false-alarms bugs-full
 

@@ -7,7 +7,7 @@ example-on-v0.25 := kuberay
 VERSION_TESTS ?= sim scenarios sim/internal/apiserver sim/internal/host
 on-version = $(GO) -C examples/$(example-on-$*) $(1) -mod=mod -modfile="$(abspath $(BIN))/$*.mod"
 
-.PHONY: test-versions test-install archive dist
+.PHONY: apidiff test-versions test-install archive dist
 
 test-versions: test-on-v0.24 test-on-v0.25 ## Build and test on controller-runtime v0.24 and v0.25; go.mod has v0.23
 
@@ -18,6 +18,17 @@ test-on-%:
 	$(call on-version,build) $$($(GO) list -f '{{if .GoFiles}}{{.ImportPath}}{{end}}' ./...)
 	$(call on-version,test) -vet=off $(addprefix github.com/reconsim/reconsim/,$(VERSION_TESTS))
 	$(call on-version,list) -m sigs.k8s.io/controller-runtime | grep -F ' $*.'
+
+# The last release. Programs that were written against it must still compile.
+RELEASED := 484e9c8e613286e4f029a8ae69b79345eef5ffde
+
+apidiff: ## Compare the exported API with the last release's
+	$(GO) -C tools/apidiff build -o "$(abspath $(BIN))/" tool
+	rm -rf $(BIN)/released && mkdir $(BIN)/released && git archive $(RELEASED) | tar -x -C $(BIN)/released
+	cd $(BIN)/released && ../apidiff -m -w ../released.api $$($(GO) list -m)
+	rm -rf $(BIN)/released
+	$(BIN)/apidiff -m -incompatible $(BIN)/released.api $$($(GO) list -m) > $(BIN)/api.diff
+	@if [ -s $(BIN)/api.diff ]; then cat $(BIN)/api.diff; echo "These changes break programs that use the last release." >&2; exit 1; fi
 
 test-install: ## Install the last commit outside the checkout, from a git URL and from a module archive
 	$(GO) test -tags release -count 1 -timeout 20m ./internal/release
