@@ -66,7 +66,7 @@ func repanic(err error) {
 
 // campaign returns the options of one, with that many runs unless c says otherwise.
 func (c Config) campaign(runs int) (*campaign.Options, error) {
-	if err := reportdir.Prepare(c.ReportDir); err != nil {
+	if err := reportdir.Prepare(c.reportDir()); err != nil {
 		return nil, err
 	}
 	made := &campaign.Options{

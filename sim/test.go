@@ -62,7 +62,7 @@ func conclude(t TB, config Config, report *reports.Report, err error) {
 		}
 	}
 	accepted, err := config.known()
-	switch err := errors.Join(err, gotest.Finish(report, t.Name(), config.ReportDir, accepted)); {
+	switch err := errors.Join(err, gotest.Finish(report, t.Name(), config.reportDir(), accepted)); {
 	case err != nil:
 		t.Fatalf("\n%s\nreconsim: %v", report, err)
 	case report.Verdict != reports.Passed:

@@ -23,17 +23,20 @@ const wantedVariable = "RECONSIM_CAMPAIGN"
 
 var wanted = os.Getenv(wantedVariable)
 
+// Is reports whether this process is a worker that a test has started. Its files belong to that test.
+func Is() bool { return jobs.IsWorker() && wanted != "" }
+
 // Explore makes a campaign, in workers if its options ask for that and allow it. test may be empty.
 func Explore(ctx context.Context, test string, options campaign.Options, steps []*step.Step) (*reports.Report, error) {
 	shared := options.Jobs > 1 && options.Replay == nil && options.AfterRun == nil && options.Progress == nil
-	if !jobs.IsWorker() && !shared || jobs.IsWorker() && wanted == "" {
+	if !Is() && (!shared || jobs.IsWorker()) {
 		return campaign.Explore(ctx, options, steps)
 	}
 	name := ""
 	if shared {
 		name = nameOf(test, options, steps)
 	}
-	if jobs.IsWorker() && name != wanted {
+	if Is() && name != wanted {
 		return &reports.Report{Version: reports.Version, Verdict: reports.Passed}, nil
 	}
 	spread := jobs.Options{
