@@ -15,6 +15,8 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 	"github.com/onsi/gomega/gexec"
+
+	"github.com/reconsim/reconsim/reports"
 )
 
 func TestCommand(t *testing.T) {
@@ -89,5 +91,36 @@ var _ = Describe("In place of go test, the command", func() {
 		defer outside.Close()
 		Expect(envtest(1, "-run", "Habit", "./test/plain", "GUESTBOOK_HABIT=call", "GUESTBOOK_SERVICE="+outside.URL)).To(
 			ContainSubstring("nothing in this process listened on " + outside.Listener.Addr().String()))
+	})
+})
+
+var _ = Describe("A campaign", func() {
+	campaign := func(code int, args ...string) *reports.Report {
+		GinkgoHelper()
+		folder := GinkgoT().TempDir()
+		envtest(code, append(args, "--report", folder)...)
+		report, err := reports.Read(filepath.Join(folder, "report.json"))
+		Expect(err).NotTo(HaveOccurred())
+		return report
+	}
+
+	It("passes a correct controller, with Ginkgo and with testify", func() {
+		report := campaign(0, "--runs", "4", "./...")
+		Expect(report.Questions).To(BeEmpty())
+		Expect(report.Scenarios).To(HaveLen(2))
+		Expect(report.Scenarios).To(HaveEach(HaveField("Explored.Faults", ContainElement(And(
+			HaveField("Name", "api-error"), HaveField("Fired", BeNumerically(">", 0)))))))
+	})
+
+	It("finds a dropped conflict, shrinks it to one spec and one fault, and replays it", func() {
+		report := campaign(1, "--runs", "16", "./internal/controller", "GUESTBOOK_BUG=dropped-conflict")
+		Expect(report.Findings).To(HaveLen(1))
+		found := report.Findings[0]
+		Expect(found).To(And(HaveField("Check", "spec"), HaveField("Faults", 1), HaveField("Repeatable", true)))
+		Expect(found.Story).To(ContainElement(HaveField("Text", ContainSubstring("is refused: Conflict"))))
+		Expect(reports.ReadReplay(found.ReplayFile)).To(HaveField("Steps", HaveLen(1)))
+
+		envtest(1, "--replay", found.ReplayFile, "GUESTBOOK_BUG=dropped-conflict")
+		envtest(0, "--replay", found.ReplayFile)
 	})
 })

@@ -24,7 +24,7 @@ func GoTest(ctx context.Context, options protocol.Options, args []string) (*exec
 	if err != nil {
 		return nil, err
 	}
-	if err := patchLibraries(ctx, b); err != nil {
+	if err := patchLibraries(ctx, b, options.Parts != ""); err != nil {
 		return nil, err
 	}
 	if overlay != "" {

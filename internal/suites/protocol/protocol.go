@@ -15,13 +15,33 @@ const (
 	Download      = "envtest.Download"
 	Existing      = "envtest.Existing"
 	GinkgoTimeout = "ginkgo.Timeout"
+
+	// These are set only in a campaign.
+	Runs      = "ginkgo.Runs"
+	Enter     = "ginkgo.Enter"
+	Fail      = "ginkgo.Fail"
+	EnterTest = "testing.Enter"
+	Log       = "testing.Log"
+	FailTest  = "testing.Fail"
+	Finish    = "spec.Finish"
+	Leave     = "spec.Leave"
+	TimedOut  = "eventually.TimedOut"
 )
 
 // Options are those of the command that a test binary needs.
 type Options struct {
 	Seed     uint64
 	Builtins []string
+
+	// Runs and Jobs are a campaign's. Replay is a file to run in place of one, and Package the one that it is for.
+	Runs, Jobs      int
+	Replay, Package string
+	// Parts is the folder in which each package leaves its report.
+	Parts string
 }
+
+// Directing is the entry of an environment that has a test binary direct a campaign. Package early reads it.
+const Directing = "RECONSIM_ENVTEST_ROLE=director"
 
 const variable = "RECONSIM_ENVTEST"
 

@@ -50,6 +50,14 @@ func TestProcessesThatRaceForANameAllGetIt(t *testing.T) {
 	group.Wait()
 }
 
+func TestAFatalPanicIsRead(t *testing.T) {
+	g := NewWithT(t)
+	value, died, ok := FatalPanic("a log line\npanic: out of luck\n\ngoroutine 7 [running]:\n" + Self().Stack + "\ngoroutine 1 [sleep]:\n")
+	g.Expect(ok).To(BeTrue())
+	g.Expect(value).To(Equal("out of luck"))
+	g.Expect(died.UserFrame()).To(HavePrefix("compat.TestAFatalPanicIsRead (compat_test.go:"))
+}
+
 func TestTheElectionRecorderIsFound(t *testing.T) {
 	g := NewWithT(t)
 	mgr, err := manager.New(&rest.Config{Transport: http.NewFileTransport(http.Dir(t.TempDir()))}, manager.Options{})

@@ -71,6 +71,17 @@ func Self() Goroutine {
 	return Goroutine{State: "running", Stack: stack}
 }
 
+var fatalPanic = regexp.MustCompile(`(?s)(?:^|\n)(?:panic|fatal error): ([^\n]*)\n.*?goroutine \d+ [^\n]*\n(.*?)(?:\n\n|$)`)
+
+// FatalPanic reads the value and the goroutine from what a program printed as it died.
+func FatalPanic(output string) (value string, g Goroutine, ok bool) {
+	match := fatalPanic.FindStringSubmatch(output)
+	if match == nil {
+		return "", g, false
+	}
+	return match[1], Goroutine{State: "running", Stack: match[2]}, true
+}
+
 // Wait says what the goroutine waits for.
 func (g Goroutine) Wait() Wait {
 	has := func(words ...string) bool {

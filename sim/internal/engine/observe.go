@@ -5,6 +5,7 @@ import (
 	"github.com/reconsim/reconsim/sim/internal/check"
 	"github.com/reconsim/reconsim/sim/internal/state"
 	"github.com/reconsim/reconsim/sim/internal/trace"
+	"github.com/reconsim/reconsim/sim/internal/world"
 )
 
 // notice shows a fact to those whom it concerns.
@@ -20,6 +21,13 @@ func (r *run) notice(fact trace.Fact) {
 		}
 	}
 	r.report(r.checks.Observe(&r.view, fact))
+}
+
+func (r *run) offered(m *world.Move) {
+	if r.guest != nil {
+		r.guest.Rename(m)
+	}
+	r.faults.Offered(m)
 }
 
 // stored is called on the goroutine that wrote.
@@ -43,7 +51,9 @@ func (r *run) report(failures []*check.Failure) {
 		if r.Over() {
 			return
 		}
-		if r.outcome.Add(f, r.setup.Rules); r.outcome.Failure != nil {
+		if r.guest != nil {
+			r.guest.Failed(f)
+		} else if r.outcome.Add(f, r.setup.Rules); r.outcome.Failure != nil {
 			r.Stop(nil)
 		}
 	}

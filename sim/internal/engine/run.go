@@ -25,6 +25,8 @@ type run struct {
 	view    check.View
 	outcome *check.Outcome
 	user    user
+	// guest is nil unless the user is a test suite.
+	guest *Guest
 
 	// campaign is the campaign's context, whose channel nothing here may wait on.
 	campaign context.Context
@@ -51,7 +53,7 @@ func newRun(ctx context.Context, setup *Setup, p plan.Plan, yardstick *check.Yar
 		world.Options{Seed: p.Seed, Latency: p.Timing.Latency, Inline: p.Inline, Verbose: p.Record.Verbose},
 		world.Hooks{
 			Idle: r.idle, Notice: r.notice, Stored: r.stored, Requested: r.requested,
-			Offered: func(m *world.Move) { r.faults.Offered(m) }, Gathered: func() bool { return r.faults.FirePlaced() },
+			Offered: r.offered, Gathered: func() bool { return r.faults.FirePlaced() },
 		})
 	r.view = check.View{Settings: &setup.Settings, Run: reader{r}, Ledger: &r.Ledger, Outcome: r.outcome, Yardstick: yardstick}
 	return r, leave

@@ -89,7 +89,7 @@ func (r *run) awaitTurn(s *step.Step) bool {
 }
 
 // rest waits for rest, and reports whether the run is still on.
-func (r *run) rest(quiet time.Duration) bool { return r.Until(r.Rest.AtRest(quiet)) }
+func (r *run) rest(quiet time.Duration) bool { return r.Until(r.guest.bounded(r.Rest.AtRest(quiet))) }
 
 // linger waits until there has been no progress for that long, and reports whether the run is still on.
 func (r *run) linger(d time.Duration) bool {

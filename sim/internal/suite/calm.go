@@ -31,6 +31,8 @@ type calmCluster struct {
 	changes  changes
 	builtins *builtin.Set
 	end      context.CancelFunc
+	// sign, if set, is shown each write just before it is served.
+	sign func(*apiserver.Request)
 }
 
 // onlyBuiltins has no controller run but those that are named, as envtest runs none.
@@ -43,6 +45,9 @@ func onlyBuiltins(names []string) builtin.Config {
 }
 
 func (p *process) newCluster(config apiserver.Config) cluster {
+	if r := p.run; r != nil && !r.Plain && r.cluster == nil {
+		return r.newCluster(p, config)
+	}
 	c := &calmCluster{process: p}
 	config.OnChange = func(change apiserver.Change) {
 		if c.builtins != nil {
@@ -65,11 +70,15 @@ func (p *process) newCluster(config apiserver.Config) cluster {
 func (c *calmCluster) api() *apiserver.Server { return c.server }
 func (c *calmCluster) stop()                  { c.end() }
 
+func (*calmCluster) operators(*http.Request) http.RoundTripper { return nil }
+
 func (c *calmCluster) serve(ctx, open context.Context, request *apiserver.Request) (*http.Response, error) {
 	if !sleep(ctx, timeOf(ctx, request)) {
 		return nil, context.Cause(ctx)
 	}
-	c.process.move()
+	if c.process.move(); c.sign != nil && isWrite(request) {
+		c.sign(request)
+	}
 	response := c.server.Serve(request)
 	if !sleep(ctx, replyTime) {
 		return nil, context.Cause(ctx)

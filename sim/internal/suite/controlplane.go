@@ -103,12 +103,18 @@ func (c *controlPlanes) stop(args []string) {
 
 // route takes the requests for an API server off the network.
 func (c *controlPlanes) route(transport *http.Transport, request *http.Request) http.RoundTripper {
-	host, port, _ := net.SplitHostPort(request.URL.Host)
-	c.mu.Lock()
-	s := c.servers[port]
-	c.mu.Unlock()
-	if s == nil || !c.process.network.Owns(host) {
+	if s := c.serverAt(request.URL.Host); s != nil {
+		return connection{s, transport}
+	}
+	return nil
+}
+
+func (c *controlPlanes) serverAt(address string) *server {
+	host, port, _ := net.SplitHostPort(address)
+	if !c.process.network.Owns(host) {
 		return nil
 	}
-	return connection{s, transport}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.servers[port]
 }

@@ -20,6 +20,8 @@ import (
 // A cluster answers the requests of an environment.
 type cluster interface {
 	api() *apiserver.Server
+	// operators returns what takes the request if an operator under test has made it, or nil.
+	operators(*http.Request) http.RoundTripper
 	// serve returns when the request is answered. A watch lasts as long as open does.
 	serve(ctx, open context.Context, request *apiserver.Request) (*http.Response, error)
 	stop()
@@ -56,6 +58,9 @@ type connection struct {
 }
 
 func (c connection) RoundTrip(request *http.Request) (*http.Response, error) {
+	if scheduler := c.cluster.operators(request); scheduler != nil {
+		return scheduler.RoundTrip(request)
+	}
 	parsed, err := apiserver.ParseRequest(request)
 	if parsed.Caller = c.authenticate(request); parsed.Caller == nil {
 		err = apierrors.NewUnauthorized("Unauthorized")

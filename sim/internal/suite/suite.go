@@ -10,13 +10,14 @@ import (
 	"sync/atomic"
 	"time"
 
+	utilrand "k8s.io/apimachinery/pkg/util/rand"
+
 	"github.com/reconsim/reconsim/internal/exact/hook"
 	"github.com/reconsim/reconsim/internal/exact/seeded"
 	"github.com/reconsim/reconsim/internal/exit"
 	"github.com/reconsim/reconsim/internal/suites/protocol"
 	"github.com/reconsim/reconsim/sim/internal/bubble"
 	"github.com/reconsim/reconsim/sim/internal/builtin"
-	"github.com/reconsim/reconsim/sim/internal/compat"
 	"github.com/reconsim/reconsim/sim/internal/schedule"
 	"github.com/reconsim/reconsim/sim/internal/suite/early"
 )
@@ -32,29 +33,43 @@ type process struct {
 	network  network
 	planes   controlPlanes
 	bubble   *bubble.Bubble
+	// run is nil outside a campaign.
+	run *run
 	// moves counts the reseedings of the runtime.
 	moves atomic.Uint64
 	said  sync.Map
 }
 
 func init() {
-	if !early.Joined {
+	if !hook.Active() {
 		return
 	}
 	options, err := protocol.FromEnvironment()
-	if err == nil {
-		err = newProcess(options).install()
+	exitOn(err)
+	if !early.Joined {
+		exitOn(onlyBuiltins(options.Builtins).Validate())
+		hook.Main.Set(func(func()) { exitOn(directCampaign(options)) })
+		return
 	}
+	r, err := runOf()
+	exitOn(err)
+	exitOn(newProcess(options, r).install())
+}
+
+func exitOn(err error) {
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "reconsim:", err)
 		os.Exit(int(exit.BadInput))
 	}
 }
 
-func newProcess(options protocol.Options) *process {
-	p := &process{Options: options, builtins: onlyBuiltins(options.Builtins)}
+func newProcess(options protocol.Options, r *run) *process {
+	p := &process{Options: options, builtins: onlyBuiltins(options.Builtins), run: r}
+	if r != nil {
+		p.Seed = r.Seed
+	}
 	// Packages are tested at the same time, and must not draw the same temporary names.
-	p.Seed = schedule.Hash(p.Seed, filepath.Base(os.Args[0]))
+	p.Seed = schedule.Hash(max(p.Seed, 1), filepath.Base(os.Args[0]))
 	p.network.process, p.planes.process = p, p
 	return p
 }
@@ -71,13 +86,16 @@ func (p *process) install() error {
 	})
 	seeded.Begin()
 	seeded.Reseed(p.Seed)
-	compat.LiftErrorThrottle()
+	utilrand.Seed(int64(p.Seed)) //nolint:gosec // Any bits will do.
 	stretchTimeouts()
 	p.watchOver()
 	p.network.install()
 	p.planes.install()
 	hook.Named[func() bool]("fsnotify.Silent").Set(func() bool { return true })
 	hook.Exit.Set(p.exit)
+	if p.run != nil {
+		p.run.install()
+	}
 	// Some suites skip their tests unless this is set.
 	if _, set := os.LookupEnv("KUBEBUILDER_ASSETS"); !set {
 		return os.Setenv("KUBEBUILDER_ASSETS", filepath.Dir(os.Args[0]))

@@ -32,6 +32,8 @@ type Config struct {
 	// Policy is nil if operators may do anything.
 	Policy *rbac.Policy
 	Quiet  time.Duration
+	// EditServer, if set, may change how the API server is made.
+	EditServer func(apiserver.Config) apiserver.Config
 }
 
 // Discover sets the Mapper.
@@ -120,9 +122,11 @@ func (w *World) Build(ctx context.Context) {
 		Moving: func() { w.Rest.Moving() }, Woken: func() { w.Rest.Woken() },
 	})
 	w.Rest = rest.NewTracker(w, &w.Ledger, w.Quiet)
-	w.Server = apiserver.New(apiserver.Config{
-		Definitions: w.Definitions, Seed: w.Seed, Policy: w.Policy, OnChange: w.onChange, Webhook: w.webhook,
-	})
+	server := apiserver.Config{Definitions: w.Definitions, Seed: w.Seed, Policy: w.Policy, OnChange: w.onChange, Webhook: w.webhook}
+	if w.EditServer != nil {
+		server = w.EditServer(server)
+	}
+	w.Server = apiserver.New(server)
 	w.Truth = &truth.Reader{Server: w.Server, Scheme: w.Scheme}
 	w.buildControllers()
 	w.addReplicas()
