@@ -14,11 +14,11 @@ have = { test -x "$(KUBEBUILDER_ASSETS)/$(1)" -a -n "$(KUBEBUILDER_ASSETS)" || t
 
 .PHONY: control-plane conformance
 
-control-plane: ## Install kube-apiserver, kube-controller-manager, kubectl and etcd, if missing
-	@$(call have,kube-apiserver) && $(call have,kube-controller-manager) && $(call have,kubectl) || { \
+control-plane: ## Install kube-apiserver, kube-controller-manager, kube-scheduler, kubectl and etcd, if missing
+	@$(call have,kube-apiserver) && $(call have,kube-controller-manager) && $(call have,kube-scheduler) && $(call have,kubectl) || { \
 		command -v micromamba >/dev/null || { \
 			echo "The real control plane is missing. Install micromamba, or set KUBEBUILDER_ASSETS to a folder" >&2; \
-			echo "with kube-apiserver, kube-controller-manager and kubectl $(KUBE_VERSION)." >&2; exit 1; }; \
+			echo "with kube-apiserver, kube-controller-manager, kube-scheduler and kubectl $(KUBE_VERSION)." >&2; exit 1; }; \
 		rm -rf "$(KUBE_PREFIX)" && micromamba create -y -q -p "$(KUBE_PREFIX)" --override-channels -c conda-forge \
 			kubernetes-server=$(KUBE_VERSION) kubernetes-client=$(KUBE_VERSION); }
 	@$(call have,etcd) || $(GO) -C tools/etcd build -o "$(KUBE_PREFIX)/bin/etcd" go.etcd.io/etcd/server/v3

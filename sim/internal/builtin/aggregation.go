@@ -44,9 +44,11 @@ func (c *roleAggregation) sync(k key) error {
 	if !stale {
 		return nil
 	}
-	return c.request(k, c.roles.GVR.Version, call{verb: "patch", body: map[string]any{
-		"apiVersion": rbacv1.SchemeGroupVersion.String(), "kind": c.roles.GVK.Kind, "metadata": map[string]string{"name": k.name}, "rules": rules,
-	}})
+	role := map[string]any{"apiVersion": rbacv1.SchemeGroupVersion.String(), "kind": c.roles.GVK.Kind, "metadata": map[string]string{"name": k.name}}
+	if len(rules) > 0 {
+		role["rules"] = rules
+	}
+	return c.request(k, c.roles.GVR.Version, call{verb: "patch", body: role})
 }
 
 // rulesOf returns the rules that a role should have, and whether it has others.
@@ -55,7 +57,6 @@ func (c *roleAggregation) rulesOf(k key) (rules []rbacv1.PolicyRule, stale bool)
 	if !ok || role.AggregationRule == nil {
 		return nil, false
 	}
-	rules = []rbacv1.PolicyRule{}
 	for _, selector := range role.AggregationRule.ClusterRoleSelectors {
 		parts := c.cache.collect(nil, allOf(c.roles), func(e *entry) bool { return e.key != k && matches(&selector, e.obj.GetLabels()) })
 		for _, part := range objectsOf[*rbacv1.ClusterRole](sortEntries(parts)) {

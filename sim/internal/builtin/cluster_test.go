@@ -62,7 +62,7 @@ func newUser(t testing.TB, config *rest.Config, namespace string) user {
 	config.UserAgent = "user"
 	api, err := client.New(config, client.Options{Mapper: mapper})
 	g.Expect(err).NotTo(HaveOccurred())
-	return user{WithT: g, ctx: context.Background(), api: api, namespace: namespace}
+	return user{WithT: g, ctx: context.Background(), api: api, namespace: namespace, kubeletStands: new(bool)}
 }
 
 func (c *cluster) onChange(change apiserver.Change) {
@@ -89,13 +89,7 @@ func (c *cluster) RoundTrip(r *http.Request) (*http.Response, error) {
 // move makes one sync, or else passes time to the next timer that keeps the cluster busy. It
 // returns false at rest.
 func (c *cluster) move() bool {
-	var due []*builtin.Actor
-	for _, actor := range c.set.Actors() {
-		if _, ok := actor.Peek(); ok {
-			due = append(due, actor)
-		}
-	}
-	if len(due) > 0 {
+	if due := c.due(); len(due) > 0 {
 		due[c.random.IntN(len(due))].Sync()
 		return true
 	}
@@ -105,6 +99,15 @@ func (c *cluster) move() bool {
 	}
 	time.Sleep(time.Until(wake))
 	return true
+}
+
+func (c *cluster) due() (due []*builtin.Actor) {
+	for _, actor := range c.set.Actors() {
+		if _, ok := actor.Peek(); ok && (actor.Name() != "kubelet" || !*c.kubeletStands) {
+			due = append(due, actor)
+		}
+	}
+	return due
 }
 
 func (c *cluster) settle() {
@@ -124,8 +127,8 @@ func (c *cluster) advance(d time.Duration) {
 
 func (c *cluster) pass(d time.Duration) {
 	c.set.PassTime(d)
-	for end := time.Now().Add(d); c.set.Due() || time.Now().Before(end); {
-		if c.set.Due() {
+	for end := time.Now().Add(d); len(c.due()) > 0 || time.Now().Before(end); {
+		if len(c.due()) > 0 {
 			c.move()
 		} else if wake, ok := c.set.NextWake(); ok && wake.Before(end) {
 			time.Sleep(time.Until(wake))

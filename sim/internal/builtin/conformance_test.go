@@ -4,12 +4,12 @@ package builtin_test
 
 import (
 	"cmp"
+	"flag"
 	"fmt"
+	"reflect"
 	"slices"
 	"sync"
-	"sync/atomic"
 	"testing"
-	"testing/synctest"
 	"time"
 
 	gocmp "github.com/google/go-cmp/cmp"
@@ -17,38 +17,73 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/reconsim/reconsim/fixtures/controlplane"
 	"github.com/reconsim/reconsim/sim/internal/builtin"
 )
 
-// TestStoriesEndAsOnTheRealControlPlane compares whole objects after every step of every story.
-func TestStoriesEndAsOnTheRealControlPlane(t *testing.T) {
-	g := NewWithT(t)
-	plane, err := controlplane.Start(controlplane.Options{ControllerManager: true})
-	g.Expect(err).NotTo(HaveOccurred())
-	t.Cleanup(func() { g.Expect(plane.Stop()).To(Succeed()) })
-	copyNodes(t, newUser(t, plane.Config, ""))
+var (
+	firstSeed      = flag.Int("seed", 0, "the seed of the first generated story")
+	generatedCount = flag.Int("stories", 18, "how many stories to generate")
+)
 
-	var stories sync.WaitGroup
+const (
+	// atOnce is how many stories are played at a time. They mostly wait.
+	atOnce = 40
+	// A state counts as reached once it has lasted for longer than the Job controller gathers changes.
+	reachedAfter = 1500 * time.Millisecond
+	// A different one is resynced, and later final, once it has outlasted the real Pod collector's period.
+	patience = 25 * time.Second
+	// A namespace's deletion backs off for longer.
+	stepLimit = 3 * time.Minute
+)
+
+func startRealCluster(t *testing.T, options controlplane.Options) *controlplane.ControlPlane {
+	plane, err := controlplane.Start(options)
+	NewWithT(t).Expect(err).NotTo(HaveOccurred())
+	t.Cleanup(func() { NewWithT(t).Expect(plane.Stop()).To(Succeed()) })
+	return plane
+}
+
+// TestStoriesEndAsOnTheRealControlPlane compares whole objects after every step of every story. The
+// real controllers race, so a story that differs is played again, and fails if it differs twice.
+func TestStoriesEndAsOnTheRealControlPlane(t *testing.T) {
+	plane := startRealCluster(t, controlplane.Options{ControllerManager: true})
+	copyNodes(t, newUser(t, plane.Config, ""))
+	real := newMirror(t, plane.Config)
+
+	var playing sync.WaitGroup
+	turns := make(chan struct{}, atOnce)
+	judge := func(name string, load func(*testing.T) (story, []state)) {
+		turns <- struct{}{}
+		playing.Go(func() {
+			defer func() { <-turns }()
+			t.Run(name, func(t *testing.T) {
+				s, simulated := load(t)
+				if first := real.difference(newUser(t, plane.Config, s.name), s, simulated); first != "" {
+					t.Logf("The first time it differed at %s", first)
+					s.name += "-again"
+					if second := real.difference(newUser(t, plane.Config, s.name), s, s.play(t, 1)); second != "" {
+						t.Errorf("It differs at %s\n%s", second, s)
+					}
+				}
+			})
+		})
+	}
 	for _, s := range loadStories(t) {
 		if s.Unjudged == "" {
-			simulated := s.play(t, 1)
-			stories.Go(func() {
-				t.Run(s.name, func(t *testing.T) { judge(newUser(t, plane.Config, s.name), s, simulated) })
-			})
+			judge(s.name, func(t *testing.T) (story, []state) { return s, s.play(t, 1) })
 		}
 	}
-	stories.Wait()
+	for seed := *firstSeed; seed < *firstSeed+*generatedCount; seed++ {
+		judge(fmt.Sprint("generated-", seed), func(t *testing.T) (story, []state) { return generate(t, seed) })
+	}
+	playing.Wait()
 }
 
 func copyNodes(t *testing.T, admin user) {
 	var nodes corev1.NodeList
-	synctest.Test(t, func(t *testing.T) {
-		c := newCluster(t, builtin.Config{})
-		c.Expect(c.api.List(c.ctx, &nodes)).To(Succeed())
-	})
+	inCluster(t, builtin.Config{}, func(c *cluster) { c.Expect(c.api.List(c.ctx, &nodes)).To(Succeed()) })
 	for _, node := range nodes.Items {
 		node.ObjectMeta = metav1.ObjectMeta{Name: node.Name, Labels: node.Labels}
 		admin.Expect(admin.api.Create(admin.ctx, &node)).To(Succeed())
@@ -56,18 +91,52 @@ func copyNodes(t *testing.T, admin user) {
 	}
 }
 
-func judge(u user, s story, simulated []state) {
+// difference plays a story, and returns the first step after which the states differ, with how.
+func (m *mirror) difference(u user, s story, simulated []state) string {
 	u.createNamespace()
 	u.Eventually(u.list, 3*time.Minute, 200*time.Millisecond).WithArguments("v1 ServiceAccount").ShouldNot(BeEmpty())
 	for i, step := range s.Steps {
-		u.do(step)
-		difference := func() string {
-			u.actAsNodes()
-			return gocmp.Diff(judged(u.state()), judged(simulated[i]))
+		if !u.try(step) {
+			return fmt.Sprintf("step %d, %s: it was refused", i+1, step.Say)
 		}
-		u.Eventually(difference, 3*time.Minute, 400*time.Millisecond).Should(BeEmpty(), "%s (-real +simulated)", step.Say)
-		u.Consistently(difference, time.Second, 500*time.Millisecond).Should(BeEmpty(), "%s, a moment later (-real +simulated)", step.Say)
+		if difference := m.await(u, judged(simulated[i])); difference != "" {
+			return fmt.Sprintf("step %d, %s (-real +simulated):\n%s", i+1, step.Say, difference)
+		}
 	}
+	return ""
+}
+
+// await stands in for the nodes until a story's objects are as wanted, or else returns how they differ.
+func (m *mirror) await(u user, want []map[string]any) string {
+	var seen, quiet time.Time
+	var got []map[string]any
+	var compared, alike, resynced bool
+	for began := time.Now(); ; time.Sleep(100 * time.Millisecond) {
+		objects, changed := m.look(u.namespace)
+		switch {
+		case time.Since(began) > stepLimit:
+			return "It is not reached in time.\n" + gocmp.Diff(judged(u.masked(objects)), want)
+		case !changed.Equal(seen):
+			u.actAsNodes(objects)
+			seen, quiet, compared = changed, time.Now(), false
+		case time.Since(quiet) < reachedAfter:
+		case !compared:
+			got = judged(u.masked(objects))
+			compared, alike = true, reflect.DeepEqual(got, want)
+		case alike:
+			return ""
+		case time.Since(quiet) < patience || slices.ContainsFunc(objects, isEndingNamespace):
+		case resynced:
+			return gocmp.Diff(got, want)
+		default:
+			u.resync(objects)
+			resynced, quiet = true, time.Now()
+		}
+	}
+}
+
+func isEndingNamespace(obj *unstructured.Unstructured) bool {
+	return obj.GetKind() == "Namespace" && obj.GetDeletionTimestamp() != nil
 }
 
 // judged drops what the stand-in for the nodes writes, and what the real controllers leave to chance.
@@ -77,7 +146,17 @@ func judged(s state) (objects []map[string]any) {
 		switch obj.GetKind() {
 		case "Pod":
 			obj.Object["status"] = field(obj, "status.phase")
-			obj.SetManagedFields(slices.DeleteFunc(obj.GetManagedFields(), func(e metav1.ManagedFieldsEntry) bool { return e.Manager == "kube-scheduler" }))
+			obj.SetManagedFields(slices.DeleteFunc(obj.GetManagedFields(), func(e metav1.ManagedFieldsEntry) bool { return e.Subresource == "status" }))
+		case "Deployment":
+			for _, condition := range items(obj, "status.conditions") {
+				if slices.Contains([]any{"NewReplicaSetCreated", "FoundNewReplicaSet", "ReplicaSetUpdated", "DeploymentResumed"}, field(condition, "reason")) {
+					condition.Object["reason"], condition.Object["message"], condition.Object["status"] = "under way", "", "" // which one depends on what a sync happens to see
+				}
+			}
+		case "PodDisruptionBudget":
+			if conditions := items(obj, "status.conditions"); len(conditions) > 0 && field(conditions[0], "reason") == "SyncFailed" {
+				obj.Object["status"] = map[string]any{"failed": field(obj, "status.disruptionsAllowed")} // the rest is left from an earlier sync
+			}
 		case "EndpointSlice":
 			unstructured.RemoveNestedField(obj.Object, "metadata", "generation") // counts the batches
 			sortItems(obj.Object, "endpoints")
@@ -109,59 +188,4 @@ func judged(s state) (objects []map[string]any) {
 func sortItems(parent map[string]any, name string) {
 	list, _ := parent[name].([]any)
 	slices.SortFunc(list, func(a, b any) int { return cmp.Compare(fmt.Sprint(a), fmt.Sprint(b)) })
-}
-
-var addresses atomic.Int32
-
-// actAsNodes does for the real control plane the least that a scheduler and a kubelet must. A write
-// that loses a race is made again on the next call.
-func (u user) actAsNodes() {
-	var pods corev1.PodList
-	u.Expect(u.api.List(u.ctx, &pods, client.InNamespace(u.namespace))).To(Succeed())
-	for _, pod := range pods.Items {
-		ended := pod.Status.Phase == corev1.PodSucceeded || pod.Status.Phase == corev1.PodFailed
-		switch {
-		case pod.Spec.NodeName == "":
-			_ = u.api.SubResource("binding").Create(u.ctx, &pod, &corev1.Binding{Target: corev1.ObjectReference{Name: nodeFor(&pod)}})
-		case ended && pod.DeletionTimestamp != nil:
-			_ = u.api.Delete(u.ctx, &pod, client.GracePeriodSeconds(0), client.Preconditions{UID: &pod.UID})
-		case !ended && runContainers(&pod):
-			_ = u.api.Status().Update(u.ctx, &pod, client.FieldOwner("kubelet"))
-		}
-	}
-}
-
-func nodeFor(pod *corev1.Pod) string {
-	if affinity := pod.Spec.Affinity; affinity != nil {
-		return affinity.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution.NodeSelectorTerms[0].MatchFields[0].Values[0]
-	}
-	index := cmp.Or(pod.Labels["apps.kubernetes.io/pod-index"], pod.Labels["batch.kubernetes.io/job-completion-index"], "0")
-	return fmt.Sprintf("node-%d", (index[0]-'0')%3+1)
-}
-
-// runContainers takes a Pod one step further, as its image says, and returns false if there is none.
-func runContainers(pod *corev1.Pod) bool {
-	container, first := pod.Spec.Containers[0], pod.Labels["batch.kubernetes.io/job-completion-index"] == "0"
-	exit := func(phase corev1.PodPhase, code int32) {
-		pod.Status.Phase, pod.Status.Conditions = phase, nil
-		pod.Status.ContainerStatuses = []corev1.ContainerStatus{{Name: container.Name, Image: container.Image, State: corev1.ContainerState{
-			Terminated: &corev1.ContainerStateTerminated{ExitCode: code, FinishedAt: metav1.Now()},
-		}}}
-	}
-	switch image := container.Image; {
-	case pod.DeletionTimestamp != nil:
-		exit(corev1.PodFailed, 143)
-	case pod.Status.Phase == corev1.PodPending:
-		pod.Status.Phase, pod.Status.PodIP = corev1.PodRunning, fmt.Sprintf("10.0.%d.1", addresses.Add(1))
-		if image != "never-ready" {
-			pod.Status.Conditions = []corev1.PodCondition{{Type: corev1.PodReady, Status: corev1.ConditionTrue, LastTransitionTime: metav1.Now()}}
-		}
-	case pod.Labels["job-name"] == "" || image == "runs" || image == "first-succeeds" && !first:
-		return false
-	case image == "fails" || image == "first-fails" && first:
-		exit(corev1.PodFailed, 42)
-	default:
-		exit(corev1.PodSucceeded, 0)
-	}
-	return true
 }

@@ -47,7 +47,8 @@ type fleet struct {
 	posts     []post
 }
 
-// A post is a node with the DaemonSet's Pods on it, oldest first.
+// A post is a node with the DaemonSet's Pods on it, oldest first. One that has stopped and been
+// deleted is not among them, even while a finalizer holds it.
 type post struct {
 	node    *corev1.Node
 	wanted  bool
@@ -112,7 +113,9 @@ func (f *fleet) survey() {
 	slices.SortStableFunc(f.pods, func(a, b *corev1.Pod) int { return a.CreationTimestamp.Compare(b.CreationTimestamp.Time) })
 	byNode := map[string][]*corev1.Pod{}
 	for _, pod := range f.pods {
-		byNode[targetNode(pod)] = append(byNode[targetNode(pod)], pod)
+		if !hasEnded(pod) || !isTerminating(pod) {
+			byNode[targetNode(pod)] = append(byNode[targetNode(pod)], pod)
+		}
 	}
 	for _, node := range list[*corev1.Node](f.cache, allOf(f.kinds.node)) {
 		p := post{node: node, wanted: f.isFor(node) && admits(node, &f.template.Spec), present: byNode[node.Name]}
@@ -152,10 +155,13 @@ func (f *fleet) createOn(node *corev1.Node) error {
 
 // advance staffs the nodes, and once that needs no write goes on with the rolling update.
 func (f *fleet) advance() error {
+	if err := f.deletePods(filter(f.pods, f.isStranded)); err != nil {
+		return err
+	}
 	settled := true
 	for _, p := range f.posts {
 		surplus := f.surplus(p)
-		vacant := p.wanted && len(p.present) == 0
+		vacant := p.wanted && (len(p.present) == 0 || len(p.live) == 0 && f.surge(1) > 0)
 		err := f.deletePods(surplus)
 		if vacant {
 			err = f.createOn(p.node)
@@ -169,6 +175,20 @@ func (f *fleet) advance() error {
 		return nil
 	}
 	return f.roll(filter(f.posts, func(p post) bool { return p.wanted }))
+}
+
+// isStranded says whether a Pod still waits to be bound to a node that is gone.
+func (f *fleet) isStranded(pod *corev1.Pod) bool {
+	return pod.Spec.NodeName == "" && !isTerminating(pod) && targetNode(pod) != "" && f.cache.entries[key{resource: f.kinds.node, name: targetNode(pod)}] == nil
+}
+
+// surge returns how many of a number of nodes may have a new Pod beside the old one.
+func (f *fleet) surge(nodes int) int32 {
+	strategy := f.daemonSet.Spec.UpdateStrategy
+	if strategy.Type != appsv1.RollingUpdateDaemonSetStrategyType || strategy.RollingUpdate == nil {
+		return 0
+	}
+	return scaled(strategy.RollingUpdate.MaxSurge, int32(nodes), true)
 }
 
 // surplus returns the Pods that should leave a node. Of each kind, outdated and updated, the oldest stays.
@@ -203,7 +223,7 @@ func (f *fleet) split(p post) (outdated, updated *corev1.Pod) {
 // With a surge the new Pod comes before the old one goes.
 func (f *fleet) roll(posts []post) error {
 	update := ptr.Deref(f.daemonSet.Spec.UpdateStrategy.RollingUpdate, appsv1.RollingUpdateDaemonSet{})
-	surge := scaled(update.MaxSurge, int32(len(posts)), true)
+	surge := f.surge(len(posts))
 	budget := cmp.Or(surge, scaled(update.MaxUnavailable, int32(len(posts)), true), 1) - count(posts, func(p post) bool {
 		outdated, updated := f.split(p)
 		if surge > 0 {
@@ -242,13 +262,13 @@ func (f *fleet) replace(node *corev1.Node, outdated *corev1.Pod, surge bool) err
 func (f *fleet) publish() error {
 	wanted := filter(f.posts, func(p post) bool { return p.wanted })
 	staffed := func(match func(*corev1.Pod) bool) int32 {
-		return count(wanted, func(p post) bool { return len(p.live) > 0 && match(p.live[0]) })
+		return count(wanted, func(p post) bool { return len(p.present) > 0 && match(p.present[0]) })
 	}
 	status := appsv1.DaemonSetStatus{
 		ObservedGeneration:     f.daemonSet.Generation,
 		DesiredNumberScheduled: int32(len(wanted)),
-		CurrentNumberScheduled: count(wanted, func(p post) bool { return len(p.live) > 0 }),
-		NumberMisscheduled:     count(f.posts, func(p post) bool { return !p.wanted && len(p.live) > 0 }),
+		CurrentNumberScheduled: count(wanted, func(p post) bool { return len(p.present) > 0 }),
+		NumberMisscheduled:     count(f.posts, func(p post) bool { return !p.wanted && len(p.present) > 0 }),
 		NumberReady:            staffed(isReady),
 		NumberAvailable:        staffed(f.isUp),
 		UpdatedNumberScheduled: staffed(f.isUpdated),

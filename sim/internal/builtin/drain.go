@@ -57,15 +57,15 @@ func (c drains) sync(k key) (err error) {
 		delete(c.cordoned, node.UID)
 		return nil
 	}
-	for _, pod := range filter(list[*corev1.Pod](c.cache, onNode(k.name)), IsDrained) {
+	for _, pod := range filter(list[*corev1.Pod](c.cache, onNode(k.name)), isDrained) {
 		err = errors.Join(err, c.evict(pod))
 	}
 	return err
 }
 
-// IsDrained says whether a drain of its node evicts a Pod. As with kubectl, one that belongs to a
+// isDrained says whether a drain of its node evicts a Pod. As with kubectl, one that belongs to a
 // DaemonSet stays, and so does a running one that no controller would replace.
-func IsDrained(pod *corev1.Pod) bool {
+func isDrained(pod *corev1.Pod) bool {
 	controller := metav1.GetControllerOfNoCopy(pod)
 	return !isTerminating(pod) && (hasEnded(pod) || controller != nil && controller.Kind != "DaemonSet")
 }

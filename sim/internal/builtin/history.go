@@ -63,13 +63,26 @@ func (h *history) load(known templates, template *corev1.PodTemplateSpec, hashLa
 		}
 	}
 	switch {
-	case isTerminating(h.owner.obj):
+	case h.latest == nil && h.isBeingDisowned(template):
+		h.latest = &appsv1.ControllerRevision{ObjectMeta: metav1.ObjectMeta{Name: h.nameFor(revisionData(template))}}
 	case h.latest == nil:
 		err = h.record(template, hashLabel, highest+1)
 	case h.latest.Revision < highest:
 		h.latest, err = update(h.Actor, h.kinds.revision, h.latest, func(r *appsv1.ControllerRevision) { r.Revision = highest + 1 })
 	}
 	return err
+}
+
+// isBeingDisowned says whether a terminating owner's revision has been orphaned, or would be taken
+// from it at once. The owner then needs only its name.
+func (h *history) isBeingDisowned(template *corev1.PodTemplateSpec) bool {
+	obj := h.owner.obj
+	return awaitsDependents(obj) || orphansDependents(obj) ||
+		isTerminating(obj) && h.cache.entries[key{h.kinds.revision, obj.GetNamespace(), h.nameFor(revisionData(template))}] != nil
+}
+
+func (h *history) nameFor(data []byte) string {
+	return hashedName(h.owner.obj.GetName(), shortHash(string(data), &h.collisions))
 }
 
 func (h *history) record(template *corev1.PodTemplateSpec, hashLabel string, number int64) (err error) {

@@ -52,13 +52,14 @@ func (r *jobRun) countEnded() {
 		r.status.UncountedTerminatedPods = &batchv1.UncountedTerminatedPods{}
 	}
 	r.done, r.lost = r.parseIndexes(r.status.CompletedIndexes), r.parseIndexes(ptr.Deref(r.status.FailedIndexes, ""))
+	verdict := r.verdict()
 	for _, pod := range filter(r.pods, isTracked) {
-		switch {
+		switch aborted := verdict != nil && isTerminating(pod); {
 		case pod.Status.Phase == corev1.PodSucceeded:
 			r.countSuccess(pod)
-		case r.hasFailed(pod):
+		case r.hasFailed(pod) || aborted && verdict.Type == batchv1.JobFailureTarget:
 			r.countFailure(pod)
-		case isTerminating(r.job):
+		case aborted || isTerminating(r.job):
 			r.ended = append(r.ended, pod)
 		}
 	}

@@ -31,10 +31,12 @@ func withDisk() string {
 }
 
 func TestPodsOfALostNodeAreStuckUntilItReturns(t *testing.T) {
-	inCluster(t, everything, func(c *cluster) {
+	inCluster(t, builtin.Config{}, func(c *cluster) {
 		c.create(withDisk())
 		c.settle()
 		c.annotate("node-1", builtin.MachineAnnotation, builtin.MachineUnreachable)
+		c.set.StartNodeControllers(builtin.NodeLifecycle, builtin.TaintEviction)
+		c.Expect(c.set.Due()).To(BeTrue())
 		c.pass(49 * time.Second)
 		c.Expect(c.taints("node-1")).To(BeEmpty())
 		c.pass(5 * time.Minute)

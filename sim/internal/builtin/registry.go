@@ -67,6 +67,7 @@ var optional = []registration{
 	{"replicationcontroller", controllerManager, newReplicationControllers},
 	{"cronjob", controllerManager, newCronJobs},
 	{"autoscaler", controllerManager, newAutoscalers},
+	{"resource-quota", controllerManager, newQuotas},
 	{"clusterrole-aggregation", "clusterrole-aggregation-controller", newRoleAggregation},
 	{"service-account-token", controllerManager, newTokens},
 	{rootCAPublisher, controllerManager, newRootCAs},

@@ -165,7 +165,7 @@ func (c *constraints) byVolumes(pod *corev1.Pod) objection {
 	})
 	return func(node *corev1.Node) []string {
 		if taken {
-			return []string{"node has pod using PersistentVolumeClaim with the same name and ReadWriteOncePod access mode"}
+			return []string{"node(s) unavailable due to PersistentVolumeClaim with ReadWriteOncePod access mode already in-use by another pod"}
 		}
 		return objectIf(!c.reachesVolumes(pod, node), "node(s) didn't match PersistentVolume's node affinity")
 	}

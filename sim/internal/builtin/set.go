@@ -10,8 +10,8 @@ import (
 	"github.com/reconsim/reconsim/sim/internal/apiserver"
 )
 
-// A Set is the built-in controllers of one cluster. Observe, PassTime and CrashPod may be called from
-// any goroutine, also during a Sync. All other methods, those of its actors too, need one caller at a time.
+// A Set is the built-in controllers of one cluster. Observe, PassTime, CrashPod and StartNodeControllers
+// may be called from any goroutine, also during a Sync. All other methods, those of its actors too, need one caller at a time.
 type Set struct {
 	server *apiserver.Server
 	config Config
@@ -33,13 +33,34 @@ type Set struct {
 func New(server *apiserver.Server, config Config) *Set {
 	s := &Set{server: server, config: config, kinds: findResources(server), cache: newCache()}
 	for _, entry := range config.chosen() {
-		a := newActor(s, entry.name, entry.manager)
-		a.controller = entry.build(a)
-		s.actors = append(s.actors, a)
+		s.add(entry)
 	}
 	each(s, founder.found)
 	s.takeInStore()
 	return s
+}
+
+func (s *Set) add(entry registration) *Actor {
+	a := newActor(s, entry.name, entry.manager)
+	a.controller = entry.build(a)
+	s.actors = append(s.actors, a)
+	return a
+}
+
+// StartNodeControllers adds those of NodeLifecycle, TaintEviction and Drain that are named, unless
+// they run already or are disabled. They follow the others in Actors, from the next call of Due.
+func (s *Set) StartNodeControllers(names ...string) {
+	s.post(func() {
+		for _, entry := range optional {
+			if slices.Contains(names, entry.name) && !s.config.enables(entry.name) && !slices.Contains(s.config.Disabled, entry.name) {
+				s.config.Enable = append(slices.Clip(s.config.Enable), entry.name)
+				a := s.add(entry)
+				for _, e := range s.cache.find(allOf(s.kinds.node)) {
+					a.controller.observe(&apiserver.Change{Type: watch.Added, Resource: e.resource, New: e.obj})
+				}
+			}
+		}
+	})
 }
 
 // takeInStore fills the cache before any controller looks at it, so that no owner seems to be missing.
@@ -66,11 +87,16 @@ func (s *Set) Observe(change apiserver.Change) {
 	s.observed = append(s.observed, change)
 }
 
-// tell hands the controllers of type T to call, at a moment when no sync is under way.
-func tell[T any](s *Set, call func(T)) {
+// post has call made at a moment when no sync is under way.
+func (s *Set) post(call func()) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.posted = append(s.posted, func() { each(s, call) })
+	s.posted = append(s.posted, call)
+}
+
+// tell posts a call of the running controllers of type T.
+func tell[T any](s *Set, call func(T)) {
+	s.post(func() { each(s, call) })
 }
 
 // each calls the running controllers of type T.

@@ -16,7 +16,7 @@ var storyKinds = []string{
 	"v1 Namespace", "v1 ConfigMap", "apps/v1 Deployment", "apps/v1 ReplicaSet", "apps/v1 StatefulSet", "apps/v1 DaemonSet",
 	"apps/v1 ControllerRevision", "batch/v1 Job", "v1 Pod", "v1 PersistentVolumeClaim", "v1 PersistentVolume", "v1 Service",
 	"discovery.k8s.io/v1 EndpointSlice", "v1 Endpoints", "v1 ServiceAccount", "policy/v1 PodDisruptionBudget",
-	"rbac.authorization.k8s.io/v1 ClusterRole", "v1 ReplicationController",
+	"rbac.authorization.k8s.io/v1 ClusterRole", "v1 ReplicationController", "v1 ResourceQuota",
 }
 
 // A state is the objects of a story, with what must differ between clusters masked.
@@ -29,27 +29,49 @@ var masks = []struct {
 	{regexp.MustCompile(`[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}`), "UID"},
 	{regexp.MustCompile(`\d{4}-\d\d-\d\dT[\d:]{8}Z`), "2000-01-01T00:00:00Z"},
 	{regexp.MustCompile(`\b10(\.\d+){3}\b`), "IP"},
+	{regexp.MustCompile(`([-"])[4-9bcdf]{7,10}\b`), "$1(hash)"}, // of a template that is gone
 	{regexp.MustCompile(`kube-api-access-\w+`), "kube-api-access"},
-	{regexp.MustCompile(`"resourceVersion":"\d+",`), ""},
+	{regexp.MustCompile(`"resourceVersion":"\d+",|,"resourceVersion":"\d+"`), ""},
+}
+
+// storyOf returns the namespace of the story that an object belongs to. One that has none begins
+// its name with that of the story and a dot.
+func storyOf(obj *unstructured.Unstructured) string {
+	prefix, _, _ := strings.Cut(obj.GetName(), ".")
+	claimed, _ := field(obj, "spec.claimRef.namespace").(string)
+	return cmp.Or(obj.GetNamespace(), claimed, prefix)
 }
 
 func (u user) state() state {
 	var objects state
 	for _, kind := range storyKinds {
 		for _, obj := range u.list(kind) {
-			ours := obj.GetNamespace() != "" || strings.HasPrefix(obj.GetName(), u.namespace+".") || obj.GetName() == u.namespace ||
-				strings.HasPrefix(obj.GetName(), "pvc-")
-			if ours && obj.GetName() != "kube-root-ca.crt" { // the simulated cluster publishes no certificate
+			if storyOf(&obj) == u.namespace {
 				objects = append(objects, &obj)
 			}
 		}
 	}
+	return u.masked(objects)
+}
+
+// masked leaves out the root certificate, which the clusters do not share, and the revisions of a
+// StatefulSet in foreground deletion, which the real controller and the real collector fight over.
+func (u user) masked(objects state) state {
+	contested := slices.ContainsFunc(objects, func(obj *unstructured.Unstructured) bool {
+		return obj.GetKind() == "StatefulSet" && slices.Contains(obj.GetFinalizers(), "foregroundDeletion")
+	})
+	objects = slices.DeleteFunc(objects, func(obj *unstructured.Unstructured) bool {
+		return obj.GetName() == "kube-root-ca.crt" || contested && obj.GetKind() == "ControllerRevision"
+	})
 	generated := objects.generatedNames()
 	for i, obj := range objects {
-		objects[i] = u.mask(obj, generated)
+		objects[i] = u.mask(obj.DeepCopy(), generated)
 	}
 	slices.SortStableFunc(objects, func(a, b *unstructured.Unstructured) int {
-		return cmp.Or(cmp.Compare(kindOrder(a), kindOrder(b)), cmp.Compare(describe(a), describe(b)), cmp.Compare(tieBreak(a), tieBreak(b)))
+		if order := cmp.Compare(kindOrder(a), kindOrder(b)); order != 0 {
+			return order
+		}
+		return cmp.Or(cmp.Compare(describe(a), describe(b)), cmp.Compare(tieBreak(a), tieBreak(b)))
 	})
 	return objects
 }
@@ -59,7 +81,7 @@ func kindOrder(obj *unstructured.Unstructured) int {
 }
 
 func tieBreak(obj *unstructured.Unstructured) string {
-	return fmt.Sprint(obj.GetAnnotations(), field(obj, "spec.affinity"))
+	return fmt.Sprint(obj.GetAnnotations(), obj.GetLabels(), field(obj, "spec.affinity"))
 }
 
 func (u user) mask(obj *unstructured.Unstructured, generated []*strings.Replacer) *unstructured.Unstructured {
@@ -110,7 +132,7 @@ func field(obj *unstructured.Unstructured, path string) any {
 var summaryFields = []string{
 	"spec.replicas", "revision", "spec.nodeName", "spec.volumeName", "status.phase", "status.reason", "status.capacity.storage",
 	"status.readyReplicas", "status.updatedReplicas", "status.currentRevision", "status.desiredNumberScheduled", "status.numberReady",
-	"status.active", "status.succeeded", "status.failed", "status.completedIndexes", "status.failedIndexes", "status.disruptionsAllowed", "metadata.finalizers",
+	"status.active", "status.succeeded", "status.failed", "status.completedIndexes", "status.failedIndexes", "status.disruptionsAllowed", "status.used", "metadata.finalizers",
 }
 
 // describe tells in one line what a reader of a story wants to know of an object.

@@ -65,7 +65,7 @@ func (c statefulSets) sync(k key) error {
 	}
 	r := &roster{templates: c.templates, stateful: set, pods: map[int]*corev1.Pod{}, budget: burst}
 	r.history = history{Actor: c.Actor, owner: owner{k.resource, set}, collisions: ptr.Deref(set.Status.CollisionCount, 0)}
-	if err := r.gather(); err != nil || r.latest == nil {
+	if err := r.gather(); err != nil {
 		return unlessNamespaceEnds(err)
 	}
 	if isTerminating(set) {

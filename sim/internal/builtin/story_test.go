@@ -7,9 +7,10 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"strings"
 	"testing"
-	"testing/synctest"
 
 	. "github.com/onsi/gomega"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -36,13 +37,19 @@ type story struct {
 
 // A step does whichever of its fields are set. Objects are named as "apps/v1 Deployment web".
 type step struct {
-	Say     string
-	Create  []map[string]any
-	Patch   string
-	With    json.RawMessage
-	Delete  string
-	Policy  *metav1.DeletionPropagation
-	Advance metav1.Duration
+	Say    string           `json:"say"`
+	Create []map[string]any `json:"create,omitempty"`
+	Patch  string           `json:"patch,omitempty"`
+	With   json.RawMessage  `json:"with,omitempty"`
+	// Strategic makes With a strategic merge patch.
+	Strategic bool `json:"strategic,omitempty"`
+	// Status patches the status of the object that Patch names.
+	Status json.RawMessage             `json:"status,omitempty"`
+	Delete string                      `json:"delete,omitempty"`
+	Policy *metav1.DeletionPropagation `json:"policy,omitempty"`
+	// Kubelet stops or resumes the kubelet. While it stands, Pods neither start nor finish terminating.
+	Kubelet *bool           `json:"kubelet,omitempty"`
+	Advance metav1.Duration `json:"advance,omitzero"`
 }
 
 // behaviors lets a story choose by image what its Pods do.
@@ -77,23 +84,31 @@ type user struct {
 	ctx       context.Context
 	api       client.Client
 	namespace string
+	// kubeletStands is shared with whatever runs the Pods.
+	kubeletStands *bool
 }
 
-// object resolves a name. A name that ends in * stands for the first object with that prefix.
+var generatedSuffix = regexp.MustCompile(`-[bcdfghjklmnpqrstvwxz2456789]{5,10}\b`)
+
+// object resolves a name. One that ends in * stands for an object with that prefix, whose
+// description also holds any words that follow. Generated names play no part in the choice.
 func (u user) object(name string) *unstructured.Unstructured {
 	words := strings.Fields(strings.ReplaceAll(name, "$NAMESPACE", u.namespace))
+	if prefix, ok := strings.CutSuffix(words[2], "*"); ok {
+		candidates := slices.DeleteFunc(u.list(words[0]+" "+words[1]), func(obj unstructured.Unstructured) bool {
+			return !strings.HasPrefix(obj.GetName(), prefix) || !strings.Contains(describe(&obj), strings.Join(words[3:], " "))
+		})
+		u.Expect(candidates).NotTo(BeEmpty(), name)
+		likeness := func(obj *unstructured.Unstructured) string {
+			return generatedSuffix.ReplaceAllString(describe(obj), "-*") + obj.GetLabels()["app"]
+		}
+		return ptr.To(slices.MinFunc(candidates, func(a, b unstructured.Unstructured) int { return strings.Compare(likeness(&a), likeness(&b)) }))
+	}
 	obj := &unstructured.Unstructured{}
 	obj.SetAPIVersion(words[0])
 	obj.SetKind(words[1])
 	obj.SetName(words[2])
 	obj.SetNamespace(u.namespace)
-	if prefix, ok := strings.CutSuffix(words[2], "*"); ok {
-		for _, candidate := range u.list(words[0] + " " + words[1]) {
-			if strings.HasPrefix(candidate.GetName(), prefix) {
-				return &candidate
-			}
-		}
-	}
 	return obj
 }
 
@@ -144,7 +159,21 @@ func (u user) do(s step) {
 		u.create(string(text))
 	}
 	if s.Patch != "" {
-		u.patch(s.Patch, string(s.With))
+		obj := u.object(s.Patch)
+		if s.Delete == s.Patch {
+			s.Delete = obj.GetAPIVersion() + " " + obj.GetKind() + " " + obj.GetName()
+		}
+		if s.Strategic {
+			u.Expect(u.api.Patch(u.ctx, obj, client.RawPatch(types.StrategicMergePatchType, s.With))).To(Succeed())
+		} else if s.With != nil {
+			u.Expect(u.api.Patch(u.ctx, obj, client.RawPatch(types.MergePatchType, s.With))).To(Succeed())
+		}
+		if s.Status != nil {
+			u.Expect(u.api.Status().Patch(u.ctx, obj, client.RawPatch(types.MergePatchType, fmt.Appendf(nil, `{"status":%s}`, s.Status)))).To(Succeed())
+		}
+	}
+	if s.Kubelet != nil {
+		*u.kubeletStands = !*s.Kubelet
 	}
 	if s.Delete != "" {
 		u.delete(s.Delete, ptr.Deref(s.Policy, metav1.DeletePropagationBackground))
@@ -155,13 +184,19 @@ func (u user) createNamespace() {
 	u.create(`{apiVersion: v1, kind: Namespace, metadata: {name: $NAMESPACE}}`)
 }
 
-// play returns the state of the simulated cluster at rest after each step.
-func (s story) play(t *testing.T, seed uint64) (states []state) {
-	synctest.Test(t, func(t *testing.T) {
-		c := newCluster(t, builtin.Config{Enable: s.Enable, Seed: seed, Pods: behaviors})
+// begin calls play with a cluster that has the story's namespace.
+func (s story) begin(t *testing.T, seed uint64, play func(*cluster)) {
+	inCluster(t, builtin.Config{Enable: s.Enable, Seed: seed, Pods: behaviors}, func(c *cluster) {
 		c.namespace = s.name
 		c.createNamespace()
 		c.settle()
+		play(c)
+	})
+}
+
+// play returns the state of the simulated cluster at rest after each step.
+func (s story) play(t *testing.T, seed uint64) (states []state) {
+	s.begin(t, seed, func(c *cluster) {
 		for _, step := range s.Steps {
 			c.do(step)
 			c.advance(step.Advance.Duration)
