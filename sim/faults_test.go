@@ -167,7 +167,7 @@ var _ = Describe("Seeded faults", func() {
 		Expect(faults).To(HaveLen(len(sim.FaultNames())))
 		Expect(faults).To(HaveEach(Or(
 			HaveField("Fired", BeNumerically(">", 0)),
-			HaveField("Name", BeElementOf("pod-failure", "lease-loss", "webhook-outage")), // It has no Pod, Lease or webhook.
+			HaveField("Name", BeElementOf("pod-failure", "node-loss", "node-drain", "lease-loss", "webhook-outage")), // It has no Pod, Lease or webhook.
 		)))
 	})
 

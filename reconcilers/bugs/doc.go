@@ -1,4 +1,4 @@
-// Package bugs holds 22 bugs from public reports, each as a small ordinary
+// Package bugs holds bugs from public reports, each as a small ordinary
 // controller beside its fix.
 //
 // A file holds one bug. Its function starts the controller as the [Variant] that

@@ -30,6 +30,8 @@ var all = []*Fault{
 	sigterm,
 	leaseLoss,
 	webhookOutage,
+	nodeLoss,
+	nodeDrain,
 }
 
 // All returns every fault that a seed can draw.

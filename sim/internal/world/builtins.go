@@ -25,9 +25,6 @@ func (w *World) buildControllers() {
 	config := w.Builtins
 	config.Seed = w.Seed
 	w.Cluster = builtin.New(w.Server, config)
-	for _, a := range w.Cluster.Actors() {
-		w.builtins.actors = append(w.builtins.actors, &actor{Actor: a})
-	}
 }
 
 // BuiltinsBusy reports whether the built-in controllers have lasting work ahead.
@@ -36,6 +33,9 @@ func (w *World) BuiltinsBusy() bool { return w.builtins.syncing || w.Cluster.Bus
 func (w *World) offerBuiltins() {
 	if w.builtins.syncing || !w.Cluster.Due() {
 		return
+	}
+	for _, a := range w.Cluster.Actors()[len(w.builtins.actors):] { // A fault may start more.
+		w.builtins.actors = append(w.builtins.actors, &actor{Actor: a})
 	}
 	for _, a := range w.builtins.actors {
 		if a.busy {
