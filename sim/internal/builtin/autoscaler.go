@@ -21,6 +21,9 @@ const (
 	loadAnnotation = "reconsim.test/load"
 	// autoscalerPeriod is how often the real controller looks.
 	autoscalerPeriod = 15 * time.Second
+	// After this many rescales with no edit of the autoscaler, someone is undoing them. It then
+	// stops waiting, so that the fight shows as a hot loop and not as a run without end.
+	patientRescales = 3
 )
 
 type autoscaler = autoscalingv2.HorizontalPodAutoscaler
@@ -31,10 +34,12 @@ type autoscalers struct {
 	resource *apiserver.Resource
 	// loads outlast their annotation, which an operator that owns the autoscaler may remove.
 	loads map[types.UID]string
+	// rescales counts those since each autoscaler was last edited.
+	rescales map[key]int
 }
 
 func newAutoscalers(a *Actor) controller {
-	return autoscalers{a, findResource(a.set.server, autoscalingv2.GroupName, "HorizontalPodAutoscaler"), map[types.UID]string{}}
+	return autoscalers{a, findResource(a.set.server, autoscalingv2.GroupName, "HorizontalPodAutoscaler"), map[types.UID]string{}, map[key]int{}}
 }
 
 func (c autoscalers) observe(change *apiserver.Change) {
@@ -47,7 +52,11 @@ func (c autoscalers) observe(change *apiserver.Change) {
 		return target.Name == change.New.GetName() && target.Kind == change.Resource.GVK.Kind && e.namespace == change.New.GetNamespace()
 	})
 	for _, e := range sortEntries(concerned) {
-		c.enqueueAfter(e.key, autoscalerPeriod)
+		if c.rescales[e.key] < patientRescales || c.set.config.RealTime {
+			c.enqueueAfter(e.key, autoscalerPeriod)
+		} else {
+			c.enqueue(e.key)
+		}
 	}
 }
 
@@ -58,8 +67,10 @@ func (c autoscalers) observeAutoscaler(change *apiserver.Change, hpa *autoscaler
 	switch {
 	case change.Type == watch.Deleted:
 		delete(c.loads, hpa.UID)
+		delete(c.rescales, changedKey(change))
 		c.forget(changedKey(change))
 	case !c.wrote(change):
+		delete(c.rescales, changedKey(change))
 		c.enqueueAfter(changedKey(change), autoscalerPeriod)
 	}
 }
@@ -98,6 +109,7 @@ func (c autoscalers) scale(hpa *autoscaler, status autoscalerStatus) error {
 		status.set(autoscalingv2.AbleToScale, false, "FailedUpdateScale", "the HPA controller was unable to update the target scale: "+err.Error())
 		return err
 	}
+	c.rescales[keyOf(c.resource, hpa)]++
 	status.LastScaleTime = ptr.To(now())
 	status.set(autoscalingv2.AbleToScale, true, "SucceededRescale", fmt.Sprintf("the HPA controller was able to update the target scale to %d", status.DesiredReplicas))
 	return nil

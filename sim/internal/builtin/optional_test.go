@@ -101,6 +101,12 @@ func TestAutoscalerFollowsItsLoadWithinItsBounds(t *testing.T) {
 			c.Expect(c.list("v1 Pod")).To(HaveLen(step.pods), step.load)
 			c.Expect(describe(c.get(name))).To(ContainSubstring(step.says))
 		}
+		for _, replicasASecondLater := range []int{1, 1, 2} { // it stops waiting for someone who undoes its work
+			c.patch("apps/v1 Deployment web", `{"spec":{"replicas":1}}`)
+			c.pass(time.Second)
+			c.Expect(field(c.get("apps/v1 Deployment web"), "spec.replicas")).To(BeEquivalentTo(replicasASecondLater))
+			c.settle()
+		}
 	})
 }
 

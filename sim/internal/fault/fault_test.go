@@ -113,6 +113,10 @@ var scripts = map[string]struct {
 		"0s lease-loss: the process cannot reach its Lease for 30s", "0s creates Pod app", "exits: leader election lost"}},
 	"webhook-outage": {departures: departures{{Type: "webhook-outage", At: create, For: 2 * time.Second}}, story: []string{
 		"webhook-outage: the API server cannot reach the operators' webhooks for 2s"}},
+	"node-loss": {departures: departures{{Type: "node-loss", At: idle, For: 2 * time.Minute}}, story: []string{
+		"node-loss: Node node-1 cannot be reached for 2m", "Node node-1 can be reached again"}, pod: HaveField("DeletionTimestamp", BeNil())},
+	"node-drain": {departures: departures{{Type: "node-drain", At: idle, For: time.Minute}}, story: []string{
+		"node-drain: someone drains Node node-1 for 1m", "Node node-1 is no longer being drained"}},
 }
 
 func TestEachFaultAlone(t *testing.T) {
