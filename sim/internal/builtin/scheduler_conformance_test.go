@@ -54,7 +54,6 @@ func TestSchedulerRefusesAsTheRealOne(t *testing.T) {
 	real.createSchedulerNodes()
 	refused := 0
 	for first := *firstSeed; first < *firstSeed+*podCount; first += round {
-		real.awaitScheduler()
 		var placed []string
 		for seed := first; seed < first+round; seed++ {
 			pod := rapid.Custom(func(r *rapid.T) string {
@@ -71,16 +70,10 @@ func TestSchedulerRefusesAsTheRealOne(t *testing.T) {
 			}
 		}
 		real.Expect(real.api.DeleteAllOf(real.ctx, &corev1.Pod{}, client.InNamespace("default"), client.GracePeriodSeconds(0))).To(Succeed())
+		time.Sleep(time.Second) // for the real scheduler's cache
 	}
 	t.Logf("%d of %d Pods were refused", refused, *podCount)
 	real.Expect(refused).To(BeNumerically("~", *podCount/2, *podCount*2/5))
-}
-
-// awaitScheduler returns once the real scheduler has heard of all that came before.
-func (u user) awaitScheduler() {
-	u.offer(`{apiVersion: v1, kind: Pod, metadata: {name: probe}, spec: {nodeSelector: {host: none}, containers: [{name: main, image: v1}]}}`, "probe")
-	u.delete("v1 Pod probe", background)
-	time.Sleep(time.Second) // its handlers run side by side
 }
 
 func (u user) createSchedulerNodes() {
