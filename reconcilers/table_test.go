@@ -9,6 +9,8 @@ import (
 	"text/tabwriter"
 
 	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/reconsim/reconsim/reports"
 )
 
 // A row is one bug's searches, one for each starting seed.
@@ -46,8 +48,10 @@ func (b bug) needs() string {
 	return b.optIn
 }
 
-func runsOf(s search) int   { return s.runs }
-func linesOf(s search) int  { return len(s.Story) }
+func runsOf(s search) int { return s.runs }
+func linesOf(s search) int {
+	return len(slices.DeleteFunc(slices.Clone(s.Story), func(l reports.Line) bool { return l.Actor == "check" }))
+}
 func faultsOf(s search) int { return s.Faults }
 
 func spread(searches []search, figure func(search) int) string {

@@ -27,7 +27,9 @@ type Replay struct {
 	// Question is set if it was a hunt's question.
 	Question bool   `json:"question,omitempty"`
 	Seed     uint64 `json:"seed"`
-	Mode     string `json:"mode,omitempty"`
+	// FoundWith is the finding's seed, if that is not Seed. An undisturbed run has a seed of its own.
+	FoundWith uint64 `json:"foundWith,omitempty"`
+	Mode      string `json:"mode,omitempty"`
 	// Scenario is the file or the test that the steps came from.
 	Scenario  string   `json:"scenario,omitempty"`
 	Operators []string `json:"operators,omitempty"`

@@ -62,7 +62,7 @@ var _ = Describe("The check", func() {
 			want := configMap("w")
 			want.Data = map[string]string{"value": "b"}
 			finding := fails("converged", configOf(mirrorOperator()), sim.Apply(w), sim.Assert(want))
-			Expect(finding.Diff).To(Equal("@ ConfigMap w\n- data.value: \"b\"\n+ data.value: \"a\""))
+			Expect(finding.Diff).To(Equal("--- expected\n+++ found at rest\n@ ConfigMap w\n- data.value: \"b\"\n+ data.value: \"a\""))
 			fails("converged", configOf(mirrorOperator()), sim.Apply(w), sim.Error(configMap("w")))
 		})
 

@@ -1,6 +1,7 @@
 package campaign
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/reconsim/reconsim/reports"
@@ -34,7 +35,7 @@ func (c *Campaign) replay(steps []*step.Step) {
 		c.err = ReplayError{err}
 		return
 	}
-	c.Report.Seed, c.Seed, c.Lab.Seed, c.Runs = p.Seed, p.Seed, p.Seed, 1
+	c.Report.Seed, c.Seed, c.Lab.Seed, c.Runs = cmp.Or(c.Replay.FoundWith, p.Seed), p.Seed, p.Seed, 1
 	base := c.Lab.Begin(p)
 	c.Report.Explored.Undisturbed = len(base.Runs)
 	last := base.Runs[len(base.Runs)-1]

@@ -2,9 +2,14 @@ package campaign
 
 import (
 	"cmp"
+	"slices"
+	"strings"
 
 	"github.com/reconsim/reconsim/reports"
+	"github.com/reconsim/reconsim/sim/internal/cause"
 	"github.com/reconsim/reconsim/sim/internal/check"
+	"github.com/reconsim/reconsim/sim/internal/phrase"
+	"github.com/reconsim/reconsim/sim/internal/schedule"
 	"github.com/reconsim/reconsim/sim/internal/story"
 	"github.com/reconsim/reconsim/sim/internal/trace"
 )
@@ -18,6 +23,7 @@ func (c *Campaign) Retell(f *check.Failure) *check.Failure {
 	p.Record.Verbose = true
 	for range retellings {
 		if again := c.Lab.Compare(p).Find(f); again != nil {
+			again.Run.Plan.Record = p.Record
 			return again
 		}
 	}
@@ -31,12 +37,76 @@ func (c *Campaign) Tell(found *reports.Finding, f *check.Failure) {
 	if f.Question {
 		found.Accept = check.Accepting(f).GoString()
 	}
+	history := o.History
 	if !c.Terse {
-		found.Story = story.Tell(trace.UpTo(o.Trace[:cmp.Or(f.Entries, len(o.Trace))], f.Version), f.Object)
-		found.Timeline, found.Series = story.Timeline(o.Trace), story.Series(o.History)
+		history = slices.Concat(history, c.tellRun(found, f))
 		found.Replay, found.Faults = c.stored(o.Plan), o.Faults()
 	}
-	if story.Redact(found, o.History); found.Replay != nil {
-		found.Replay.Check, found.Replay.Message = found.Check, found.Message
+	story.Redact(found, history)
+	found.ID = identity(found, f)
+	if c.Replay != nil {
+		found.Seed = c.Report.Seed
 	}
+	if found.Replay != nil {
+		found.Replay.Check, found.Replay.Message = found.Check, found.Message
+		if found.Seed != found.Replay.Seed {
+			found.Replay.FoundWith = found.Seed
+		}
+	}
+}
+
+// tellRun returns the changes of the passing run that it tells, whose Secrets are as secret as the failing one's.
+func (c *Campaign) tellRun(found *reports.Finding, f *check.Failure) (changes []*trace.Change) {
+	o, why := f.Run, c.explain(f)
+	account := story.Of(o.Trace)
+	told := trace.UpTo(o.Trace[:cmp.Or(f.Entries, len(o.Trace))], f.Version)
+	found.Cause, found.Story = why.Cause, account.Story(told, f.Object, why.Evidence, f.Message)
+	found.Timeline, found.Series, found.Caches = account.Timeline(), account.Series(), account.Caches()
+	for _, l := range found.Story {
+		found.Source = cmp.Or(l.Source, found.Source)
+	}
+	if why.Cause != nil {
+		found.Source = why.Cause.Sources[0]
+	}
+	if why.Passing != nil {
+		found.Passing = account.Beside(why.Passing.Trace, why.Passing.Change, f.Object)
+		for _, e := range why.Passing.Trace {
+			changes = append(changes, e.Changes...)
+		}
+	}
+	c.stopDebugger(account, o)
+	return changes
+}
+
+// explain looks for a cause only if the lab has shown the failure again by itself. Otherwise any run would seem to mend it.
+func (c *Campaign) explain(f *check.Failure) cause.Explanation {
+	o := f.Run
+	if !o.Plan.Record.Verbose || o.Find(f) == nil {
+		return cause.Explanation{}
+	}
+	return cause.Explain(cause.Case{
+		Check: string(f.Check), Object: f.Object, Trace: trace.UpTo(o.Trace, f.Version), Departures: o.Plan.Departures,
+		Try: func(departures []schedule.Departure, twist trace.Twist) ([]*trace.Entry, bool) {
+			p := o.Plan
+			p.Departures, p.Twist = departures, twist
+			other := c.Lab.Compare(p)
+			if passed := other.Passed() && other.Find(f) == nil; passed || other.Find(f) != nil {
+				return other.Trace, passed
+			}
+			return nil, false
+		},
+	})
+}
+
+// identity names a failure whose key counts steps or invariants, and so changes when one
+// is added before it. For any other it returns "", which stands for the key.
+func identity(found *reports.Finding, f *check.Failure) string {
+	switch {
+	case f.Check == check.Invariant:
+		message, _, _ := strings.Cut(found.Message, "\n")
+		return "invariant: " + phrase.Gist(message)
+	case strings.HasPrefix(f.Cause, "step ") && f.Run.Step != nil:
+		return strings.TrimSpace(found.Check + ": " + f.Run.Step.String() + " " + f.Field)
+	}
+	return ""
 }

@@ -38,7 +38,7 @@ func Assertion(ctx context.Context, cluster client.Reader, s *step.Step) (*Failu
 	case s.Verb == step.Assert && len(differences) > 0:
 		d := differences[0]
 		f.Message = fmt.Sprintf("%s: at rest, %s is %s, not %s", s.Title(), d.Path, d.Show(d.Is), d.Show(d.Was))
-		f.Field, f.Diff = d.Path, state.Render(differences)
+		f.Field, f.Diff = d.Path, state.RenderSides("expected", "found at rest", differences)
 	default:
 		return nil, nil
 	}

@@ -17,7 +17,7 @@ var cacheMutation = &Check{Name: CacheMutation, Observe: on(func(_ *View, m trac
 		field = differences[0].Path
 	}
 	return &Failure{
-		Check: CacheMutation, Cause: m.Object.Kind, Object: m.Object, Field: field, Diff: state.Render(differences),
+		Check: CacheMutation, Cause: m.Object.Kind, Object: m.Object, Field: field, Diff: state.RenderSides("expected, as the server sent it", "found in the cache", differences),
 		Message: fmt.Sprintf("%s changed %s of %s inside its informer's cache; DeepCopy an object before changing it", m.Operator, field, m.Object),
 	}
 })}

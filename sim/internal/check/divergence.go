@@ -51,7 +51,7 @@ func describeDivergence(material, remarks []state.Difference) *Failure {
 	if len(material) == 0 {
 		d := remarks[0]
 		return &Failure{
-			Check: Divergence, Cause: d.Object.Kind + " history", Object: d.Object, Field: d.Path, Warning: true, Diff: state.Render(remarks),
+			Check: Divergence, Cause: d.Object.Kind + " history", Object: d.Object, Field: d.Path, Warning: true, Diff: state.RenderSides("in every undisturbed run", "in this run", remarks),
 			Message: fmt.Sprintf("%s of %s tells how it got to its end state, which depends on timing and faults", d.Path, d.Object),
 		}
 	}
@@ -61,7 +61,7 @@ func describeDivergence(material, remarks []state.Difference) *Failure {
 	}
 	f := &Failure{
 		Check: Divergence, Cause: d.Object.Kind, Object: d.Object, Field: d.Path,
-		Message: divergenceMessage(d), Diff: state.Render(material), Compared: true, MayHeal: true,
+		Message: divergenceMessage(d), Diff: state.RenderSides("expected, as in every undisturbed run", "found in this run", material), Compared: true, MayHeal: true,
 	}
 	if swapped(material) {
 		return orderOnly(f)
@@ -141,7 +141,7 @@ func leaks(v *View) (failures []*Failure) {
 			failures = append(failures, &Failure{
 				Check: Divergence, Cause: "leaked " + o.Ref.Kind, Object: o.Ref, MayHeal: true,
 				Message: fmt.Sprintf("%s is leaked outside the cluster: %s, for which it was made, is gone", o.Ref, o.Owner),
-				Diff:    state.Render([]state.Difference{{Object: o.Ref, Is: 1}}),
+				Diff:    state.RenderSides("expected", "found in this run", []state.Difference{{Object: o.Ref, Is: 1}}),
 			})
 		}
 	}

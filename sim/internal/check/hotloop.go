@@ -54,7 +54,7 @@ func rewritten(l trace.Loop) *Failure {
 		fields = []string{"metadata.managedFields"}
 	}
 	return &Failure{
-		Check: HotLoop, Cause: l.Object.Kind, Object: l.Object, Field: fields[0], Diff: state.Render(differences),
+		Check: HotLoop, Cause: l.Object.Kind, Object: l.Object, Field: fields[0], Diff: state.RenderSides("before a write", "after it", differences),
 		Message: fmt.Sprintf("%s is written without end by %s: %s changes each time, and each change brings on the next",
 			l.Object, writersOf(changes), phrase.List(fields)),
 	}
@@ -69,7 +69,7 @@ func reordered(differences []state.Difference) *Failure {
 	d := differences[0]
 	field := state.ListOf(d.Path)
 	return &Failure{
-		Check: HotLoop, Cause: d.Object.Kind, Object: d.Object, Field: field, Diff: state.Render(differences),
+		Check: HotLoop, Cause: d.Object.Kind, Object: d.Object, Field: field, Diff: state.RenderSides("before a write", "after it", differences),
 		Message: fmt.Sprintf("%s of %s is written again with the same items in another order, and each such write brings on a reconcile; "+
 			"sort what comes from a map or from a cache's list", field, d.Object),
 	}

@@ -45,7 +45,7 @@ func missedWork(probe ProbeKind, missed []state.Difference) *Failure {
 		what = "deleted " + d.Object.String()
 	}
 	return &Failure{
-		Check: MissedWakeup, Cause: d.Object.Kind, Object: d.Object, Field: d.Path, Diff: state.Render(missed), MayHeal: true,
+		Check: MissedWakeup, Cause: d.Object.Kind, Object: d.Object, Field: d.Path, Diff: state.RenderSides("found at rest", "expected, as the probe left it", missed), MayHeal: true,
 		Message: fmt.Sprintf("the cluster was at rest with work left undone: after a %s the operator %s", probe, what),
 	}
 }

@@ -44,7 +44,7 @@ func inertEdit(o *Outcome, before, after Rest, lab Lab) *Failure {
 	}
 	field := state.General(edited[0].Path)
 	return &Failure{
-		Check: NoEffect, Cause: object.Kind + " " + field, Object: object, Field: field, Diff: state.Render(edited),
+		Check: NoEffect, Cause: object.Kind + " " + field, Object: object, Field: field, Diff: state.RenderSides("before the edit", "after it", edited),
 		Message: fmt.Sprintf("an edit of %s of %s changes nothing: no other object, no status and no outside service", field, object),
 		Run:     o, Entries: after.Entries, Question: true, Compared: true,
 	}

@@ -21,7 +21,7 @@ var restart = &Check{Name: Restart, OptIn: true, Probes: []ProbeKind{RestartProb
 		differences = v.Rules.sift(Restart, slices.DeleteFunc(differences, v.Rest.Heartbeats().Cover))
 		if len(differences) > 0 {
 			return &Failure{
-				Check: Restart, Cause: c.Object.Kind, Object: c.Object, Field: differences[0].Path, Diff: state.Render(differences), Version: c.Version,
+				Check: Restart, Cause: c.Object.Kind, Object: c.Object, Field: differences[0].Path, Diff: state.RenderSides("expected, as before the restart", "found after it", differences), Version: c.Version,
 				Message: fmt.Sprintf("with nothing changed, a restart made %s %s", c.By.Name, harm),
 				// What the operator keeps for itself, or what a timer would have done later, may be meant.
 				Question: v.Outcome.FarTimer || state.OwnerOf(c.Latest()) == nil && v.Ledger.Get(c.Object).Creator != trace.ByOperator,

@@ -46,7 +46,7 @@ func leftAsItWas(v *View, c *trace.Change) *Failure {
 	if left = v.Rules.sift(Unrepaired, left); len(left) == 0 {
 		return nil
 	}
-	f.Cause, f.Field, f.Diff = c.Object.Kind+" "+left[0].Path, left[0].Path, state.Render(left)
+	f.Cause, f.Field, f.Diff = c.Object.Kind+" "+left[0].Path, left[0].Path, state.RenderSides("expected, as the operator had it", "found at rest", left)
 	f.Message = fmt.Sprintf("someone edited %s of %s, and it stays so", f.Field, c.Object)
 	return f
 }

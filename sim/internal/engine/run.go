@@ -50,7 +50,7 @@ func Run(ctx context.Context, setup *Setup, p plan.Plan, yardstick *check.Yardst
 func newRun(ctx context.Context, setup *Setup, p plan.Plan, yardstick *check.Yardstick) (r *run, leave func()) {
 	r = &run{setup: setup, plan: p, checks: setup.Suite(p.Off), outcome: &check.Outcome{Plan: p}, campaign: ctx, user: user{acted: -1}}
 	r.World, leave = world.New(&setup.Config,
-		world.Options{Seed: p.Seed, Latency: p.Timing.Latency, Inline: p.Inline, Verbose: p.Record.Verbose},
+		world.Options{Seed: p.Seed, Latency: p.Timing.Latency, Inline: p.Inline, Verbose: p.Record.Verbose, Twist: p.Twist},
 		world.Hooks{
 			Idle: r.idle, Notice: r.notice, Stored: r.stored, Requested: r.requested,
 			Offered: r.offered, Gathered: func() bool { return r.faults.FirePlaced() },
@@ -65,6 +65,7 @@ func (r *run) live(b *bubble.Bubble) {
 	time.Sleep(time.Until(r.plan.Begin))
 	r.bubble = b
 	r.build(scheduleOf(r.plan))
+	r.BreakAt = r.plan.Record.BreakAt
 	defer r.End(r.abort) // This also runs when the user's code has ended the scheduler's goroutine.
 	if r.setup.BeforeRun != nil {
 		r.Guard("BeforeRun or an external's Reset", r.setup.BeforeRun)

@@ -190,7 +190,7 @@ func run(t *testing.T, p plan.Plan, elects bool, reactor clienttesting.Reactor) 
 func narrate(o *check.Outcome) string {
 	var lines []string
 	first := o.Trace[slices.IndexFunc(o.Trace, func(e *trace.Entry) bool { return e.Kind == trace.Step })]
-	for _, move := range story.Timeline(o.Trace) {
+	for _, move := range story.Of(o.Trace).Timeline() {
 		lines = append(lines, fmt.Sprintf("%s %s", (move.At-first.At).Truncate(time.Second), move.Text))
 	}
 	return strings.Join(lines, "\n")

@@ -26,7 +26,7 @@ func (p *Process) hookController(c compat.Controller, name string) {
 		p.markUnhooked("The controller " + name + " has a request type of its own")
 		return
 	}
-	*do = &gate{process: p, controller: name, inner: *do}
+	*do = &gate{process: p, controller: name, hooked: c, inner: *do}
 }
 
 func (p *Process) markUnhooked(why string) {
@@ -56,6 +56,7 @@ func Reconciling() []compat.Goroutine {
 type gate struct {
 	process    *Process
 	controller string
+	hooked     compat.Controller
 	inner      reconcile.Reconciler
 }
 
@@ -79,7 +80,11 @@ func (g *gate) Reconcile(ctx context.Context, request reconcile.Request) (result
 		record.Err, record.Terminal = err, errors.Is(err, reconcile.TerminalError(nil))
 		p.host.Scheduler.End(p, record)
 	}()
-	return g.pass(context.WithValue(ctx, reconcileKey{}, record), request)
+	ctx = context.WithValue(ctx, reconcileKey{}, record)
+	if p.host.Verbose {
+		return g.follow(ctx, request, record)
+	}
+	return g.pass(ctx, request)
 }
 
 func (g *gate) pass(ctx context.Context, request reconcile.Request) (reconcile.Result, error) {

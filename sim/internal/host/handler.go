@@ -7,6 +7,7 @@ import (
 	toolscache "k8s.io/client-go/tools/cache"
 
 	"github.com/reconsim/reconsim/sim/internal/schedule"
+	"github.com/reconsim/reconsim/sim/internal/trace"
 )
 
 // A Handler holds back the notifications of one of the user's event handlers.
@@ -30,6 +31,8 @@ type Handler struct {
 	queue   []Notification
 	batches uint64
 	work    chan Notification
+	// told is the entry of the notification that is being delivered.
+	told *trace.Entry
 }
 
 // A Notification is one call of a handler.
@@ -120,7 +123,8 @@ func (h *Handler) Next() (Notification, bool) {
 
 // Deliver calls the user's handler, on a goroutine of its own since it may wait
 // for the cluster.
-func (h *Handler) Deliver() {
+func (h *Handler) Deliver(entry *trace.Entry) {
+	h.told = entry
 	if h.work == nil {
 		h.work = make(chan Notification, 1)
 		go h.serve()

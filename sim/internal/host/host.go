@@ -35,8 +35,8 @@ type Scheduler interface {
 	Panicked(*Process, Panic)
 	// Complained tells of an error that an operator logged.
 	Complained(text string)
-	// Logged and Read are called in verbose runs only.
-	Logged(line string)
+	// Saw and Read are called in verbose runs only. Saw is given a Log or a Filter entry.
+	Saw(*Process, *trace.Entry)
 	Read(informer *Informer, key string)
 }
 
@@ -58,11 +58,13 @@ type Host struct {
 	Mapper  meta.RESTMapper
 	Seed    uint64
 	Verbose bool
+	Twist   trace.Twist
 	// Unthrottled lifts the rate limit of a plain process's clients. It is for runs in
 	// which a request must take no time, because its caller may hold a mutex.
 	Unthrottled bool
 
 	starts uint64
+	detail detail
 	// processes holds all that were started, by their label.
 	processes sync.Map
 	// opaque is set once some process is.

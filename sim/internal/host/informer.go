@@ -131,8 +131,12 @@ func (i *Informer) AddEventHandlerWithResyncPeriod(h toolscache.ResourceEventHan
 // AddEventHandlerWithOptions adds a handler that waits for the scheduler.
 func (i *Informer) AddEventHandlerWithOptions(inner toolscache.ResourceEventHandler, options toolscache.HandlerOptions) (registration, error) {
 	h := &Handler{informer: i, inner: inner, source: fmt.Sprintf("%T#0", inner)}
-	if marked, ok := inner.(sourceHandler); ok {
-		h.inner, h.source = marked.ResourceEventHandler, marked.source
+	marked, ok := inner.(sourceHandler)
+	if ok {
+		h.inner, h.source = marked.ResourceEventHandler, marked.source.name
+	}
+	if i.process.host.Verbose {
+		h.followPredicates(marked.source.setup)
 	}
 	h.controller = cmp.Or(compat.Label(controllerLabel), fmt.Sprintf("%T", h.inner))
 	i.process.mu.Lock()

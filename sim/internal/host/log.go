@@ -2,37 +2,46 @@ package host
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/go-logr/logr"
 	"github.com/go-logr/logr/funcr"
 
 	"github.com/reconsim/reconsim/sim/internal/compat"
+	"github.com/reconsim/reconsim/sim/internal/trace"
 )
 
-// maxLogLevel is the most detailed level that a story shows.
-const maxLogLevel = 1
+// maxLogLevel is the most detailed level that a report keeps.
+const maxLogLevel = 4
 
 // A logSink hands what operators log to the current run, and keeps it off the
 // terminal. It drops what the Kubernetes libraries say about themselves.
-type logSink struct{}
+type logSink struct{ values []any }
 
-func (logSink) Init(logr.RuntimeInfo)            {}
-func (s logSink) WithValues(...any) logr.LogSink { return s }
-func (s logSink) WithName(string) logr.LogSink   { return s }
+func (logSink) Init(logr.RuntimeInfo)          {}
+func (s logSink) WithName(string) logr.LogSink { return s }
+
+// WithValues leaves out the values that controller-runtime adds, since a story says whose reconcile a line is from.
+func (s logSink) WithValues(pairs ...any) logr.LogSink {
+	if h := current.Load(); h != nil && !h.Verbose || compat.LoggedByLibrary() {
+		return s
+	}
+	return logSink{slices.Concat(s.values, pairs)}
+}
 
 func (logSink) Enabled(level int) bool {
 	h := current.Load()
 	return h != nil && h.Verbose && level <= maxLogLevel
 }
 
-func (logSink) Info(_ int, message string, pairs ...any) {
+func (s logSink) Info(level int, message string, pairs ...any) {
 	if h := active(); h != nil && !compat.LoggedByLibrary() {
-		h.Scheduler.Logged(format(message, pairs))
+		s.record(h, level, message, pairs)
 	}
 }
 
-func (logSink) Error(err error, message string, pairs ...any) {
+func (s logSink) Error(err error, message string, pairs ...any) {
 	h := active()
 	if h == nil || !h.Verbose && !h.opaque.Load() {
 		return
@@ -47,9 +56,15 @@ func (logSink) Error(err error, message string, pairs ...any) {
 		message = fmt.Sprintf("%s: %v", message, err)
 	}
 	h.Scheduler.Complained(message)
-	if h.Verbose && !library {
-		h.Scheduler.Logged(format(message, pairs))
+	if h.Verbose && !library && !compat.IsPanicLog(message) {
+		s.record(h, 0, message, pairs)
 	}
+}
+
+func (s logSink) record(h *Host, level int, message string, pairs []any) {
+	e := &trace.Entry{Kind: trace.Log, Code: level, Text: format(message, slices.Concat(s.values, pairs))}
+	e.Stack, e.Reconcile = Caller()
+	h.Scheduler.Saw(Current(), e)
 }
 
 func format(message string, pairs []any) string {

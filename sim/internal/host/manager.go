@@ -130,5 +130,6 @@ func (m *hookedManager) Add(runnable manager.Runnable) error {
 }
 
 func (m *hookedManager) GetCache() cache.Cache {
-	return sourceCache{Cache: m.Manager.GetCache(), process: m.process, source: m.sources.Next()}
+	setup, _ := Caller()
+	return sourceCache{Cache: m.Manager.GetCache(), process: m.process, source: source{m.sources.Next(), setup}}
 }

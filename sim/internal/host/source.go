@@ -10,13 +10,21 @@ import (
 	toolscache "k8s.io/client-go/tools/cache"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/reconsim/reconsim/sim/internal/trace"
 )
+
+// A source names a handler, and in a verbose run says where the user's code asked for it.
+type source struct {
+	name  string
+	setup []trace.Frame
+}
 
 // A sourceCache marks each handler that is added through it with the name of its source.
 type sourceCache struct {
 	cache.Cache
 	process *Process
-	source  string
+	source  source
 }
 
 func (c sourceCache) GetInformer(ctx context.Context, obj client.Object, options ...cache.InformerGetOption) (cache.Informer, error) {
@@ -44,12 +52,12 @@ func IsMissingKind(err error) bool {
 
 type sourceInformer struct {
 	cache.Informer
-	source string
+	source source
 }
 
 type sourceHandler struct {
 	toolscache.ResourceEventHandler
-	source string
+	source source
 }
 
 type registration = toolscache.ResourceEventHandlerRegistration

@@ -1,6 +1,7 @@
 package loop
 
 import (
+	"runtime"
 	"sync"
 	"testing/synctest"
 	"time"
@@ -31,6 +32,8 @@ type Loop struct {
 	// Began is when the run began. The trace counts from there.
 	Began time.Time
 	Trace []*trace.Entry
+	// BreakAt counts from 1 the entry before whose move a debugger is to stop.
+	BreakAt int
 
 	hooks Hooks
 	// turn is held by whoever acts as the scheduler. That gives it up while it waits.
@@ -70,7 +73,9 @@ func (l *Loop) Err() error { return l.err }
 // Record adds an entry to the trace, at the present time.
 func (l *Loop) Record(e *trace.Entry) *trace.Entry {
 	e.At = time.Since(l.Began)
-	l.Trace = append(l.Trace, e)
+	if l.Trace = append(l.Trace, e); len(l.Trace) == l.BreakAt {
+		runtime.Breakpoint() // The chosen move is next. Set breakpoints in your own code now, and continue.
+	}
 	return e
 }
 

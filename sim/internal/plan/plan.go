@@ -6,6 +6,7 @@ import (
 
 	"github.com/reconsim/reconsim/sim/internal/schedule"
 	"github.com/reconsim/reconsim/sim/internal/step"
+	"github.com/reconsim/reconsim/sim/internal/trace"
 )
 
 // A Plan is all that decides a run.
@@ -31,6 +32,9 @@ type Plan struct {
 	Waiters []int
 	// Off names the checks that are left out, beside those that the configuration leaves out.
 	Off []string
+
+	// Twist is for the search for a cause. A replay file has none.
+	Twist trace.Twist
 
 	// Record decides nothing.
 	Record Record
@@ -59,6 +63,8 @@ const (
 type Record struct {
 	// Verbose is the operators' logs and cache reads, Actions their requests, and Points the points of the schedule.
 	Verbose, Actions, Points bool
+	// BreakAt counts from 1 the entry of the trace at which a debugger is to stop.
+	BreakAt int
 }
 
 // Runs begin within beginSpread of each other, so that dates differ among them.

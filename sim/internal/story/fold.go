@@ -78,5 +78,5 @@ func longestLoop(gists []string) (size, length int) {
 
 func andSoOn(first *line, rounds int) *line {
 	text := fmt.Sprintf("and so on, %d more times", rounds)
-	return &line{Line: reports.Line{At: first.At, Actor: "…", Text: text}, entry: first.entry}
+	return &line{Line: reports.Line{At: first.At, Actor: "…", Text: text}, first: first.first, entry: first.entry}
 }

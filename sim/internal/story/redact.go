@@ -27,11 +27,19 @@ func Redact(f *reports.Finding, history []*trace.Change) {
 		return
 	}
 	texts := []*string{&f.Message, &f.Diff, &f.Stack, &f.FirstDifference}
-	for i := range f.Story {
-		texts = append(append(texts, &f.Story[i].Text), each(&f.Story[i].Logs)...)
+	texts = append(append(texts, &f.Source.Code), textsOf(f.Story)...)
+	if f.Passing != nil {
+		texts = append(texts, textsOf(f.Passing.Story)...)
+	}
+	if f.Cause != nil {
+		texts = append(append(texts, &f.Cause.Text), codeOf(f.Cause.Sources)...)
 	}
 	for i := range f.Timeline {
-		texts = append(append(texts, &f.Timeline[i].Text, &f.Timeline[i].Diff), each(&f.Timeline[i].Logs)...)
+		move := &f.Timeline[i]
+		texts = append(append(append(texts, &move.Text, &move.Diff), each(&move.Logs)...), codeOf(move.Stack)...)
+	}
+	for i := range f.Caches {
+		texts = append(texts, &f.Caches[i].Diff)
 	}
 	for _, text := range texts {
 		for _, secret := range secrets {
@@ -49,6 +57,20 @@ func Secrets(history []*trace.Change) []*trace.Change {
 		}
 	}
 	return kept
+}
+
+func textsOf(story []reports.Line) (texts []*string) {
+	for i := range story {
+		texts = append(append(texts, &story[i].Text, &story[i].Source.Code), each(&story[i].Logs)...)
+	}
+	return texts
+}
+
+func codeOf(sources []reports.Source) (texts []*string) {
+	for i := range sources {
+		texts = append(texts, &sources[i].Code)
+	}
+	return texts
 }
 
 func each(texts *[]string) []*string {

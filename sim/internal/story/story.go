@@ -19,8 +19,9 @@ const (
 	// are more. It is never longer than longStory.
 	shortStory = 15
 	longStory  = 40
-	// Of the log lines beside one line, the last logsInLine are kept.
+	// Of the log lines beside one line, the last logsInLine are kept, and logInLine characters of each.
 	logsInLine = 4
+	logInLine  = 300
 	// objectsInLine is how many creates or deletes of one reconcile share a line.
 	objectsInLine = 3
 )
@@ -28,7 +29,8 @@ const (
 // A line is a sentence that may yet be cut.
 type line struct {
 	reports.Line
-	entry *trace.Entry
+	// first and entry are the first and the last that the line tells of.
+	first, entry *trace.Entry
 	// anchor is set for what the story is told for: steps, faults, the first and the
 	// last read that lacks a change, and the work that a probe brings to light.
 	anchor bool
@@ -42,8 +44,9 @@ type teller struct {
 	// subject is the object that the failure is about.
 	subject trace.Ref
 	lines   []*line
-	// logs holds what each reconcile, or else each operator, has logged since its last line.
-	logs map[string][]string
+	logs    logbook
+	// overtaken holds, for each failed request whose reply is on its way, the last event that its process has got since.
+	overtaken map[*trace.Entry]*trace.Entry
 	// troubled holds the reconciles that had a request fail.
 	troubled map[*trace.Reconcile]bool
 	// written holds the fields of the subject that the operator changed last.
@@ -54,9 +57,28 @@ type teller struct {
 
 // Tell returns the moves of a trace that matter to a failure about the subject.
 func Tell(entries []*trace.Entry, subject trace.Ref) []reports.Line {
-	t := &teller{subject: subject, logs: map[string][]string{}, troubled: map[*trace.Reconcile]bool{}}
+	var story []reports.Line
+	for _, l := range tell(withStaleReads(entries), subject, nil) {
+		story = append(story, l.Line)
+	}
+	return story
+}
+
+// tell also tells each entry of the evidence, whatever it is.
+func tell(entries []*trace.Entry, subject trace.Ref, evidence []*trace.Entry) []*line {
+	t := &teller{subject: subject, logs: logbook{}, troubled: map[*trace.Reconcile]bool{}, overtaken: map[*trace.Entry]*trace.Entry{}}
 	for _, e := range entries {
-		t.take(e)
+		if t.take(e); slices.Contains(evidence, e) {
+			if text := describe(e); t.last().entry != e && text != "" {
+				t.add(e, text)
+			}
+			t.last().anchor = true
+		}
+		if last := t.last(); last.entry == e && last.repeats == 0 {
+			for _, log := range t.logs.before(e, logsInLine) {
+				last.Logs = append(last.Logs, phrase.Cut(log.Text, logInLine))
+			}
+		}
 	}
 	t.lines = foldRounds(withoutIdleProbes(t.lines))
 	return t.trimmed()
@@ -74,7 +96,6 @@ func actorOf(e *trace.Entry) string {
 }
 
 func (t *teller) take(e *trace.Entry) {
-	actor := actorOf(e)
 	switch e.Kind {
 	case trace.Step:
 		if e.Err == nil {
@@ -102,21 +123,30 @@ func (t *teller) take(e *trace.Entry) {
 		if e.Verb == "tombstone" {
 			t.add(e, describeNotification(e)).anchor = true
 		}
+	case trace.Event, trace.Reply:
+		t.takeArrival(e)
+	case trace.Log:
+		if e.Code < detailed {
+			t.logs.add(e)
+		}
 	default:
-	}
-	t.logs[actor] = append(t.logs[actor], e.Logs...)
-	if last := t.lastOf(actor); last != nil && (last.entry == e || e.Kind == trace.End) {
-		last.Logs, t.logs[actor] = append(last.Logs, t.logs[actor]...), nil
 	}
 }
 
-func (t *teller) lastOf(actor string) *line {
-	for _, l := range slices.Backward(t.lines[max(0, len(t.lines)-longStory):]) {
-		if l.Actor == actor {
-			return l
+// takeArrival tells of an error that reaches its caller only after the event of its own write has reached the cache.
+func (t *teller) takeArrival(e *trace.Entry) {
+	if e.Kind == trace.Reply {
+		if event := t.overtaken[e.Request]; event != nil {
+			t.add(e, fmt.Sprintf("is told of that error only now, after its cache got %s", phrase.Event(event)))
+		}
+		delete(t.overtaken, e.Request)
+		return
+	}
+	for request := range t.overtaken {
+		if request.Actor == e.Actor && slices.ContainsFunc(request.Changes, func(c *trace.Change) bool { return c.Version == e.Version }) {
+			t.overtaken[request] = e
 		}
 	}
-	return nil
 }
 
 func (t *teller) last() *line {
@@ -128,11 +158,14 @@ func (t *teller) last() *line {
 
 // add appends a line, unless it repeats the one before.
 func (t *teller) add(e *trace.Entry, text string) *line {
-	if last := t.last(); last.Text == text && last.entry.Actor == e.Actor && e.Kind != trace.Step {
+	if last := t.last(); last.Text == text && last.entry.Actor == e.Actor && e.Kind != trace.Step && !isStale(e) {
 		last.repeats, last.entry = last.repeats+1, e
 		return last
 	}
-	l := &line{Line: reports.Line{At: e.At, Actor: actorOf(e), Text: text, Fault: e.Departure != nil}, entry: e, anchor: e.Departure != nil}
+	l := &line{Line: reports.Line{At: e.At, Actor: actorOf(e), Text: text, Fault: e.Departure != nil}, first: e, entry: e, anchor: e.Departure != nil}
+	if len(e.Stack) > 0 {
+		l.Source = e.Stack[0].Source()
+	}
 	t.lines = append(t.lines, l)
 	return l
 }
@@ -140,9 +173,6 @@ func (t *teller) add(e *trace.Entry, text string) *line {
 func (t *teller) addStale(e *trace.Entry, text string) {
 	var alike []*line
 	for _, l := range t.lines {
-		if l.Stale && l.Text == text {
-			return
-		}
 		if l.Stale && l.entry.Behind[0] == e.Behind[0] {
 			alike = append(alike, l)
 		}
@@ -155,12 +185,11 @@ func (t *teller) addStale(e *trace.Entry, text string) {
 }
 
 func (t *teller) takeRequest(e *trace.Entry) {
-	read := e.Verb == "get" || e.Verb == "list" || e.Verb == "watch"
-	if e.Departure == nil && (read && (e.Err == nil || e.Code == 404) || e.Err == nil && len(e.Changes) == 0 && e.Verb != "call") {
+	if e.Departure == nil && (isLookup(e) && (e.Err == nil || e.Code == 404) || e.Err == nil && len(e.Changes) == 0 && e.Verb != "call") {
 		return
 	}
-	if len(e.Behind) > 0 && !t.last().Stale && t.last().verb == "" || len(e.Behind) > 0 && t.last().entry.Kind != trace.Request {
-		t.addStale(e, "acts on a cache that "+phrase.Lacking(e.Behind))
+	if e.Err != nil && len(e.Changes) > 0 {
+		t.overtaken[e] = nil
 	}
 	t.troubled[e.Reconcile] = t.troubled[e.Reconcile] || e.Err != nil
 	for _, c := range e.Changes {
@@ -183,7 +212,7 @@ func (t *teller) takeRequest(e *trace.Entry) {
 func (t *teller) takeEnd(e *trace.Entry) {
 	last := t.last()
 	switch {
-	case e.Err != nil && t.troubled[e.Reconcile] && last.entry.Reconcile == e.Reconcile && !e.Reconcile.Terminal:
+	case e.Err != nil && t.troubled[e.Reconcile] && last.entry.Reconcile == e.Reconcile && !e.Reconcile.Terminal && len(t.logs[author{e.Actor, e.Reconcile}]) == 0:
 		// That it passes the error on goes without saying.
 	case e.Err != nil || t.troubled[e.Reconcile] && last.entry.Reconcile == e.Reconcile && last.entry.Err != nil:
 		t.add(e, describeEnd(e.Reconcile))
@@ -226,6 +255,9 @@ func (t *teller) mentioned(object trace.Ref) bool {
 }
 
 func describeNote(e *trace.Entry) string {
+	if len(e.Stack) > 0 {
+		return strings.TrimSuffix(e.Text, " ("+e.Stack[0].String()+")")
+	}
 	if e.Err != nil {
 		return e.Text + ": " + phrase.Cut(e.Err.Error(), 200)
 	}
@@ -240,7 +272,7 @@ func describeNotification(e *trace.Entry) string {
 }
 
 // trimmed keeps the lines that are nearest to an anchor or to the end, and says where it has cut.
-func (t *teller) trimmed() []reports.Line {
+func (t *teller) trimmed() []*line {
 	order := t.byImportance()
 	anchors := 0
 	for _, l := range t.lines {
@@ -279,23 +311,36 @@ func (t *teller) byImportance() []int {
 	return order
 }
 
-func (t *teller) only(kept []int) []reports.Line {
-	var lines []reports.Line
+func (t *teller) only(kept []int) []*line {
+	var lines []*line
 	next := 0
 	for _, i := range slices.Sorted(slices.Values(kept)) {
 		switch gap := i - next; {
 		case gap == 1:
 			lines = append(lines, t.lines[next].finished())
 		case gap > 1:
-			lines = append(lines, reports.Line{At: t.lines[next].At, Actor: "…", Text: fmt.Sprintf("%d lines left out", gap)})
+			lines = append(lines, leftOut(t.lines[next:i]))
 		}
 		lines, next = append(lines, t.lines[i].finished()), i+1
 	}
 	return lines
 }
 
-func (l *line) finished() reports.Line {
-	done := l.Line
+func leftOut(lines []*line) *line {
+	text, stale := fmt.Sprintf("%d lines left out", len(lines)), 0
+	for _, l := range lines {
+		if l.Stale {
+			stale++
+		}
+	}
+	if stale > 0 {
+		text += ", with " + phrase.Count(stale, "stale read")
+	}
+	return &line{Line: reports.Line{At: lines[0].At, Actor: "…", Text: text}, first: lines[0].first}
+}
+
+func (l *line) finished() *line {
+	done := *l
 	done.Logs = done.Logs[max(0, len(done.Logs)-logsInLine):]
 	if n := len(l.objects); n > objectsInLine {
 		done.Text = fmt.Sprintf("%s %s and %d more", l.verb, strings.Join(l.objects[:objectsInLine-1], ", "), n-objectsInLine+1)
@@ -305,5 +350,5 @@ func (l *line) finished() reports.Line {
 	if l.repeats > 0 {
 		done.Text += fmt.Sprintf(" (%d times)", l.repeats+1)
 	}
-	return done
+	return &done
 }

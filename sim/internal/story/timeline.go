@@ -10,31 +10,50 @@ import (
 	"github.com/reconsim/reconsim/sim/internal/trace"
 )
 
-// maxMoves bounds a timeline. Of a longer trace it holds the end.
-const maxMoves = 10_000
+// A timeline holds the last maxMoves entries of a trace. A move keeps the last logsInMove lines before it, and stackInMove calls.
+const (
+	maxMoves    = 10_000
+	logsInMove  = 50
+	stackInMove = 12
+)
 
-// Timeline returns the moves of a trace, with the stale reads between them.
-func Timeline(entries []*trace.Entry) []reports.Move {
-	var moves []reports.Move
-	for _, e := range entries[max(0, len(entries)-maxMoves):] {
-		text := describe(e)
-		if text == "" {
-			continue
+func (a *Account) listMoves() {
+	logs, entries := logbook{}, a.entries[max(0, len(a.entries)-maxMoves):]
+	for _, e := range entries {
+		if e.Kind == trace.Log {
+			logs.add(e)
+		} else if text := describe(e); text != "" {
+			a.addMove(e, text, logs.before(e, logsInMove))
 		}
-		move := reports.Move{
-			At: e.At, Lane: laneOf(e), Text: text, Logs: e.Logs, Object: e.Object.String(),
-			Fault: e.Departure != nil, Stale: len(e.Behind) > 0 && e.Kind != trace.Fault,
-		}
-		changes := e.Changes
-		if e.Kind == trace.Read {
-			changes = e.Behind
-		}
-		if len(changes) > 0 {
-			move.Object, move.Diff = changes[0].Object.String(), diffOf(changes)
-		}
-		moves = append(moves, move)
 	}
-	return moves
+	// What nothing followed, as before a crash, has a row at the end.
+	for _, e := range entries {
+		if rest := logs[author{e.Actor, e.Reconcile}]; len(rest) > 0 && rest[0] == e {
+			a.addMove(&trace.Entry{At: entries[len(entries)-1].At, Kind: trace.Log, Actor: e.Actor, Reconcile: e.Reconcile},
+				"had logged this since its last move", rest[:min(len(rest), logsInMove)])
+		}
+	}
+}
+
+func (a *Account) addMove(e *trace.Entry, text string, logs []*trace.Entry) {
+	move := reports.Move{At: e.At, Lane: laneOf(e), Text: text, Object: e.Object.String(), Fault: e.Departure != nil, Stale: isStale(e)}
+	changes := e.Changes
+	if move.Stale {
+		changes = e.Behind
+	}
+	if len(changes) > 0 {
+		move.Object, move.Diff = changes[0].Object.String(), diffOf(changes)
+	}
+	for _, log := range logs {
+		move.Logs = append(move.Logs, describeLog(log))
+	}
+	for i, frame := range e.Stack[:min(len(e.Stack), stackInMove)] {
+		if move.Stack = append(move.Stack, frame.Source()); i > 0 {
+			move.Stack[i].Code = ""
+		}
+	}
+	a.moves = append(a.moves, move)
+	a.rows[e] = len(a.moves)
 }
 
 func diffOf(changes []*trace.Change) string {
@@ -65,8 +84,14 @@ func describe(e *trace.Entry) string {
 		return describeFault(e)
 	case trace.Note:
 		return describeNote(e)
+	case trace.Read:
+		return describeRead(e)
+	case trace.Reply:
+		return describeReply(e)
+	case trace.Filter:
+		return fmt.Sprintf("a predicate of %s drops the %s of %s", e.Text, e.Verb, e.Object)
 	default:
-		return describeSeen(e)
+		return ""
 	}
 }
 
@@ -81,19 +106,21 @@ func describeBuiltin(e *trace.Entry) string {
 	return text
 }
 
-func describeSeen(e *trace.Entry) string {
+func describeReply(e *trace.Entry) string {
 	switch {
-	case len(e.Behind) > 0:
-		return describeRead(e)
-	case len(e.Logs) > 0:
-		return "logs"
-	default:
+	case e.Err != nil:
+		return fmt.Sprintf("gets the error of its %s: %s", phrase.Request(e.Request), phrase.Reason(e.Err))
+	case e.Request.Verb == "watch":
 		return ""
 	}
+	return "gets the reply to its " + phrase.Request(e.Request)
 }
 
 func laneOf(e *trace.Entry) string {
-	informer := e.Kind == trace.Event || e.Kind == trace.Notification || e.Verb == "watch" ||
+	if e.Kind == trace.Reply {
+		return laneOf(e.Request)
+	}
+	informer := e.Kind == trace.Event || e.Kind == trace.Filter || e.Kind == trace.Request && e.Version != 0 || e.Kind == trace.Notification || e.Verb == "watch" ||
 		e.Kind == trace.Fault && e.Lane != "" && strings.HasPrefix(e.Lane, e.Object.Kind) && e.Reconcile == nil
 	switch {
 	case e.Kind == trace.Step || e.Actor == "probe":

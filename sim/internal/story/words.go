@@ -31,8 +31,15 @@ func describeRequest(e *trace.Entry) string {
 }
 
 func describeRead(e *trace.Entry) string {
+	if len(e.Behind) == 0 && e.Verb == "list" {
+		return "lists each " + e.Object.Kind + " from its cache"
+	} else if len(e.Behind) == 0 {
+		return "reads " + e.Object.String() + " from its cache"
+	}
 	first, last := e.Behind[0], e.Behind[len(e.Behind)-1]
 	switch {
+	case e.Verb == unseen:
+		return "acts while its cache " + phrase.Lacking(e.Behind)
 	case e.Verb == "list":
 		return "lists each " + e.Object.Kind + " from a cache that " + phrase.Lacking(e.Behind)
 	case first.Old == nil:

@@ -67,3 +67,18 @@ func Hashes(entries []*Entry) (order, whole uint64) {
 	}
 	return order, whole
 }
+
+// Parting returns where the first move is, in each of two traces, at which they differ in more than time.
+func Parting(a, b []*Entry) (inA, inB int) {
+	for ; ; inA, inB = inA+1, inB+1 {
+		for inA < len(a) && !a[inA].IsMove() {
+			inA++
+		}
+		for inB < len(b) && !b[inB].IsMove() {
+			inB++
+		}
+		if inA == len(a) || inB == len(b) || a[inA].Name != b[inB].Name || a[inA].Code != b[inB].Code || (a[inA].Err == nil) != (b[inB].Err == nil) {
+			return inA, inB
+		}
+	}
+}

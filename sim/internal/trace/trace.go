@@ -4,6 +4,7 @@ package trace
 
 import (
 	"fmt"
+	"net/url"
 	"path"
 	"slices"
 	"time"
@@ -30,7 +31,12 @@ const (
 	Fault
 	Note
 	End
+	// A verbose run alone has these: a read of a cache, the arrival of a request's
+	// answer, a line that an operator logs, and an event that a predicate drops.
 	Read
+	Reply
+	Log
+	Filter
 )
 
 // An Entry is one line of a trace.
@@ -38,7 +44,7 @@ type Entry struct {
 	Kind Kind
 	// At is the virtual time since the run began.
 	At time.Duration
-	// Name and Code are what two traces are compared by.
+	// Name and Code are what two traces are compared by. A Log's Code is its level, and a Filter's counts those entries.
 	Name string
 	Code int
 
@@ -64,7 +70,16 @@ type Entry struct {
 	// Tell, if set, puts a step or a fault into words.
 	Tell func(*Entry) string
 	Text string
-	Logs []string
+
+	// The rest is set in a verbose run only. Stack is the user's code that acted, from the innermost call.
+	Stack []Frame
+	// Sent and Query are a request's.
+	Sent  []byte
+	Query url.Values
+	// Request is what a Reply answers, or the notification that a Filter drops.
+	Request *Entry
+	// Detail is the value of a panic, or the type of a predicate that is not the user's.
+	Detail string
 }
 
 // IsMove reports whether the entry is a decision of the scheduler.
@@ -156,7 +171,9 @@ type Reconcile struct {
 	Operator, Controller, Key string
 	// Number counts the controller's reconciles, and Worker is the first that was free, both from 1.
 	Number, Worker int
-	Began          time.Time
+	// Serial counts the reconciles of a verbose run, from 1.
+	Serial int
+	Began  time.Time
 	// Paced is set if a timer of the controller brought the reconcile about.
 	Paced bool
 

@@ -36,6 +36,7 @@ type Call struct {
 
 	ctx      context.Context
 	informer *host.Informer
+	stack    []trace.Frame
 	effect   func() error
 	// shape is the same for all calls that do the same to a kind.
 	shape  string

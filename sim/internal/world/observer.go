@@ -13,9 +13,6 @@ import (
 	"github.com/reconsim/reconsim/sim/internal/trace"
 )
 
-// maxLogsPerMove bounds the log lines that are kept beside one move.
-const maxLogsPerMove = 20
-
 // An observer is the world as operators' goroutines see it.
 type observer struct{ w *World }
 
@@ -82,9 +79,13 @@ func (o observer) Exited(hosted *host.Process, err error) {
 }
 
 func (o observer) Panicked(hosted *host.Process, cause host.Panic) {
+	stack, _ := host.Caller()
 	o.with(hosted, func(p *Process) {
 		frame := cause.Goroutine.UserFrame()
-		o.w.Record(&trace.Entry{Kind: trace.Note, Actor: p.Name, Name: p.Name + " panics", Reconcile: cause.Reconcile, Text: "panics in " + frame})
+		o.w.Record(&trace.Entry{
+			Kind: trace.Note, Actor: p.Name, Name: p.Name + " panics", Reconcile: cause.Reconcile, Verb: "panic", Text: "panics in " + frame,
+			Stack: stack, Detail: cause.Value,
+		})
 		o.w.Notice(trace.Panic{Where: cause.Where, Frame: frame, Value: cause.Value, Stack: cause.Goroutine.Trimmed()})
 	})
 }
@@ -101,23 +102,12 @@ func (o observer) Complained(text string) {
 	})
 }
 
-func (o observer) Logged(line string) {
-	o.with(nil, func(p *Process) {
-		w := o.w
-		if w.Current == nil {
-			w.Begin(&trace.Entry{Kind: trace.Read, Actor: p.Name})
-		}
-		if len(w.Current.Logs) < maxLogsPerMove {
-			w.Current.Logs = append(w.Current.Logs, line)
-		}
-	})
-}
-
 func (o observer) Read(informer *host.Informer, key string) {
+	stack, reconcile := host.Caller()
 	o.w.Post(func() {
 		for _, p := range o.w.Running() {
 			if r := p.reflectorOf(informer); r != nil {
-				o.w.recordRead(r, key)
+				o.w.recordRead(r, key, stack, reconcile)
 			}
 		}
 	})

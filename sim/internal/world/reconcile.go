@@ -28,10 +28,9 @@ func (w *World) offerNotification(p *Process, h *host.Handler, n host.Notificati
 		if r := p.reflectorOf(h.Informer()); r != nil {
 			object = r.object(n.Key)
 		}
-		w.Begin(&trace.Entry{
+		h.Deliver(w.Begin(&trace.Entry{
 			Kind: trace.Notification, Name: name, Actor: p.Name, Lane: h.Informer().Name(), Verb: n.Verb, Object: object, Text: h.Controller(),
-		})
-		h.Deliver()
+		}))
 	})
 	if w.Inline {
 		// The handler might meet the reconcile at a mutex.

@@ -43,8 +43,9 @@ func (w *World) moveOf(c *Call) *Move {
 			// How many renewals come before a later watch depends on the time, which would unsettle its name.
 			m.Point.Class, m.Reflector.renewing = 0, false
 		}
-	} else if w.Verbose && c.Reconcile == nil {
-		c.Entry.Behind = w.behind(c.Process)
+	}
+	if w.Verbose {
+		w.detail(c)
 	}
 	return m
 }
@@ -176,7 +177,9 @@ func followRefusals(c *Call, err error) {
 func (w *World) reply(c *Call, a Answer, succeeded bool) {
 	r := &Reply{Move: loop.Move{Name: c.Name, Rank: loop.Reply, Owner: c.Process}, Answer: a, Succeeded: succeeded}
 	r.Do = func() {
-		w.Current = c.Entry
+		if w.Current = c.Entry; w.Verbose {
+			w.recordReply(c)
+		}
 		c.answered <- r.Answer
 	}
 	for _, afterwards := range c.Afterwards {

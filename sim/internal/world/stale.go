@@ -22,20 +22,9 @@ func (w *World) lacks(r *Reflector) []*trace.Change {
 	return lacks
 }
 
-func (w *World) behind(p *Process) []*trace.Change {
-	var behind []*trace.Change
-	for _, r := range p.Reflectors {
-		behind = append(behind, w.lacks(r)...)
-	}
-	return behind
-}
-
 // recordRead notes a read of a manager's cache: of one key, or with none a list.
-func (w *World) recordRead(r *Reflector, key string) {
-	e := &trace.Entry{Kind: trace.Read, Actor: r.Process.Name, Lane: r.Name, Verb: "list", Object: r.Kind, Behind: w.lacks(r)}
-	if w.Current != nil {
-		e.Reconcile = w.Current.Reconcile
-	}
+func (w *World) recordRead(r *Reflector, key string, stack []trace.Frame, by *trace.Reconcile) {
+	e := &trace.Entry{Kind: trace.Read, Actor: r.Process.Name, Lane: r.Name, Verb: "list", Object: r.Kind, Behind: w.lacks(r), Stack: stack, Reconcile: by}
 	if key != "" {
 		e.Verb, e.Object = "get", r.object(key)
 		e.Behind = slices.DeleteFunc(e.Behind, func(c *trace.Change) bool { return c.Object != e.Object })

@@ -79,6 +79,9 @@ func (p *Process) refuse() error {
 // await parks a call until it has been answered.
 func (w *World) await(c *Call) Answer {
 	c.answered = make(chan Answer, 1)
+	if w.Verbose && c.informer == nil {
+		c.stack, _ = host.Caller()
+	}
 	if c.Inline = w.Inline && c.informer == nil && c.Verb() != "watch"; c.Inline {
 		w.Borrow(func() { w.serveInline(c) })
 	} else {

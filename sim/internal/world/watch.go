@@ -25,6 +25,7 @@ func (w *World) listed(c *Call, response *apiserver.Response, out *http.Response
 	c.Entry.Lane = r.Name
 	if response.Watch == nil {
 		r.seen = cmp.Or(c.Request.AsOf, w.Server.Version())
+		c.Entry.Version = r.seen
 		return
 	}
 	w.disconnect(r)

@@ -52,6 +52,7 @@ type Options struct {
 	Inline bool
 	// Verbose also records logs and cache reads.
 	Verbose bool
+	Twist   trace.Twist
 }
 
 // Hooks connect a world to its run.
@@ -95,6 +96,8 @@ type World struct {
 	processes map[*host.Process]*Process
 	builtins  builtins
 	network   network
+	// logs counts the log lines of a verbose run.
+	logs int
 }
 
 // underWay is the world of the run that this process is making.
@@ -105,7 +108,7 @@ var underWay atomic.Pointer[World]
 func New(config *Config, options Options, hooks Hooks) (w *World, leave func()) {
 	w = &World{Config: config, Options: options, hooks: hooks, processes: map[*host.Process]*Process{}}
 	w.host = &host.Host{
-		Scheduler: observer{w}, Scheme: w.Scheme, Mapper: w.Mapper, Seed: w.Seed, Verbose: w.Verbose, Unthrottled: w.Inline,
+		Scheduler: observer{w}, Scheme: w.Scheme, Mapper: w.Mapper, Seed: w.Seed, Verbose: w.Verbose, Twist: w.Twist, Unthrottled: w.Inline,
 	}
 	leaveHost := w.host.Enter()
 	return w, func() {

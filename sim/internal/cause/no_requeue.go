@@ -1,0 +1,48 @@
+package cause
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/reconsim/reconsim/sim/internal/trace"
+)
+
+// noRequeue finds work that needed only one more reconcile, though nothing had changed since the last.
+func noRequeue(q *inquiry) *found {
+	end, work := q.undone()
+	if end == nil || asksAgain(end.Reconcile) {
+		return nil
+	}
+	if proof := q.requeued(end, 0).as("if another reconcile follows"); proof != nil {
+		return &found{proof: proof, lines: linesOf(work), text: fmt.Sprintf(
+			"The %s is left for another pass, but no event starts one, and %s asks for no requeue.", act(work), end.Reconcile)}
+	}
+	// It is not time that the work waits for, if a pass just after the last change does it.
+	changed := q.run.where(func(e *trace.Entry) bool {
+		return len(e.Changes) > 0 || e.Kind == trace.Event || e.Verb == "call" || e.Kind == trace.Step && e.Step.Acts()
+	}).last()
+	if changed == nil || q.run.in(end.Reconcile).has(func(e *trace.Entry) bool { return e.Verb == "call" }) || !q.requeued(end, changed.At+moment).failed() {
+		return nil
+	}
+	if proof := q.requeuedLate(end).as("if a reconcile comes late enough"); proof != nil {
+		return &found{proof: proof, lines: linesOf(work), text: fmt.Sprintf(
+			"The %s is due only later, when no event comes, and %s asks for no requeue.", act(work), end.Reconcile)}
+	}
+	return nil
+}
+
+// undone returns the first work that a probe brought to light, and the end of the last reconcile of its key before that.
+func (q *inquiry) undone() (end, work *trace.Entry) {
+	work = q.probes.where(isEffect).where(q.about).first()
+	if q.Check != "missed-wakeup" || work == nil || work.Reconcile == nil {
+		return nil, nil
+	}
+	return q.run.where(isKind(trace.End)).where(func(e *trace.Entry) bool {
+		return e.Reconcile.Controller == work.Reconcile.Controller && e.Reconcile.Key == work.Reconcile.Key
+	}).last(), work
+}
+
+// requeuedLate has a reconcile followed by another just before the probes.
+func (q *inquiry) requeuedLate(end *trace.Entry) attempt {
+	return q.requeued(end, q.probes[0].At-time.Second)
+}

@@ -1,0 +1,27 @@
+package cause
+
+import (
+	"fmt"
+
+	"github.com/reconsim/reconsim/sim/internal/trace"
+)
+
+// notQueued finds a change that a controller's handler was given, and for which it did not queue the key that had read the object.
+func notQueued(q *inquiry) *found {
+	for _, m := range q.missedChanges() {
+		r, since := m.end.Reconcile, q.run.after(m.read)
+		heard := func(kind trace.Kind) bool {
+			return since.has(func(e *trace.Entry) bool {
+				return e.Kind == kind && e.Object == m.last().Object && e.Text == r.Controller
+			})
+		}
+		if !heard(trace.Notification) || heard(trace.Filter) {
+			continue
+		}
+		if proof := q.woken(m); proof != nil {
+			return &found{proof: proof, evidence: q.evidence(m), lines: linesOf(m.read), text: fmt.Sprintf(
+				"The controller %s watches each %s, but %s did not queue %s, whose reconcile reads it%s.", r.Controller, m.read.Object.Kind, news(m.last()), r.Key, at(m.read))}
+		}
+	}
+	return nil
+}

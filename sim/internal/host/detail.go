@@ -1,0 +1,111 @@
+package host
+
+import (
+	"context"
+	"reflect"
+	"runtime"
+	"strconv"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"sigs.k8s.io/controller-runtime/pkg/event"
+	"sigs.k8s.io/controller-runtime/pkg/predicate"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+
+	"github.com/reconsim/reconsim/sim/internal/compat"
+	"github.com/reconsim/reconsim/sim/internal/trace"
+)
+
+// reconcileLabel holds the serial number of a goroutine's reconcile. A cached read and a log line come with no context that could.
+const reconcileLabel = "reconsim reconcile"
+
+// detail is what a host keeps in a verbose run only, so that the search pays nothing for it.
+type detail struct {
+	begun, filtered atomic.Int64
+	// reconciles holds those under way, by their label.
+	reconciles sync.Map
+}
+
+// Caller returns, in a verbose run, the user's calls on the calling goroutine, and the reconcile that it works for.
+func Caller() ([]trace.Frame, *trace.Reconcile) {
+	h := active()
+	if h == nil || !h.Verbose {
+		return nil, nil
+	}
+	found, _ := h.detail.reconciles.Load(compat.Label(reconcileLabel))
+	record, _ := found.(*trace.Reconcile)
+	return framesOf(compat.UserCallers()...), record
+}
+
+func framesOf(calls ...runtime.Frame) []trace.Frame {
+	frames := make([]trace.Frame, len(calls))
+	for i, call := range calls {
+		frames[i] = trace.Frame{Function: call.Function, File: call.File, Line: call.Line}
+	}
+	return frames
+}
+
+// follow makes a reconcile in a verbose run. If the run's twist asks for another, that comes as an event would
+// bring it: a RequeueAfter would be seen as pending work, and put off the user's next step.
+func (g *gate) follow(ctx context.Context, request reconcile.Request, record *trace.Reconcile) (reconcile.Result, error) {
+	h := g.process.host
+	record.Serial = int(h.detail.begun.Add(1))
+	label := strconv.Itoa(record.Serial)
+	h.detail.reconciles.Store(label, record)
+	defer h.detail.reconciles.Delete(label)
+	defer compat.SetLabel(reconcileLabel, label)()
+	result, err := g.pass(ctx, request)
+	if record.Serial == h.Twist.Requeue {
+		time.AfterFunc(h.Twist.After, func() {
+			if !g.process.Dead() {
+				g.hooked.Enqueue(request)
+			}
+		})
+	}
+	return result, err
+}
+
+// followPredicates has a verbose run record each event that the handler's predicates drop. setup is where it was asked for.
+func (h *Handler) followPredicates(setup []trace.Frame) {
+	field := compat.Predicates(h.inner)
+	if field == nil {
+		return
+	}
+	followed := make([]predicate.Predicate, len(*field))
+	for i, p := range *field {
+		followed[i] = predicate.Funcs{
+			CreateFunc: func(e event.CreateEvent) bool { return p.Create(e) || h.dropped(p, "Create", setup) },
+			UpdateFunc: func(e event.UpdateEvent) bool { return p.Update(e) || h.dropped(p, "Update", setup) },
+			DeleteFunc: func(e event.DeleteEvent) bool { return p.Delete(e) || h.dropped(p, "Delete", setup) },
+		}
+	}
+	*field = followed
+}
+
+// dropped records that a predicate's method has said no, and reports whether the run's twist overrules it.
+func (h *Handler) dropped(p predicate.Predicate, method string, setup []trace.Frame) bool {
+	process := h.informer.process
+	number := int(process.host.detail.filtered.Add(1))
+	if number == process.host.Twist.Unfilter {
+		return true
+	}
+	e := &trace.Entry{Kind: trace.Filter, Code: number, Request: h.told, Text: h.controller, Stack: setup, Detail: "predicate"}
+	if function, ok := compat.UserFunction(decider(p, method)); ok {
+		e.Stack, e.Detail = framesOf(function), ""
+	} else if name, _, _ := strings.Cut(reflect.TypeOf(p).Name(), "["); strings.HasSuffix(name, "Predicate") {
+		e.Detail = strings.TrimPrefix(name, "Typed")
+	}
+	process.host.Scheduler.Saw(process, e)
+	return false
+}
+
+// decider returns the function behind a predicate's method.
+func decider(p predicate.Predicate, method string) reflect.Value {
+	if funcs, ok := p.(predicate.Funcs); ok {
+		return reflect.ValueOf(funcs).FieldByName(method + "Func")
+	}
+	found, _ := reflect.TypeOf(p).MethodByName(method)
+	return found.Func
+}
