@@ -37,7 +37,7 @@ var _ = Describe("An operator's requests", func() {
 		func(rules, method, target, body, missing string) {
 			denial := granting("ClusterRole", rules).Authorize(byOperator(method, target, body))
 			if missing == "" {
-				Expect(denial).To(BeNil())
+				Expect(denial).NotTo(HaveOccurred())
 			} else {
 				Expect(denial.Cause()).To(Equal(missing))
 			}

@@ -88,7 +88,6 @@ func managerOf(userAgent string) string {
 	return strings.ToValidUTF8(name[:min(len(name), validation.FieldManagerMaxLength)], "")
 }
 
-//nolint:staticcheck // the factory's fields have the older type of set
 var paths = request.RequestInfoFactory{APIPrefixes: sets.NewString("api", "apis"), GrouplessAPIPrefixes: sets.NewString("api")}
 
 func (r *Request) parsePath(target *url.URL) {
