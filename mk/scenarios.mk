@@ -15,5 +15,6 @@ fuzz: ## fuzz the readers of manifests, scenario files and recordings, for FUZZT
 	$(call fuzz,./scenarios/internal/recording,FuzzRead,./scenarios/internal/recording)
 	$(call fuzz,./scenarios,FuzzScenario,./internal/format)
 
-schema: ## write scenarios/scenario.schema.json again, after a change to the format
+schema: ## write the schemas of scenario files and of reconsim.yaml again, after a change to a format
 	$(GO) test ./scenarios -run TestSchemaIsCurrent -update
+	$(GO) test ./internal/format -run TestTheSettingsSchemaIsCurrent -update-settings

@@ -124,6 +124,9 @@ func (c Config) language(samples []client.Object, prepared []*unstructured.Unstr
 	}
 	scenario := workload.Scenario{CRDs: c.CRDs, Webhooks: c.Webhooks, RBAC: c.RBAC}
 	for _, o := range c.Operators {
+		if o.hosted.Main != nil {
+			return workload.Scenario{} // A real main brings its manifests.
+		}
 		scenario.Operators = append(scenario.Operators, o.Name())
 	}
 	return scenario

@@ -51,5 +51,5 @@ func (o Operator) Name() string { return o.hosted.Name }
 
 // made reports whether the operator came from Manager or Process.
 func (o Operator) made() bool {
-	return o.Name() != "" && (o.hosted.Setup != nil || o.hosted.Run != nil)
+	return o.Name() != "" && (o.hosted.Setup != nil || o.hosted.Run != nil || o.hosted.Main != nil)
 }

@@ -91,6 +91,11 @@ func (c Config) load(w *engine.Setup) (err error) {
 		if w.Policy, err = rbac.Load(c.RBAC, operators...); err != nil {
 			return err
 		}
+		for _, o := range c.Operators {
+			if account := o.hosted.Account; account.Name != "" {
+				w.Policy = w.Policy.RunAs(o.Name(), account.Namespace, account.Name)
+			}
+		}
 	}
 	return w.Discover()
 }

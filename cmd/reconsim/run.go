@@ -1,9 +1,15 @@
 package main
 
 import (
+	"errors"
+	"slices"
+
 	"github.com/spf13/cobra"
 
 	"github.com/reconsim/reconsim/fixtures/apis"
+	"github.com/reconsim/reconsim/internal/exit"
+	"github.com/reconsim/reconsim/internal/input"
+	"github.com/reconsim/reconsim/internal/launch"
 	"github.com/reconsim/reconsim/reconcilers/replicas"
 	"github.com/reconsim/reconsim/reconcilers/webapp"
 	"github.com/reconsim/reconsim/scenarios"
@@ -22,9 +28,41 @@ func newRunCommand() *cobra.Command {
 	command.Long += `
 
 The operators here are the samples webapp, replicas and replicas-no-expectations.
-To run your own, call scenarios.Main from a small program.`
+With --main the operator is your own main package, found and run as by "reconsim hunt",
+and arguments after -- are given to it.`
 	command.Example = `  reconsim run scenarios/examples
   reconsim run scale-up.yaml --runs 1000 --report out
+  reconsim run --main ./cmd test/scenarios
   reconsim run out/replays/scale-up-converged-7.replay.json`
+	addMain(command)
 	return command
+}
+
+// addMain lets the command run its files against a real main.
+func addMain(command *cobra.Command) {
+	var options launch.Options
+	command.Flags().StringVar(&options.Package, "main", "", "run the files against the real main in `PACKAGE`")
+	addManifestsFlag(command.Flags(), &options)
+	runSamples := command.RunE
+	command.RunE = func(command *cobra.Command, args []string) error {
+		if flags := command.Flags(); !flags.Changed("main") && flags.Changed("manifests") {
+			return exit.Usage(command, errors.New("--manifests needs --main"))
+		} else if !flags.Changed("main") {
+			return runSamples(command, args)
+		}
+		paths, err := launching(command, args, &options)
+		if err != nil {
+			return err
+		}
+		if len(paths) == 0 {
+			return exit.Usage(command, errors.New("name at least one scenario file or folder, before --"))
+		}
+		for _, path := range paths {
+			if _, err := input.IsFolder(path); err != nil {
+				return err
+			}
+		}
+		options.Flags = slices.Concat(options.Flags, []string{"--"}, paths)
+		return launch.Run(command.Context(), options)
+	}
 }

@@ -73,4 +73,3 @@ func (b *Build) Bridge(internal string, functions ...string) string {
 		fmt.Sprintf("package %s\n\nimport %s %q\n\n%s", path.Base(name), as, path.Join(source.Module, internal), offered))
 	return path.Join(source.Module, name)
 }
-

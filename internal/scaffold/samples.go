@@ -14,6 +14,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/reconsim/reconsim/internal/input"
+	"github.com/reconsim/reconsim/internal/required"
 )
 
 // A sample is a file with one object that the cluster accepts as it is.
@@ -128,7 +129,7 @@ func (p *Plan) complete(c *cluster, obj input.Object) {
 		obj.SetNamespace(c.Namespace)
 	}
 	if version := c.version(obj); version != nil && version.Schema != nil && version.Schema.OpenAPIV3Schema != nil {
-		if guessed := fillRequired(obj.Object, version.Schema.OpenAPIV3Schema, ""); len(guessed) > 0 {
+		if guessed := required.Fill(obj.Object, version.Schema.OpenAPIV3Schema, ""); len(guessed) > 0 {
 			p.note("%s has made-up values for %s, which the CRD requires; put real ones there.", copyPath(obj), strings.Join(guessed, ", "))
 		}
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/reconsim/reconsim/internal/deployed"
 	"github.com/reconsim/reconsim/internal/exit"
 	"github.com/reconsim/reconsim/internal/jobs"
 	"github.com/reconsim/reconsim/internal/known"
@@ -28,11 +29,15 @@ type run struct {
 	scenario string
 	jobs     jobs.Options
 	known    known.Flags
+	// main is set if the operator is a real main.
+	main *deployed.Setup
 }
 
 // NewCommand returns the run command for the operators of a configuration.
-func NewCommand(config sim.Config) *cobra.Command {
-	r := &run{config: config, known: known.Flags{Known: config.Known, WriteKnown: config.WriteKnown}}
+func NewCommand(config sim.Config) *cobra.Command { return newCommand(config, nil) }
+
+func newCommand(config sim.Config, main *deployed.Setup) *cobra.Command {
+	r := &run{config: config, main: main, known: known.Flags{Known: config.Known, WriteKnown: config.WriteKnown}}
 	command := &cobra.Command{
 		Use:   "run PATH...",
 		Short: "Run scenario files, folders of them, or replay files",
@@ -81,12 +86,15 @@ func (r *run) execute(command *cobra.Command, paths []string) error {
 		return err
 	}
 	r.jobs.Stderr, r.jobs.FailFast = command.ErrOrStderr(), r.config.FailFast
-	results, err := r.explore(command.Context(), plans)
+	ctx, done := r.beginMain(command, plans)
+	results, err := r.explore(ctx, plans)
+	done()
 	if err != nil {
 		return err
 	}
 	for i, p := range plans {
 		r.addRepeats(results[i], invocation(command), p)
+		r.finishMain(results[i], p)
 		if shard := results[i].Shard; shard != nil {
 			shard.Source = p.Digest
 		}

@@ -64,6 +64,9 @@ func (b *builder) setOptions(spec format.Spec) {
 }
 
 func (b *builder) pickOperators(spec format.Spec) error {
+	if RealMain && (spec.Operators == nil || len(spec.Operators) == 1) {
+		return nil
+	}
 	registered := b.Config.Operators
 	b.Config.Operators = nil
 	for _, name := range spec.Operators {

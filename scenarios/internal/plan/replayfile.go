@@ -75,6 +75,9 @@ func originOf(config sim.Config, path string, replay *reports.Replay) (*Plan, er
 }
 
 func bareOrigin(config sim.Config, path string, replay *reports.Replay) (*Plan, error) {
+	if RealMain {
+		return mainOrigin(config, path, replay), nil
+	}
 	registered := config.Operators
 	config.Operators = nil
 	for _, name := range replay.Operators {

@@ -189,6 +189,9 @@ func (c *Campaign) Take(o *check.Outcome) {
 	for _, why := range o.Unhooked {
 		c.Note(why + ", so its reconciles are seen only through its requests.")
 	}
+	for _, note := range o.Remarks.Lines() {
+		c.Note(note)
+	}
 	for _, warning := range o.Warnings {
 		c.warn(o, warning)
 	}

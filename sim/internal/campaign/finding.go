@@ -17,6 +17,9 @@ const replays = 6
 // Add puts a finding or a question into the report, shrunk and told. If the report has
 // one like it, that is only counted.
 func (c *Campaign) Add(f *check.Failure) {
+	if c.excused(f) {
+		return
+	}
 	list := &c.Report.Findings
 	if f.Question {
 		list = &c.Report.Questions

@@ -45,6 +45,8 @@ type Outcome struct {
 	Intrusions []*trace.Entry
 	// Unhooked says why the reconciles of some controllers were not moves.
 	Unhooked []string
+	// Remarks are about a real main.
+	Remarks trace.Remarks
 
 	// Created holds every name that was ever in use.
 	Created []trace.Ref

@@ -116,6 +116,7 @@ func (r *run) finish() *check.Outcome {
 	}
 	o.Plan.Draw, o.Plan.Departures, o.Plan.Record = nil, s.Made(), plan.Record{}
 	o.Trace, o.History, o.Unhooked = r.Trace, r.Ledger.History, r.Unhooked
+	o.Remarks = r.Remarks()
 	o.Enabled, o.Fired, o.Heartbeats = s.Enabled(), r.faults.Fired, r.Rest.Heartbeats()
 	return o
 }

@@ -5,6 +5,7 @@ import (
 	"runtime/pprof"
 
 	"github.com/reconsim/reconsim/sim/internal/compat"
+	"github.com/reconsim/reconsim/sim/internal/sandbox"
 )
 
 // The pprof labels of an operator's goroutines.
@@ -15,11 +16,16 @@ const (
 
 // Current returns the process that the calling goroutine belongs to, dead or alive.
 // A goroutine inherits that from the one that starts it. The result is nil for the
-// scheduler's and the test's goroutines, and for one that time.AfterFunc has started.
+// scheduler's and the test's goroutines, and, except in a real main, for one that time.AfterFunc has started.
 func Current() *Process {
 	h := current.Load()
 	if h == nil {
 		return nil
+	}
+	if b := sandbox.Current(); b != nil {
+		if owner, ok := b.Owner.(interface{ Process() *Process }); ok {
+			return owner.Process()
+		}
 	}
 	found, _ := h.processes.Load(compat.Label(processLabel))
 	p, _ := found.(*Process)

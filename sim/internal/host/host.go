@@ -7,20 +7,27 @@ import (
 	"sync/atomic"
 
 	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/client-go/rest"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 
 	"github.com/reconsim/reconsim/sim/internal/compat"
 	"github.com/reconsim/reconsim/sim/internal/trace"
 )
 
-// An Operator is a program under test. It has either Setup or Run.
+// An Operator is a program under test. It has one of Setup, Run and Main.
 type Operator struct {
 	Name    string
 	Setup   func(manager.Manager) error
 	Options []func(*manager.Options)
 	Run     func(context.Context, *rest.Config) error
+	Main    func(*Process, http.RoundTripper) Main
+
+	// Installed is what its manifests put into the cluster, and Account its service account if it has a name.
+	Installed []*unstructured.Unstructured
+	Account   client.ObjectKey
 }
 
 // A Scheduler is told what operators do. Its methods are called on their
@@ -63,8 +70,12 @@ type Host struct {
 	// which a request must take no time, because its caller may hold a mutex.
 	Unthrottled bool
 
-	starts uint64
-	detail detail
+	// Cluster reads the true state, on any goroutine.
+	Cluster client.Reader
+
+	remarks remarks
+	starts  uint64
+	detail  detail
 	// processes holds all that were started, by their label.
 	processes sync.Map
 	// opaque is set once some process is.

@@ -43,6 +43,9 @@ func (s logSink) Info(level int, message string, pairs ...any) {
 
 func (s logSink) Error(err error, message string, pairs ...any) {
 	h := active()
+	if p := Current(); p != nil && p.main != nil {
+		p.main.Logged(strings.TrimSuffix(fmt.Sprintf("%s: %v", format(message, pairs), err), ": <nil>"))
+	}
 	if h == nil || !h.Verbose && !h.opaque.Load() {
 		return
 	}

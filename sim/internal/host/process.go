@@ -38,6 +38,9 @@ type Process struct {
 	reconciles atomic.Uint64
 	throttled  atomic.Pointer[throttling]
 	webhooks   webhookServer
+	// main is nil unless the process is a real main.
+	main     Main
+	managers managers
 
 	mu        sync.Mutex
 	informers []*Informer
@@ -66,6 +69,10 @@ func (h *Host) newProcess(ctx context.Context, name string) *Process {
 // Start runs the operator on its own goroutine. An operator may have several processes at once.
 func (h *Host) Start(ctx context.Context, operator Operator, transport http.RoundTripper) *Process {
 	p := h.newProcess(ctx, operator.Name)
+	if operator.Main != nil {
+		p.startMain(operator, transport)
+		return p
+	}
 	if operator.Run != nil {
 		p.startPlain(operator, transport)
 		return p
@@ -112,6 +119,9 @@ func (p *Process) Kill() {
 		p.stop()
 	}
 	p.cancel()
+	if p.main != nil {
+		p.main.Kill()
+	}
 	p.names.Release()
 }
 
@@ -185,8 +195,11 @@ func (p *Process) Webhook(path string) http.Handler {
 	if p.Dead() {
 		return nil
 	}
+	if p.main != nil {
+		return p.main.Webhook(path)
+	}
 	return p.webhooks.handler(p, path)
 }
 
-// ServesWebhooks reports whether the process has registered any.
-func (p *Process) ServesWebhooks() bool { return p.webhooks.used.Load() }
+// ServesWebhooks reports whether the process may have registered any.
+func (p *Process) ServesWebhooks() bool { return p.main != nil || p.webhooks.used.Load() }

@@ -131,6 +131,7 @@ func (w *World) Build(ctx context.Context) {
 	}
 	w.Server = apiserver.New(server)
 	w.Truth = &truth.Reader{Server: w.Server, Scheme: w.Scheme}
+	w.install()
 	w.buildControllers()
 	w.addReplicas()
 }

@@ -1,4 +1,5 @@
-package scaffold
+// Package required fills in the fields that a CRD requires of an object, with the simplest values that fit.
+package required
 
 import (
 	"encoding/json"
@@ -13,9 +14,9 @@ import (
 
 type jsonSchema = apiextensionsv1.JSONSchemaProps
 
-// fillRequired adds to an object the required fields that it lacks and that
+// Fill adds to an object the required fields that it lacks and that
 // have no default, and returns the paths of the values that it had to make up.
-func fillRequired(object map[string]any, s *jsonSchema, path string) (guessed []string) {
+func Fill(object map[string]any, s *apiextensionsv1.JSONSchemaProps, path string) (guessed []string) {
 	for _, name := range slices.Sorted(maps.Keys(s.Properties)) {
 		field, fieldPath := s.Properties[name], strings.TrimPrefix(path+"."+name, ".")
 		if fieldPath == "status" || fieldPath == "metadata" {
@@ -34,7 +35,7 @@ func fillRequired(object map[string]any, s *jsonSchema, path string) (guessed []
 
 func fillBelow(value any, s *jsonSchema, path string) (guessed []string) {
 	if object, ok := value.(map[string]any); ok {
-		return fillRequired(object, s, path)
+		return Fill(object, s, path)
 	}
 	if items, ok := value.([]any); ok && s.Items != nil && s.Items.Schema != nil {
 		for _, item := range items {

@@ -1,0 +1,159 @@
+package launch
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/reconsim/reconsim/internal/build"
+	"github.com/reconsim/reconsim/internal/progress"
+	"github.com/reconsim/reconsim/internal/project"
+	"github.com/reconsim/reconsim/internal/reboot/rewrite"
+	"github.com/reconsim/reconsim/internal/source"
+)
+
+// A listed is a package of the build.
+type listed struct {
+	ImportPath, Name, Dir string
+	GoFiles, CgoFiles     []string
+	Module                *build.Module
+	Error                 *struct{ Err string }
+}
+
+const listedFields = "-json=ImportPath,Name,Dir,GoFiles,CgoFiles,Module,Error"
+
+func (l *launcher) findMain(ctx context.Context) error {
+	named := cmp.Or(l.Package, l.settings.Main)
+	found, err := build.List[listed](ctx, l.build, "-e", "-find", listedFields, "--", patternOf(named))
+	if err != nil {
+		return err
+	}
+	var packages []project.Package
+	for _, p := range found {
+		if p.Error != nil && len(found) == 1 && named != "" {
+			return fmt.Errorf("%s: %s", named, p.Error.Err)
+		}
+		if p.Module != nil {
+			packages = append(packages, project.Package{ImportPath: p.ImportPath, Name: p.Name, Dir: p.Dir, GoFiles: p.GoFiles})
+		}
+	}
+	mains := project.Mains(l.build.Dir, packages)
+	if len(mains) == 0 {
+		return fmt.Errorf("%s has no main package; name your operator's, as in `reconsim hunt ./cmd`", cmp.Or(named, l.build.Dir))
+	}
+	l.main = found[slices.IndexFunc(found, func(p listed) bool { return p.Dir == mains[0].Dir })]
+	l.root = l.main.Module.Dir
+	change := ""
+	if named == "" {
+		change = "change with `reconsim hunt PACKAGE`"
+	}
+	l.tell("main", l.main.ImportPath, change)
+	return nil
+}
+
+// patternOf takes a folder with no ./ before it, and a Go file, for their package.
+func patternOf(named string) string {
+	info, err := os.Stat(named)
+	switch {
+	case named == "":
+		return "./..."
+	case err != nil:
+		return named
+	case !info.IsDir():
+		named = filepath.Dir(named)
+	}
+	if filepath.IsLocal(named) {
+		return "./" + filepath.ToSlash(named)
+	}
+	return named
+}
+
+func (l *launcher) compile(ctx context.Context) error {
+	if _, err := l.build.Editable(ctx, l.main.Module.Path); err != nil {
+		return err
+	}
+	if err := l.rewriteProject(ctx); err != nil {
+		return err
+	}
+	cache, err := os.UserCacheDir()
+	if err != nil {
+		return err
+	}
+	// The program keeps its place, so that one which has not changed is not linked again.
+	l.program = filepath.Join(cache, "reconsim", "programs", fmt.Sprintf("%.8x.exe", sha256.Sum256([]byte(l.build.Dir+l.main.ImportPath))))
+	cmd, err := l.build.Command(ctx, "build", "-v", "-buildvcs=false", "-ldflags=-w", "-o", l.program, l.main.ImportPath)
+	if err != nil {
+		return err
+	}
+	output, err := cmd.StderrPipe()
+	if err == nil {
+		err = cmd.Start()
+	}
+	if err != nil {
+		return err
+	}
+	complaints := l.followBuild(bufio.NewScanner(output))
+	if err := cmd.Wait(); err != nil {
+		return errors.Join(fmt.Errorf("%s does not build with the simulator: %w", l.main.ImportPath, cmp.Or(ctx.Err(), err)), errors.New(complaints))
+	}
+	return nil
+}
+
+// followBuild counts the packages that go build names, and returns its other lines.
+func (l *launcher) followBuild(lines *bufio.Scanner) string {
+	const many = 20
+	line, compiled := progress.New(l.Stderr), 0
+	defer line.Erase()
+	var complaints []string
+	for lines.Scan() {
+		if text := lines.Text(); strings.ContainsAny(text, " \t") {
+			complaints = append(complaints, text)
+		} else if compiled++; compiled == many {
+			line.Erase()
+			l.tell("building", "the first build compiles every dependency again, which takes minutes", "")
+		}
+		line.Show(fmt.Sprintf("building: %d packages compiled", compiled))
+	}
+	return strings.Join(complaints, "\n")
+}
+
+// rewriteProject lets the project's packages be initialised again, and puts the simulator into main.
+func (l *launcher) rewriteProject(ctx context.Context) error {
+	packages, err := build.List[listed](ctx, l.build, "-deps", listedFields, l.main.ImportPath)
+	if err != nil {
+		return err
+	}
+	reboot, early := l.build.Bridge("internal/reboot", "Register"), l.build.Bridge("sim/internal/sandbox/early")
+	for _, p := range packages {
+		if !l.owns(p) {
+			continue
+		}
+		files, err := rewrite.Files(rewrite.Package{ImportPath: p.ImportPath, Name: p.Name, Dir: p.Dir, GoFiles: p.GoFiles}, reboot, early)
+		if err != nil {
+			return err
+		}
+		for path, text := range files {
+			l.build.Write(path, text)
+		}
+		if !slices.Contains(l.setup.Visible, p.Module.Dir) {
+			l.setup.Visible = append(l.setup.Visible, p.Module.Dir)
+		}
+	}
+	return l.addHarness(packages[len(packages)-1])
+}
+
+// owns reports whether a package is the project's: of main's module, of the workspace, or of a folder in main's module.
+func (l *launcher) owns(p listed) bool {
+	if p.Module == nil || p.Module.Path == source.Module || len(p.CgoFiles) > 0 {
+		return false
+	}
+	inside := project.Relative(l.root, p.Dir) != p.Dir
+	return p.Module.Main || p.Module.Path == l.main.Module.Path || inside && l.main.Module.Main
+}

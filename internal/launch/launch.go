@@ -1,0 +1,159 @@
+package launch
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/reconsim/reconsim/internal/build"
+	"github.com/reconsim/reconsim/internal/deployed"
+	"github.com/reconsim/reconsim/internal/format"
+	"github.com/reconsim/reconsim/internal/input"
+	"github.com/reconsim/reconsim/internal/plain"
+	"github.com/reconsim/reconsim/internal/project"
+)
+
+// Options are a command line. What they leave empty comes from reconsim.yaml, or is looked for.
+type Options struct {
+	// Hunt makes the workloads. Otherwise Flags must name scenario files.
+	Hunt               bool
+	Package            string
+	Manifests, Samples []string
+	// Args are given to main, after its container's.
+	Args []string
+	// Flags are the arguments of the command run.
+	Flags []string
+	// Command is the name that reconsim was started by.
+	Command        string
+	Invocation     deployed.Invocation
+	Stdout, Stderr io.Writer
+}
+
+type launcher struct {
+	Options
+	// given are the options before reconsim.yaml had its say.
+	given    Options
+	settings *format.Settings
+	build    *build.Build
+	main     listed
+	// root is the folder of main's module.
+	root      string
+	installed *project.Installation
+	setup     deployed.Setup
+	// program is the built one, and temporary the folder of all that it is given or writes.
+	program, temporary string
+}
+
+// Run does it all. Unless the verdict is a pass, it returns an error: an exit.Code for a verdict.
+func Run(ctx context.Context, options Options) (err error) {
+	l := &launcher{Options: options, given: options}
+	if l.temporary, err = os.MkdirTemp("", "reconsim-"); err != nil {
+		return err
+	}
+	defer os.RemoveAll(l.temporary)
+	if err := l.readSettings(); err != nil {
+		return err
+	}
+	if l.build, err = build.Open(ctx, "."); err != nil {
+		return err
+	}
+	if err := l.findMain(ctx); err != nil {
+		return err
+	}
+	if err := l.install(ctx); err != nil {
+		return err
+	}
+	samples, err := l.gatherSamples()
+	if err != nil {
+		return err
+	}
+	if err := l.compile(ctx); err != nil {
+		return err
+	}
+	if err := l.tryOut(ctx, samples); err != nil {
+		return err
+	}
+	return l.start(ctx, l.Flags)
+}
+
+// tell prints a choice, and how to make another.
+func (l *launcher) tell(what, choice, change string) {
+	if change != "" {
+		choice += "  (" + change + ")"
+	}
+	_, _ = fmt.Fprintf(l.Stderr, "%-10s %s\n", what+":", plain.Line(choice))
+}
+
+// shown returns a path as the user would type it.
+func (l *launcher) shown(file string) string {
+	if absolute, err := filepath.Abs(file); err == nil {
+		file = project.Relative(l.build.Dir, absolute)
+	}
+	if filepath.IsAbs(file) && project.Relative(l.root, file) != file {
+		return path.Join(l.main.Module.Path, filepath.ToSlash(project.Relative(l.root, file)))
+	}
+	return file
+}
+
+func (l *launcher) install(ctx context.Context) error {
+	objects, err := l.readManifests(ctx)
+	if err != nil {
+		return err
+	}
+	name := path.Base(l.main.ImportPath)
+	if name == "cmd" {
+		name = path.Base(path.Dir(l.main.ImportPath))
+	}
+	program := project.Program{Name: name, Container: l.settings.Container, Args: l.settings.Args, MoreArgs: l.Args, Env: l.settings.Env}
+	if l.installed, err = project.Install(objects, program); err != nil {
+		return err
+	}
+	container := l.installed.Pod.Spec.Containers[0]
+	l.setup.Name = cmp.Or(l.installed.Workload, name)
+	if l.installed.Workload != "" {
+		l.tell("container", l.installed.Workload+"/"+container.Name, "change with `container` in "+SettingsFile)
+	}
+	l.tell("command", strings.Join(container.Command, " "), "add arguments after --")
+	for _, note := range l.installed.Notes {
+		l.tell("note", note, "")
+	}
+	return nil
+}
+
+func (l *launcher) readManifests(ctx context.Context) ([]input.Object, error) {
+	if len(l.Manifests) > 0 {
+		l.tell("manifests", strings.Join(l.Manifests, ", "), "")
+		return project.Render(ctx, l.inModule(l.Manifests)...)
+	}
+	place, objects, notes, err := project.FindManifests(ctx, l.root)
+	switch {
+	case err != nil:
+		return nil, err
+	case place == "":
+		l.tell("manifests", "none with a Deployment, so only the project's CRDs are installed, and no permissions are checked", "name some with --manifests")
+	default:
+		l.tell("manifests", l.shown(place), "change with --manifests")
+	}
+	for _, note := range notes {
+		l.tell("note", note, "")
+	}
+	return objects, nil
+}
+
+// inModule takes a relative path that is not here for one in main's module, which may be a dependency.
+func (l *launcher) inModule(paths []string) []string {
+	paths = slices.Clone(paths)
+	for i, p := range paths {
+		_, notHere := os.Stat(p)
+		if _, err := os.Stat(filepath.Join(l.root, p)); notHere != nil && err == nil {
+			paths[i] = filepath.Join(l.root, p)
+		}
+	}
+	return paths
+}

@@ -1,0 +1,218 @@
+//go:build exact
+
+package launch_test
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"net"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+	"time"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+)
+
+func TestLaunch(t *testing.T) {
+	RegisterFailHandler(Fail)
+	RunSpecs(t, "A real main")
+}
+
+func must[T any](value T, err error) T {
+	GinkgoHelper()
+	Expect(err).NotTo(HaveOccurred())
+	return value
+}
+
+var (
+	reconsim string
+	// memos is shared, so that its program is linked once.
+	memos project
+)
+
+var _ = BeforeSuite(func() {
+	reconsim = filepath.Join(GinkgoT().TempDir(), "reconsim")
+	out, err := exec.Command("go", "build", "-ldflags=-w", "-o", reconsim, "../../cmd/reconsim").CombinedOutput()
+	Expect(err).NotTo(HaveOccurred(), "%s", out)
+	memos = copyOfMemos(GinkgoT().TempDir())
+})
+
+// A project is a folder outside the checkout.
+type project string
+
+// copyOfMemos has the simulator's versions of all dependencies, which are compiled already.
+func copyOfMemos(dir string) project {
+	Expect(os.CopyFS(dir, os.DirFS("testdata/memos"))).To(Succeed())
+	project(dir).declare("example.com/memos", "")
+	return project(dir)
+}
+
+func (p project) declare(module, more string) {
+	_, requirements, _ := strings.Cut(string(must(os.ReadFile("../../go.mod"))), "\n")
+	p.write("go.mod", "module "+module+"\n"+requirements+more)
+	p.write("go.sum", string(must(os.ReadFile("../../go.sum"))))
+}
+
+// write lasts for the spec.
+func (p project) write(name, text string) string {
+	GinkgoHelper()
+	path := filepath.Join(string(p), name)
+	Expect(os.MkdirAll(filepath.Dir(path), 0o700)).To(Succeed())
+	Expect(os.WriteFile(path, []byte(text), 0o600)).To(Succeed())
+	DeferCleanup(os.Remove, path)
+	return name
+}
+
+func (p project) contents() map[string]string {
+	all := map[string]string{}
+	Expect(filepath.WalkDir(string(p), func(path string, _ fs.DirEntry, err error) error {
+		data, _ := os.ReadFile(path)
+		all[path] = string(data)
+		return err
+	})).To(Succeed())
+	return all
+}
+
+// exits runs the command, and returns all its output.
+func (p project) exits(code int, args ...string) string {
+	GinkgoHelper()
+	cmd := exec.Command(reconsim, args...)
+	cmd.Dir, cmd.Env = string(p), append(os.Environ(), "MEMOS_CREDENTIAL=secret")
+	out, _ := cmd.CombinedOutput()
+	Expect(cmd.ProcessState.ExitCode()).To(Equal(code), "%s", out)
+	return string(out)
+}
+
+// expecting writes a scenario in which a Memo's ConfigMap must get the data.
+func (p project) expecting(data string) string {
+	return p.write("expecting.yaml", `apiVersion: reconsim/v1
+kind: Scenario
+spec:
+  runs: 3
+  seed: 1
+  steps:
+  - apply: {resource: {apiVersion: memos.example.com/v1, kind: Memo, metadata: {name: first}, spec: {text: milk}}}
+  - assert: {resource: {apiVersion: v1, kind: ConfigMap, metadata: {name: first}, data: `+data+`}}
+`)
+}
+
+func running(file string, args ...string) []string {
+	return append([]string{"run", "--main", "./cmd", "--jobs", "1", file, "--"}, args...)
+}
+
+var _ = Describe("hunt", func() {
+	It("finds all that it needs, and passes a correct operator", func() {
+		out := memos.exits(0, "hunt", "--runs", "40", "--seed", "1")
+		Expect(out).To(And(
+			MatchRegexp(`main: +example.com/memos/cmd `), MatchRegexp(`manifests: +config/default `),
+			ContainSubstring("config/samples/long.yaml is passed over"), ContainSubstring("Memo memo-sample, from config/samples/memos_v1_memo.yaml"),
+		))
+	})
+
+	It("finds that a crash loses a package variable, and replays that", func() {
+		report := GinkgoT().TempDir()
+		Expect(memos.exits(1, "hunt", "--runs", "40", "--seed", "1", "--fail-fast", "--report", report, "--", "--archive")).To(ContainSubstring("archive-"))
+		replay := must(filepath.Glob(filepath.Join(report, "replays", "*.json")))[0]
+		Expect(memos.exits(1, running(replay, "--archive")...)).To(ContainSubstring("archive-"))
+	})
+})
+
+var _ = Describe("run --main", func() {
+	It("runs main as its Deployment would, and repeats exactly", func() {
+		out := memos.exits(0, "run", "--main", "./cmd", "test/deployed.yaml", "--self-check", "--jobs", "2")
+		Expect(out).To(ContainSubstring("memos-controller-manager/manager"))
+	})
+
+	It("holds main to its roles", func() {
+		roles := strings.Replace(string(must(os.ReadFile("testdata/memos/config/rbac/roles.yaml"))), "watch, create, update", "watch, update", 1)
+		roles = strings.ReplaceAll(regexp.MustCompile(`(?s)kind: ClusterRole\n.*?---`).FindString(roles), "name: manager", "name: memos-manager")
+		less := memos.write("less.yaml", "apiVersion: rbac.authorization.k8s.io/v1\n"+roles)
+		Expect(memos.exits(1, "run", "--main", "./cmd", "--manifests", "config/default", "--manifests", less, "test/deployed.yaml")).
+			To(ContainSubstring("forbidden"))
+	})
+
+	It("keeps main from the real world, and the project as it is", func() {
+		listener := must(net.ListenTCP("tcp", &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)}))
+		defer listener.Close()
+		outside := project(GinkgoT().TempDir())
+		file := filepath.Join(string(outside), outside.write("kubeconfig", "the user's"))
+		scenario := memos.expecting(`{starts: "1", credential: "", reads: "false", removes: "false", rereads: its own, ` +
+			`runs: "false", dials: "false", dialsTCP: "false", keys: "true"}`)
+		before := memos.contents()
+
+		out := memos.exits(0, running(scenario, fmt.Sprintf("--reach=%s,%s", file, listener.Addr()))...)
+		Expect(out).To(And(ContainSubstring("the program /bin/true"), ContainSubstring(listener.Addr().String())))
+		Expect(memos.contents()).To(Equal(before))
+		Expect(file).To(BeARegularFile())
+		Expect(listener.SetDeadline(time.Now().Add(10 * time.Millisecond))).To(Succeed())
+		_, err := listener.Accept()
+		Expect(errors.Is(err, os.ErrDeadlineExceeded)).To(BeTrue(), "the listener was reached")
+	})
+
+	It("is inconclusive about a main that fails for want of a host", func() {
+		Expect(memos.exits(3, running("test/deployed.yaml", "--translator=https://translator.invalid/v1")...)).
+			To(ContainSubstring("the operator needs translator.invalid:443, which is not simulated"))
+	})
+
+	It("has fakes answer for hosts and Services", func() {
+		memos.write("reconsim.yaml", `version: 1
+fakes:
+- host: "*.invalid"
+  answers: [{method: POST, status: 500}, {path: /v1/*, body: canned}]
+- service: memos-webhook-service
+  port: 81
+  handler: {file: test/translator.go, func: Translator}
+`)
+		memos.exits(0, running(memos.expecting("{translation: canned}"), "--translator=https://translator.invalid/v1/fr")...)
+		memos.write("go/expecting.yaml", strings.Replace(string(must(os.ReadFile(filepath.Join(string(memos), "expecting.yaml")))), "canned", `"from Go, for /fr"`, 1))
+		memos.exits(0, running("go/expecting.yaml", "--translator=http://memos-webhook-service.memos-system.svc:81/fr")...)
+	})
+
+	It("finds a panic in any goroutine", func() {
+		Expect(memos.exits(1, running("test/deployed.yaml", "--panic-after=1m")...)).To(MatchRegexp(`panicked in main.main.func\d+ \(main.go:\d+\): the fuse`))
+	})
+
+	DescribeTable("explains a main that exits at once",
+		func(argument string, want ...string) {
+			out := memos.exits(2, running("test/deployed.yaml", argument)...)
+			for _, text := range want {
+				Expect(out).To(ContainSubstring(text))
+			}
+		},
+		Entry(nil, "--settings=", "unable to read the settings: --settings is required", "It may need --settings"),
+		Entry(nil, "--colour", "flag provided but not defined: -colour", "Set `args`"),
+	)
+
+	It("looks for a CRD that the manifests lack, and then names it", func() {
+		Expect(memos.exits(0, running("test/deployed.yaml", "--folders")...)).To(ContainSubstring("folders.memos.example.com, from config/crd/folders.yaml"))
+		crd := filepath.Join(string(memos), "config/crd/folders.yaml")
+		Expect(os.Rename(crd, crd+".away")).To(Succeed())
+		DeferCleanup(os.Rename, crd+".away", crd)
+		Expect(memos.exits(2, running("test/deployed.yaml", "--folders")...)).To(ContainSubstring("needs the CRD of Folder.memos.example.com"))
+	})
+
+	It("runs a main on client-go alone, from a dependency in a workspace with a vendor folder", func() {
+		root := project(GinkgoT().TempDir())
+		copyOfMemos(filepath.Join(string(root), "elsewhere"))
+		user := project(filepath.Join(string(root), "user"))
+		user.declare("example.com/user", "require example.com/memos v0.0.0\n")
+		root.write("go.work", "go 1.25.0\nuse ./user\nreplace example.com/memos => ./elsewhere\n")
+		root.write("vendor/modules.txt", "## workspace\n")
+		user.write("reconsim.yaml", "version: 1\nmanifests: ../elsewhere/config/crd\n")
+		user.exits(0, "run", "--main", "example.com/memos/cmd/plain", user.write("marks.yaml", `apiVersion: reconsim/v1
+kind: Scenario
+spec:
+  operators: [any-name]
+  runs: 5
+  steps:
+  - apply: {resource: {apiVersion: v1, kind: ConfigMap, metadata: {name: a, labels: {marked: "no"}}}}
+  - assert: {resource: {apiVersion: v1, kind: ConfigMap, metadata: {name: a, labels: {marked: "yes"}}}}
+`))
+	})
+})

@@ -1,0 +1,114 @@
+package launch
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/reconsim/reconsim/internal/deployed"
+	"github.com/reconsim/reconsim/internal/format"
+	"github.com/reconsim/reconsim/internal/input"
+	"github.com/reconsim/reconsim/internal/project"
+)
+
+// samples are those that the user named, or else those that were found.
+type samples struct {
+	named []input.Object
+	found []project.Sample
+}
+
+func (s samples) all() []input.Object {
+	all := slices.Clone(s.named)
+	for _, sample := range s.found {
+		all = append(all, sample...)
+	}
+	return all
+}
+
+func (l *launcher) gatherSamples() (s samples, err error) {
+	switch {
+	case !l.Hunt:
+	case len(l.Samples) == 0:
+		s.found = l.installed.FindSamples(l.root)
+	default:
+		if s.named, err = l.installed.ReadSamples(l.inModule(l.Samples)...); err == nil && len(s.named) == 0 {
+			err = fmt.Errorf("%s holds no object of a kind that the cluster has", strings.Join(l.Samples, ", "))
+		}
+		l.installed.Complete(s.named)
+	}
+	return s, err
+}
+
+// chooseSamples takes, of each kind that the operator watches, the first sample that the cluster accepted.
+func (l *launcher) chooseSamples(s samples, trial *deployed.TrialResult) error {
+	chosen, change := s.named, ""
+	if len(chosen) == 0 {
+		chosen, change = project.Distinct(l.accepted(s.found, trial)), "change with --samples"
+	}
+	if len(chosen) == 0 {
+		return errors.New("there is no sample to hunt with; name a file of objects that the operator acts on, with --samples")
+	}
+	for _, o := range chosen {
+		from := "made from its schema"
+		if o.File != "" {
+			from = "from " + l.shown(o.File)
+		}
+		l.tell("sample", fmt.Sprintf("%s %s, %s", o.GetKind(), o.GetName(), from), change)
+		change = ""
+	}
+	file, err := l.save("samples.json", bare(l.installed.Arrange(chosen, l.onlyNamespace(trial))))
+	if err != nil {
+		return err
+	}
+	scenario, err := l.save("hunt.json", map[string]any{
+		"apiVersion": format.APIVersion, "kind": "Scenario", "metadata": map[string]any{"name": l.setup.Name},
+		"spec": map[string]any{"steps": []any{map[string]any{"hunt": map[string]any{"file": file}}}},
+	})
+	l.setup.Hunt, l.Flags = scenario, append(l.Flags, scenario)
+	return err
+}
+
+func (l *launcher) accepted(found []project.Sample, trial *deployed.TrialResult) (chosen []input.Object) {
+	done := map[schema.GroupResource]bool{}
+	for _, sample := range found {
+		resource := l.installed.Resource(sample)
+		watched := slices.ContainsFunc(trial.Listed, func(listing deployed.Listing) bool { return listing.Resource == resource })
+		if done[resource] || !watched && len(trial.Listed) > 0 {
+			continue
+		}
+		var refusal string
+		for _, o := range l.installed.Arrange(sample, "") {
+			refusal = cmp.Or(refusal, trial.Refused[deployed.Fingerprint(o.Unstructured)])
+		}
+		if o := sample.Object(); refusal != "" {
+			l.tell("note", fmt.Sprintf("%s is passed over: %s", cmp.Or(l.shownIfAny(o.File), "The "+o.GetKind()+" made from its schema"), refusal), "")
+			continue
+		}
+		chosen, done[resource] = append(chosen, sample...), true
+	}
+	return chosen
+}
+
+func (l *launcher) shownIfAny(file string) string {
+	if file == "" {
+		return ""
+	}
+	return l.shown(file)
+}
+
+// onlyNamespace returns the one namespace in which the operator looks for custom objects, or "".
+func (l *launcher) onlyNamespace(trial *deployed.TrialResult) (only string) {
+	for _, listing := range trial.Listed {
+		if l.installed.IsNamespacedCustom(listing.Resource) {
+			if listing.Namespace == "" {
+				return ""
+			}
+			only = cmp.Or(only, listing.Namespace)
+		}
+	}
+	return only
+}

@@ -1,0 +1,95 @@
+package project
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/reconsim/reconsim/internal/input"
+)
+
+// manifestPlaces are where repositories keep what installs them, the likeliest first.
+var manifestPlaces = []string{
+	"config/default", "config/overlays/default", "manifests/overlays/standalone", "manifests/base",
+	"dist/install.yaml", "install.yaml", "bundle.yaml", "deploy/*.yaml",
+	"dist/chart", "chart", "helm", "charts/*", "helm/*", "helm-chart/*", "deploy/charts/*", "deploy/helm/*",
+	"deploy", "k8s", "manifests", "kubernetes", "deployment", "config/manager", "config",
+}
+
+// FindManifests returns the first of the usual places whose objects include a Deployment, and
+// those objects. If none does, it returns the project's CRDs alone, from no place.
+// What kept a likelier place from being read is among the notes.
+func FindManifests(ctx context.Context, root string) (place string, objects []input.Object, notes []string, err error) {
+	var failures []error
+	for _, pattern := range manifestPlaces {
+		for _, place := range glob(root, pattern) {
+			objects, err := Render(ctx, place)
+			if err == nil && slices.ContainsFunc(objects, isWorkload) && complete(pattern, objects) {
+				for _, failure := range failures {
+					notes = append(notes, failure.Error())
+				}
+				return place, objects, notes, nil
+			}
+			if err != nil && (holds(place, "Chart.yaml") || pattern == manifestPlaces[0]) {
+				failures = append(failures, err)
+			}
+		}
+	}
+	if len(failures) > 0 {
+		return "", nil, nil, errors.Join(append(failures, errors.New("No other manifests were found; name some with --manifests"))...) //nolint:staticcheck // It is a line of its own.
+	}
+	return "", FindCRDs(root), nil, nil
+}
+
+// complete reports whether a single file that a pattern matched is a whole installation.
+func complete(pattern string, objects []input.Object) bool {
+	return !strings.HasSuffix(pattern, "*.yaml") || slices.ContainsFunc(objects, isCRD)
+}
+
+func glob(root, pattern string) (paths []string) {
+	matches, _ := fs.Glob(os.DirFS(root), pattern) // The patterns are well formed.
+	for _, match := range matches {
+		paths = append(paths, filepath.Join(root, match))
+	}
+	return paths
+}
+
+func isWorkload(o input.Object) bool {
+	return o.GroupVersionKind().Group == "apps" && slices.Contains([]string{"Deployment", "StatefulSet", "DaemonSet"}, o.GetKind())
+}
+
+func isCRD(o input.Object) bool { return o.GetKind() == "CustomResourceDefinition" }
+
+// FindCRDs returns the whole CRDs in any file of the project. Of those with one name, it
+// takes the one that is not test data, and then the one nearest the root.
+func FindCRDs(root string) []input.Object {
+	var files []string
+	_ = filepath.WalkDir(root+string(filepath.Separator), func(path string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil:
+		case entry.IsDir() && len(path) > len(root)+1 && (entry.Name()[0] == '.' || entry.Name() == "vendor" || entry.Name() == "node_modules"):
+			return fs.SkipDir
+		case !entry.IsDir() && slices.Contains([]string{".yaml", ".yml"}, filepath.Ext(path)):
+			files = append(files, path)
+		}
+		return nil
+	})
+	distance := func(file string) int {
+		relative := filepath.ToSlash(Relative(root, file))
+		return strings.Count(relative, "/") + 100*strings.Count(relative, "test")
+	}
+	slices.SortStableFunc(files, func(a, b string) int { return distance(a) - distance(b) })
+	var found []input.Object
+	for _, file := range files {
+		if text, _ := input.ReadFile(file); bytes.Contains(text, []byte("openAPIV3Schema")) {
+			objects, _ := input.Objects(file) // A template cannot be read, and is of no use.
+			found = append(found, slices.DeleteFunc(objects, func(o input.Object) bool { return definitionOf(o) == nil })...)
+		}
+	}
+	return Distinct(found)
+}

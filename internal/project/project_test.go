@@ -1,0 +1,138 @@
+package project
+
+import (
+	"crypto/tls"
+	"encoding/base64"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/reconsim/reconsim/internal/input"
+)
+
+const memos = "../launch/testdata/memos"
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func want(t *testing.T, what string, got any, want string) {
+	t.Helper()
+	if fmt.Sprint(got) != want {
+		t.Errorf("%s:\n got %v\nwant %s", what, got, want)
+	}
+}
+
+func names(objects []input.Object) (all []string) {
+	for _, o := range objects {
+		all = append(all, o.GetKind()+"/"+o.GetName())
+	}
+	return all
+}
+
+func tree(t *testing.T, files map[string]string) string {
+	root := t.TempDir()
+	for name, text := range files {
+		path := filepath.Join(root, name)
+		must(0, os.MkdirAll(filepath.Dir(path), 0o700))
+		must(0, os.WriteFile(path, []byte(text), 0o700)) //nolint:gosec // One of them is a program.
+	}
+	return root
+}
+
+func TestAKubebuilderProject(t *testing.T) {
+	place, objects, _, err := FindManifests(t.Context(), memos)
+	want(t, "place", fmt.Sprint(Relative(memos, place), err), "config/default<nil>")
+	in := must(Install(objects, Program{Name: "memos", MoreArgs: []string{"-v"}}))
+	want(t, "command", in.Pod.Spec.Containers[0].Command, "[/manager --leader-elect --webhook-cert-path=/certs --settings=$(SETTINGS) -v]")
+	want(t, "account", in.Pod.Namespace+"/"+in.Pod.Spec.ServiceAccountName, "memos-system/memos-controller-manager")
+	want(t, "serves webhooks at 9443", slices.Contains(in.WebhookPorts(), 9443), "true")
+	want(t, "notes", in.Notes, "[]")
+
+	key := func(name string) []byte {
+		text, _, _ := unstructured.NestedString(in.need("Secret", "memos-system", "webhook-server-cert").Object, "data", name)
+		return must(base64.StdEncoding.DecodeString(text))
+	}
+	want(t, "certificate", must(tls.X509KeyPair(key("tls.crt"), key("tls.key"))).Leaf.DNSNames, "[memos-webhook-service.memos-system.svc localhost]")
+
+	var samples []string
+	for _, s := range in.FindSamples(memos) {
+		samples = append(samples, fmt.Sprintf("%s:%.7s", filepath.Base(s.Object().File), s.Object().Object["spec"].(map[string]any)["text"]))
+	}
+	want(t, "samples", samples, "[long.yaml:This te memos_v1_memo.yaml:example .:example]")
+	want(t, "all CRDs", names(FindCRDs(memos)), "[CustomResourceDefinition/folders.memos.example.com CustomResourceDefinition/memos.memos.example.com]")
+}
+
+const bareDeployment = `apiVersion: apps/v1
+kind: Deployment
+metadata: {name: widgets}
+spec:
+  template:
+    spec:
+      containers:
+      - name: c
+        command: [tini, --, /widgets, --first]
+        env: [{name: TOKEN, valueFrom: {secretKeyRef: {name: cloud, key: token}}}]
+`
+
+func TestPlainManifestsGetWhatTheyLack(t *testing.T) {
+	root := tree(t, map[string]string{
+		"k8s/a.yaml":       strings.Replace(bareDeployment, "--first", "--replaced", 1),
+		"k8s/b.yaml":       bareDeployment,
+		"k8s/monitor.yaml": "apiVersion: monitoring.coreos.com/v1\nkind: ServiceMonitor\nmetadata: {name: m}\n",
+	})
+	_, objects, _, _ := FindManifests(t.Context(), root)
+	in := must(Install(objects, Program{Name: "widgets"}))
+	want(t, "command", in.Pod.Spec.Containers[0].Command, "[/widgets --first]")
+	want(t, "objects", names(in.Objects), "[Namespace/operator-system Secret/cloud Deployment/widgets]")
+	want(t, "notes", in.Notes, "[ServiceMonitor m is left out, since no CRD defines its kind. "+
+		"The Secret cloud is made up, since the Pod needs it and the manifests lack it.]")
+	want(t, "replaced arguments", must(Install(objects, Program{Args: []string{}})).Pod.Spec.Containers[0].Command, "[/widgets]")
+	_, err := Install(objects, Program{Container: "widgets/d"})
+	want(t, "a wrong container", strings.Contains(fmt.Sprint(err), "widgets/c"), "true")
+}
+
+func TestAChartNeedsHelm(t *testing.T) {
+	root := tree(t, map[string]string{"charts/widgets/Chart.yaml": "", "bin/helm": "#!/bin/sh\n[ $1$2 = templatewidgets ] && echo '" + bareDeployment + "'"})
+	t.Setenv("PATH", t.TempDir())
+	_, _, _, err := FindManifests(t.Context(), root)
+	want(t, "with no helm", strings.Contains(fmt.Sprint(err), "is a chart, which needs helm on the PATH"), "true")
+	t.Setenv("PATH", filepath.Join(root, "bin"))
+	_, objects, _, err := FindManifests(t.Context(), root)
+	want(t, "with helm", fmt.Sprint(names(objects), err), "[Deployment/widgets] <nil>")
+}
+
+func TestASampleBringsWhatItNames(t *testing.T) {
+	in := must(Install(FindCRDs(memos), Program{}))
+	object := func(apiVersion, kind, name, text string) string {
+		return fmt.Sprintf("{apiVersion: %s, kind: %s, metadata: {name: %s, namespace: team}, spec: {text: %s}}", apiVersion, kind, name, text)
+	}
+	root := tree(t, map[string]string{
+		"examples/memo.yaml":   object("memos.example.com/v1", "Memo", "note", "drawer"),
+		"examples/folder.yaml": object("memos.example.com/v1", "Folder", "drawer", "key"),
+		"examples/key.yaml":    object("v1", "Secret", "key", "none"),
+		"examples/other.yaml":  object("v1", "Secret", "other", "none"),
+	})
+	samples := in.FindSamples(root)
+	memo := samples[slices.IndexFunc(samples, func(s Sample) bool { return s.Object().GetName() == "note" })]
+	want(t, "sample", names(in.Arrange(memo, "")), "[Namespace/team Secret/key Folder/drawer Memo/note]")
+}
+
+func TestTheLikeliestMainComesFirst(t *testing.T) {
+	root := tree(t, map[string]string{
+		"cmd/cli/main.go": `"k8s.io/client-go"`, "cmd/widgets/main.go": "ctrl.NewManager(", "test/e2e/operator/main.go": "ctrl.NewManager(",
+	})
+	var packages []Package
+	for _, dir := range []string{"cmd/cli", "test/e2e/operator", "cmd/widgets"} {
+		packages = append(packages, Package{ImportPath: dir, Name: "main", Dir: filepath.Join(root, dir), GoFiles: []string{"main.go"}})
+	}
+	want(t, "main", Mains(root, packages)[0].ImportPath, "cmd/widgets")
+}

@@ -1,0 +1,116 @@
+package project
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"sigs.k8s.io/kustomize/api/konfig"
+	"sigs.k8s.io/kustomize/api/krusty"
+	"sigs.k8s.io/kustomize/api/types"
+	"sigs.k8s.io/kustomize/kyaml/filesys"
+
+	"github.com/reconsim/reconsim/internal/input"
+)
+
+// chartNamespace is where a chart is installed, and plain manifests that name no namespace.
+const chartNamespace = "operator-system"
+
+// Render returns the objects of kustomizations, charts, and files and folders of YAML, in order.
+// Of two objects with one name, the later counts.
+func Render(ctx context.Context, paths ...string) (all []input.Object, err error) {
+	for _, path := range paths {
+		objects, err := render(ctx, path)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, objects...)
+	}
+	slices.Reverse(all)
+	all = Distinct(all)
+	slices.Reverse(all)
+	return all, nil
+}
+
+func render(ctx context.Context, path string) ([]input.Object, error) {
+	names := konfig.RecognizedKustomizationFileNames()
+	if slices.Contains(names, filepath.Base(path)) || filepath.Base(path) == "Chart.yaml" {
+		path = filepath.Dir(path)
+	}
+	switch {
+	case holds(path, names...):
+		return kustomize(path)
+	case holds(path, "Chart.yaml"):
+		return helm(ctx, path)
+	}
+	return input.Objects(path)
+}
+
+func holds(folder string, names ...string) bool {
+	return slices.ContainsFunc(names, func(name string) bool {
+		_, err := os.Stat(filepath.Join(folder, name))
+		return err == nil
+	})
+}
+
+func kustomize(folder string) ([]input.Object, error) {
+	options := krusty.MakeDefaultOptions()
+	options.LoadRestrictions = types.LoadRestrictionsNone
+	resources, err := krusty.MakeKustomizer(options).Run(filesys.MakeFsOnDisk(), folder)
+	if err != nil {
+		return nil, fmt.Errorf("kustomize cannot build %s: %w", folder, err)
+	}
+	text, err := resources.AsYaml()
+	if err != nil {
+		return nil, err
+	}
+	return rendered(folder, text)
+}
+
+func helm(ctx context.Context, chart string) ([]input.Object, error) {
+	chart, err := filepath.Abs(chart)
+	if err != nil {
+		return nil, err
+	}
+	cmd := exec.CommandContext(ctx, "helm", "template", filepath.Base(chart), chart,
+		"--namespace", chartNamespace, "--include-crds", "--no-hooks", "--kube-version", "1.35.0")
+	text, err := cmd.Output()
+	if failed := (*exec.ExitError)(nil); errors.As(err, &failed) {
+		return nil, fmt.Errorf("helm cannot render %s: %s\nRender it with your values into a file, and name that with --manifests",
+			chart, strings.TrimSpace(string(failed.Stderr)))
+	} else if err != nil {
+		return nil, fmt.Errorf("%s is a chart, which needs helm on the PATH: %w", chart, err)
+	}
+	return rendered(chart, text)
+}
+
+// rendered reads the output of a tool. Its objects have no line, since no file has them.
+func rendered(source string, text []byte) ([]input.Object, error) {
+	documents, err := input.Parse(input.Place{File: source + " (rendered)", Line: 1}, text)
+	if err != nil {
+		return nil, err
+	}
+	objects, err := input.ObjectsIn(source+" (rendered)", documents...)
+	for i := range objects {
+		objects[i].File, objects[i].Line = source, 0
+	}
+	return objects, err
+}
+
+func identity(o input.Object) string {
+	return fmt.Sprint(o.GroupVersionKind().GroupKind(), "/", o.GetNamespace(), "/", o.GetName(), "/", o.GetGenerateName())
+}
+
+// Distinct keeps the first of the objects that have one name.
+func Distinct(objects []input.Object) []input.Object {
+	seen := map[string]bool{}
+	return slices.DeleteFunc(slices.Clone(objects), func(o input.Object) bool {
+		defer func() { seen[identity(o)] = true }()
+		return seen[identity(o)]
+	})
+}

@@ -1,0 +1,178 @@
+package project
+
+import (
+	"cmp"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/reconsim/reconsim/internal/input"
+	"github.com/reconsim/reconsim/internal/required"
+)
+
+// samplePlaces are where repositories keep samples, the likeliest first.
+var samplePlaces = []string{"config/samples", "config/examples", "samples", "examples", "example", "*/examples", "*/samples", "deploy/crds"}
+
+// triedPerKind bounds the samples of one kind that are offered to the cluster.
+const triedPerKind = 4
+
+// A Sample is a custom object, after the objects that it needs.
+type Sample []input.Object
+
+// Object returns the custom object.
+func (s Sample) Object() input.Object { return s[len(s)-1] }
+
+// Resource returns the resource of a sample's kind.
+func (in *Installation) Resource(s Sample) schema.GroupResource {
+	d := in.definition(s.Object().GroupVersionKind().GroupKind())
+	return schema.GroupResource{Group: d.Spec.Group, Resource: d.Spec.Names.Plural}
+}
+
+// ReadSamples returns the objects of kinds that the cluster has, in files and folders.
+// In a folder, files that cannot be read as objects are passed over.
+func (in *Installation) ReadSamples(paths ...string) (objects []input.Object, err error) {
+	for _, path := range paths {
+		folder, err := input.IsFolder(path)
+		if err != nil {
+			return nil, err
+		}
+		files := []string{path}
+		if folder {
+			if files, err = input.Files(path); err != nil {
+				return nil, err
+			}
+		}
+		for _, file := range files {
+			found, err := input.Objects(file)
+			if err != nil && !folder {
+				return nil, err
+			}
+			for _, o := range found {
+				if o.GetName() == "" && o.GetGenerateName() != "" {
+					o.SetName(o.GetGenerateName() + "sample")
+				}
+				if in.serves(o.GroupVersionKind()) && o.GetName() != "" {
+					objects = append(objects, o)
+				} else if !folder {
+					return nil, o.Place().Errorf("the cluster has no %s of %s, or the object has no name; add its CRD with --manifests", o.GetKind(), o.GetAPIVersion())
+				}
+			}
+		}
+	}
+	return objects, nil
+}
+
+// FindSamples returns a few samples of each custom kind, the plainest first. The last of
+// each kind is made from its schema, and has no file.
+func (in *Installation) FindSamples(root string) (samples []Sample) {
+	var pool []input.Object
+	var read []string
+	for _, pattern := range samplePlaces {
+		places := slices.DeleteFunc(glob(root, pattern), func(place string) bool { return slices.Contains(read, place) })
+		read = append(read, places...)
+		found, _ := in.ReadSamples(places...) // A place that cannot be read has no samples.
+		slices.SortStableFunc(found, func(a, b input.Object) int { return in.plainness(a) - in.plainness(b) })
+		pool = append(pool, found...)
+	}
+	for _, d := range in.definitions {
+		tried := 0
+		for _, o := range pool {
+			if kind := o.GroupVersionKind(); tried < triedPerKind && in.definition(kind.GroupKind()) == d {
+				samples, tried = append(samples, in.withNeeds(o, pool)), tried+1
+			}
+		}
+		stored := max(0, slices.IndexFunc(d.Spec.Versions, func(v apiextensionsv1.CustomResourceDefinitionVersion) bool { return v.Storage }))
+		kind := d.Spec.Names.Kind
+		samples = append(samples, Sample{newObject(d.Spec.Group+"/"+d.Spec.Versions[stored].Name, kind, "", strings.ToLower(kind)+"-sample")})
+	}
+	for _, s := range samples {
+		in.Complete(s)
+	}
+	return samples
+}
+
+// plainness is lower for a sample in the stored version, and in a file with a short path.
+func (in *Installation) plainness(o input.Object) int {
+	score := len(filepath.Base(o.File)) + 20*strings.Count(filepath.ToSlash(o.File), "/")
+	if version := in.version(o.GroupVersionKind()); version != nil && !version.Storage {
+		score += 1000
+	}
+	return score
+}
+
+// withNeeds adds the objects that the sample names, and that those name in turn.
+func (in *Installation) withNeeds(sample input.Object, pool []input.Object) Sample {
+	found := Sample{sample}
+	for i := 0; i < len(found); i++ {
+		for _, name := range stringsIn(found[i].Object["spec"]) {
+			named := slices.DeleteFunc(slices.Clone(pool), func(o input.Object) bool {
+				// An object of its own kind, or one that names it back, is another sample.
+				return o.GetName() != name || o.GetKind() == sample.GetKind() || filepath.Dir(o.File) != filepath.Dir(sample.File) ||
+					o.File != sample.File && (name == sample.GetName() || isWorkload(o) || o.GetKind() == "Pod")
+			})
+			slices.SortStableFunc(named, func(a, b input.Object) int { return cmp.Compare(far(a, sample), far(b, sample)) })
+			found = Distinct(append(found, named...))
+		}
+	}
+	slices.Reverse(found)
+	for i := range found {
+		found[i].Unstructured = found[i].DeepCopy()
+	}
+	return found
+}
+
+func far(o, from input.Object) int {
+	if o.File == from.File {
+		return 0
+	}
+	return 1
+}
+
+func stringsIn(value any) (found []string) {
+	switch v := value.(type) {
+	case string:
+		return []string{v}
+	case []any:
+		for _, item := range v {
+			found = append(found, stringsIn(item)...)
+		}
+	case map[string]any:
+		for _, item := range v {
+			found = append(found, stringsIn(item)...)
+		}
+	}
+	slices.Sort(found)
+	return slices.Compact(found)
+}
+
+// Complete gives objects the fields that their schemas require, and takes away what only a server writes.
+func (in *Installation) Complete(objects []input.Object) {
+	for _, o := range objects {
+		delete(o.Object, "status")
+		o.SetResourceVersion("")
+		o.SetUID("")
+		if version := in.version(o.GroupVersionKind()); version != nil && version.Schema != nil && version.Schema.OpenAPIV3Schema != nil {
+			required.Fill(o.Object, version.Schema.OpenAPIV3Schema, "")
+		}
+	}
+}
+
+// Arrange returns copies of samples in the order in which to create them, with the namespaces
+// that they need. If only is not empty, they are all put in that namespace.
+func (in *Installation) Arrange(samples []input.Object, only string) []input.Object {
+	samples = slices.Clone(samples)
+	for i := range samples {
+		samples[i].Unstructured = samples[i].DeepCopy()
+		if only != "" {
+			samples[i].SetNamespace(only)
+		}
+		in.place(samples[i], "default")
+	}
+	samples = slices.DeleteFunc(samples, func(o input.Object) bool {
+		return in.find(o.GetKind(), o.GetNamespace(), o.GetName()) >= 0 && o.GetKind() == "Namespace"
+	})
+	return append(missingNamespaces(slices.Concat(in.Objects, samples)), samples...)
+}

@@ -1,0 +1,94 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/reconsim/reconsim/internal/deployed"
+	"github.com/reconsim/reconsim/internal/progress"
+	"github.com/reconsim/reconsim/reports"
+	"github.com/reconsim/reconsim/scenarios/internal/plan"
+	"github.com/reconsim/reconsim/sim"
+)
+
+// runsWithoutEnd is the budget of a hunt that only time limits.
+const runsWithoutEnd = 1_000_000
+
+// NewMainCommand returns the run command of a program that reconsim has built around a real main.
+func NewMainCommand(config sim.Config, main *deployed.Setup) *cobra.Command {
+	return newCommand(config, main)
+}
+
+// beginMain gives a hunt in a real main its budget in time, and shows its progress until done is called.
+func (r *run) beginMain(command *cobra.Command, plans []*plan.Plan) (ctx context.Context, done func()) {
+	ctx = command.Context()
+	if r.main == nil || r.main.Hunt == "" {
+		return ctx, func() {}
+	}
+	line, began, limit := progress.New(command.ErrOrStderr()), time.Now(), r.main.For
+	config := &plans[0].Config
+	config.Progress = func(p sim.Progress) {
+		far := fmt.Sprintf("%d of %d runs", p.Done, p.Total)
+		if limit > 0 {
+			far = fmt.Sprintf("%d runs, %s left", p.Done, max(limit-time.Since(began), 0).Round(time.Second))
+		}
+		line.Show(fmt.Sprintf("hunting: %s, findings: %d", far, p.Findings))
+	}
+	if limit == 0 {
+		return ctx, line.Erase
+	}
+	if config.Runs == 0 {
+		config.Runs = runsWithoutEnd
+	}
+	ctx, cancel := context.WithTimeout(ctx, limit)
+	return ctx, func() {
+		cancel()
+		line.Erase()
+	}
+}
+
+// finishMain makes a report speak of the command that the user gave, and not of this program.
+func (r *run) finishMain(report *reports.Report, p *plan.Plan) {
+	if r.main == nil {
+		return
+	}
+	m, hunted := r.main, p.File == r.main.Hunt
+	budget := cmp.Or(r.runs, p.Config.Runs)
+	if m.For > 0 {
+		budget = report.Runs
+	}
+	again := []string{"--seed", strconv.FormatUint(report.Seed, 10)}
+	if budget > 0 {
+		again = append(again, "--runs", strconv.Itoa(budget))
+	}
+	for f := range report.All() {
+		f.Repeat = shellLine(slices.Concat(m.Replay, r.arguments(p, f.Seed, 1), m.Tail))
+		if f.Replay != nil {
+			f.Rerun = shellLine(m.Replay) + " {}"
+			if len(m.Tail) > 0 {
+				f.Rerun += " " + shellLine(m.Tail)
+			}
+		}
+		if !hunted {
+			continue
+		}
+		f.Repeat = shellLine(slices.Concat(m.Repeat, again, m.Tail))
+		if f.Replay != nil {
+			f.Replay.Scenario = plan.MainHunt
+		}
+		if filepath.Base(f.Source.File) == filepath.Base(p.File) {
+			f.Source = reports.Source{}
+		}
+	}
+	if m.Strict && len(report.Questions) > 0 {
+		report.Findings, report.Questions = append(report.Findings, report.Questions...), nil
+		report.Conclude()
+	}
+}

@@ -1,0 +1,43 @@
+package harness
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"sync"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/reconsim/reconsim/internal/deployed"
+	"github.com/reconsim/reconsim/sim"
+)
+
+var errTrialOver = errors.New("the trial is over")
+
+// try starts the operator in an idle cluster, and then offers the cluster each sample.
+// What is wrong with an operator that does start is left for the campaign to tell.
+func try(ctx context.Context, config sim.Config) *deployed.TrialResult {
+	result := &deployed.TrialResult{Refused: map[string]string{}}
+	var mu sync.Mutex
+	program.Listed = func(listing deployed.Listing) {
+		mu.Lock()
+		defer mu.Unlock()
+		if !slices.Contains(result.Listed, listing) {
+			result.Listed = append(result.Listed, listing)
+		}
+	}
+	config.Runs, config.Seed, config.Faults, config.FailFast = 1, 1, sim.NoFaults(), true
+	_, err := sim.Explore(ctx, config, sim.Settle(), sim.Do("offer the samples", func(ctx context.Context, c client.Client) error {
+		for _, sample := range program.Trial.Samples {
+			if err := c.Create(ctx, sample.DeepCopy(), client.FieldValidation("Strict")); err != nil && !apierrors.IsAlreadyExists(err) {
+				result.Refused[deployed.Fingerprint(sample)] = err.Error()
+			}
+		}
+		return errTrialOver
+	}))
+	if err != nil && !errors.Is(err, errTrialOver) {
+		result.Error = err.Error()
+	}
+	return result
+}

@@ -1,0 +1,30 @@
+package plan
+
+import (
+	"cmp"
+	"path/filepath"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/reconsim/reconsim/reports"
+	"github.com/reconsim/reconsim/sim"
+)
+
+// RealMain is set in a program whose one operator is a real main. A scenario then means that
+// operator, whatever it calls it, and if it names none.
+var RealMain bool
+
+// MainHunt is how a replay file names a hunt in a real main, which has no scenario file.
+const MainHunt = "hunt"
+
+// mainOrigin returns the plan of a replay that needs nothing but the real main.
+func mainOrigin(config sim.Config, path string, replay *reports.Replay) *Plan {
+	p := &Plan{Name: cmp.Or(replay.Scenario, filepath.Base(path)), Config: config, Origin: replay.Scenario}
+	if replay.Scenario == MainHunt {
+		// It must run in a hunt's cluster. Its steps are in the file, so any sample will do.
+		p.Samples = []client.Object{&corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Name: "unused"}}}
+	}
+	return p
+}

@@ -1,0 +1,58 @@
+package host
+
+import (
+	"context"
+	"slices"
+	"sync"
+
+	"github.com/reconsim/reconsim/sim/internal/compat"
+	"github.com/reconsim/reconsim/sim/internal/trace"
+)
+
+type remarks struct {
+	mu sync.Mutex
+	trace.Remarks
+}
+
+func (r *remarks) add(list *[]string, text string) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if !slices.Contains(*list, text) {
+		*list = append(*list, text)
+	}
+}
+
+// Note adds a line to the report.
+func (h *Host) Note(text string) { h.remarks.add(&h.remarks.Notes, text) }
+
+// Note adds a line to the report.
+func (p *Process) Note(text string) { p.host.Note(text) }
+
+// Refuse records that the process was refused a host or a program. Its work needed that if it asked
+// in a reconcile or a webhook, or if its work cannot be told from the rest. Telemetry is not needed.
+func (p *Process) Refuse(ctx context.Context, what string) {
+	r := &p.host.remarks
+	if p.Dead() {
+		return
+	}
+	r.add(&r.Refused, what)
+	if ReconcileOf(ctx) != nil || ctx.Value(admittingKey{}) != nil || compat.Label(controllerLabel) != "" || p.Opaque() {
+		r.add(&r.Needed, what)
+	}
+}
+
+// NeedAll is for a process that has not once been ready. What it was refused may be why.
+func (p *Process) NeedAll() (refused bool) {
+	all := p.host.Remarks().Refused
+	for _, what := range all {
+		p.host.remarks.add(&p.host.remarks.Needed, what)
+	}
+	return len(all) > 0
+}
+
+// Remarks returns those of the run so far.
+func (h *Host) Remarks() trace.Remarks {
+	h.remarks.mu.Lock()
+	defer h.remarks.mu.Unlock()
+	return h.remarks.Remarks
+}

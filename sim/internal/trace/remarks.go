@@ -1,0 +1,29 @@
+package trace
+
+import (
+	"slices"
+	"strings"
+)
+
+// Remarks are what a run shows about a real main, beside its work.
+type Remarks struct {
+	Notes []string
+	// Refused has the hosts and programs that it could not have, and Needed those that its work waited for.
+	Refused, Needed []string
+}
+
+// Lines returns the remarks for a report.
+func (r Remarks) Lines() []string {
+	lines := slices.Clone(r.Notes)
+	for _, what := range r.Refused {
+		lines = append(lines, "The operator was refused "+what+", which is not simulated.")
+	}
+	return lines
+}
+
+// Lacked returns what was refused and may have caused a failure that is told in these words.
+func (r Remarks) Lacked(failure string) []string {
+	return slices.DeleteFunc(slices.Sorted(slices.Values(r.Refused)), func(what string) bool {
+		return !slices.Contains(r.Needed, what) && !strings.Contains(failure, what)
+	})
+}
