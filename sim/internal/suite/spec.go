@@ -138,7 +138,8 @@ func (r *run) add(f *check.Failure) {
 	if s.world != nil {
 		history := s.world.Ledger.History[s.changes:]
 		if s.Name == r.Target {
-			found.Story, found.Timeline, found.Series = story.Tell(s.trace(), f.Object), story.Timeline(s.trace()), story.Series(history)
+			account := story.Of(s.trace())
+			found.Story, found.Timeline, found.Series = account.Story(s.trace(), f.Object, nil, f.Message), account.Timeline(), account.Series()
 		}
 		story.Redact(&found, history)
 	}
