@@ -115,11 +115,11 @@ var _ = Describe("hunt", func() {
 		))
 	})
 
-	It("finds that a crash loses a package variable, and replays that", func() {
+	It("fails for a question only if strict, and replays it", func() {
 		report := GinkgoT().TempDir()
-		Expect(memos.exits(1, "hunt", "--runs", "40", "--seed", "1", "--fail-fast", "--report", report, "--", "--archive")).To(ContainSubstring("archive-"))
-		replay := must(filepath.Glob(filepath.Join(report, "replays", "*.json")))[0]
-		Expect(memos.exits(1, running(replay, "--archive")...)).To(ContainSubstring("archive-"))
+		Expect(memos.exits(1, "hunt", "--runs", "40", "--seed", "1", "--strict", "--report", report, "--", "--archive")).To(ContainSubstring("archive-"))
+		replay := must(filepath.Glob(filepath.Join(report, "replays", "*-history-*.json")))[0]
+		Expect(memos.exits(0, running(replay, "--archive")...)).To(ContainSubstring("archive-"))
 	})
 })
 

@@ -20,7 +20,7 @@ import (
 
 var (
 	passes = prometheus.NewCounter(prometheus.CounterOpts{Name: "memo_passes_total"})
-	// archived is the bug of --archive: a crash forgets it.
+	// archived has the Memos that --archive has made an archive for, which nothing deletes.
 	archived = map[string]bool{}
 )
 
