@@ -24,6 +24,8 @@ const (
 	sidecar       = "sidecar"
 	extraLabel    = "label"
 	resourceFloor = "resources"
+	// SidecarFirst puts the sidecar before the other containers, as a mesh does whose proxy has to start first. No seed draws it.
+	SidecarFirst = "sidecar-first"
 )
 
 // platformWebhook gives the cluster a mutating webhook that changes every Pod and
@@ -34,11 +36,11 @@ var platformWebhook = &Fault{
 	}},
 	Strike: func(in *Injector, _ *world.Move, d *schedule.Departure) { addWebhook(in, d) },
 	Tell: func(e *trace.Entry) string {
-		what := map[string]string{extraLabel: "adds a label to", resourceFloor: "raises the CPU and memory requests of"}[e.Departure.Variant]
+		what := map[string]string{SidecarFirst: "puts a sidecar first in", extraLabel: "adds a label to", resourceFloor: "raises the CPU and memory requests of"}[e.Departure.Variant]
 		return "a webhook of the platform " + cmp.Or(what, "adds a sidecar to") + " every Pod and Pod template"
 	},
 	Targets: func([]*state.Record) (strikes []schedule.Departure) {
-		for _, variant := range []string{sidecar, extraLabel, resourceFloor} {
+		for _, variant := range []string{sidecar, extraLabel, resourceFloor, SidecarFirst} {
 			strikes = append(strikes, schedule.Departure{Type: "platform-webhook", Variant: variant})
 		}
 		return strikes
@@ -98,7 +100,11 @@ func mutate(variant string, object *metav1.ObjectMeta, spec *corev1.PodSpec) {
 	default:
 		const name = "platform-proxy"
 		if !slices.ContainsFunc(spec.Containers, func(c corev1.Container) bool { return c.Name == name }) {
-			spec.Containers = append(spec.Containers, corev1.Container{Name: name, Image: "example.com/platform/proxy:1"})
+			at := len(spec.Containers)
+			if variant == SidecarFirst {
+				at = 0
+			}
+			spec.Containers = slices.Insert(spec.Containers, at, corev1.Container{Name: name, Image: "example.com/platform/proxy:1"})
 		}
 	}
 }

@@ -134,6 +134,8 @@ func (h *hunt) judge(t trial, f *check.Failure) {
 func verdictOf(t trial, f *check.Failure) verdict {
 	faults := faultsIn(f.Run)
 	switch {
+	case slices.ContainsFunc(f.Run.Plan.Departures, func(d schedule.Departure) bool { return d.Variant == fault.SidecarFirst }):
+		return asked // Many operators take the first container for theirs, and few clusters gainsay them.
 	case isCertain(f) && !f.Question && (f.Check != check.HotLoop || t.Sort != workload.Sibling):
 		return found
 	case f.Question, slices.ContainsFunc(faults, isDoubtful) && !f.OfUser, slices.Contains(faults, outage) && f.Compared:
