@@ -1,7 +1,10 @@
 # HUNT_RUNS is the budget of each hunt; 0 stands for the default.
 HUNT_RUNS ?= 0
 
-.PHONY: hunt-bugs hunt-no-false-alarms
+.PHONY: hunt-habits hunt-bugs hunt-no-false-alarms
+
+hunt-habits: ## Test which habits a hunt finds, and which it only asks about
+	$(GO) test -tags hunt ./sim/internal/hunt
 
 hunt-bugs: ## Hunt each of the 22 bugs from one sample, with no step or condition, and print what comes of it
 	cd reconcilers && $(GO) test -tags hunt -timeout 0 -run '^TestBugsAreHunted$$' -hunt-runs $(HUNT_RUNS)
