@@ -45,7 +45,7 @@ func (h *hunt) edit(c vary.Change) {
 	if !o.Passed() || slices.ContainsFunc(remarks, func(f *check.Failure) bool { return f.Check == check.NoEffect }) {
 		return
 	}
-	if len(remarks) == 0 && !state.Within(c.Field, "metadata") {
+	if len(remarks) == 0 && !state.Within(c.Field, "metadata") && c.Field != "spec" {
 		h.sound = append(h.sound, c)
 	}
 	if h.planFaults(oneWay, o) {

@@ -147,6 +147,8 @@ func verdictOf(t trial, f *check.Failure) verdict {
 		return fair // An operator may hold on to what a sample needs.
 	case t.fresh && (f.Check == check.ErrorLoop || f.Check == check.Converged):
 		return verdictOfBadValue(*t.change, f)
+	case t.fresh && f.Check == check.MissedWakeup && (t.change.Way == vary.Remove || t.change.Guessed):
+		return asked // The schema may allow a sample that the operator was never meant for.
 	case slices.Contains(findings[t.Sort], f.Check), t.Sort == workload.Edit && f.Check == check.ErrorLoop && strings.Contains(f.Message, "field is immutable"):
 		return found
 	default:
