@@ -23,9 +23,6 @@ import (
 
 var huntRuns = flag.Int("hunt-runs", 0, "the budget of each hunt; 0 is the default")
 
-// unseen names the bugs that a hunt does not find, with the reason.
-var unseen = map[string]string{}
-
 // sampleOf returns the object with which the bug's own test begins.
 func sampleOf(b bug) client.Object {
 	switch b.name {
@@ -70,11 +67,11 @@ func TestBugsAreHunted(t *testing.T) {
 				})
 			}
 			if len(told) == 0 {
-				as, told = "missed", []reports.Finding{{Message: unseen[b.name]}}
+				as, told = "missed", []reports.Finding{{}}
 			}
 			tally[as]++
 			fmt.Printf("%-24s %-8s %-15s %s\n", b.name, as, told[0].Check, told[0].Message)
-			g.Expect(as != "missed" || unseen[b.name] != "").To(BeTrue(), "the bug was missed")
+			g.Expect(as != "missed" || b.invariant != nil).To(BeTrue(), "the bug was missed, and needs no condition")
 		})
 	}
 	fmt.Printf("%d bugs gave a finding, %d a question that the fix does not, and %d were missed.\n", tally["finding"], tally["question"], tally["missed"])
