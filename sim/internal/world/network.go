@@ -8,8 +8,6 @@ import (
 	"sync/atomic"
 	"syscall"
 	"time"
-
-	"github.com/reconsim/reconsim/sim/internal/loop"
 )
 
 var errRefused = &net.OpError{Op: "dial", Net: "tcp", Err: syscall.ECONNREFUSED}
@@ -70,13 +68,6 @@ func (w *World) webhook(path string) http.Handler {
 		}
 	}
 	return nil
-}
-
-// checkAPIServices has the API server notice that an operator has come or gone, which may serve a group of its own.
-func (w *World) checkAPIServices() {
-	if w.network.hasWebhooks {
-		w.Push(&loop.Move{Name: "check of the APIServices", Rank: loop.First, Do: func() { w.Go(w.Server.CheckAPIServices, func() {}) }})
-	}
 }
 
 // HasWebhooks reports whether some operator serves any.

@@ -34,6 +34,8 @@ func (o observer) with(hosted *host.Process, f func(*Process)) {
 // goroutine. A goroutine that a timer has started belongs to none, so it is taken for
 // the first. It may be called on any goroutine.
 func (w *World) processOf(hosted *host.Process) *Process {
+	w.starting.RLock()
+	defer w.starting.RUnlock()
 	hosted = cmp.Or(hosted, host.Current())
 	for _, r := range w.Replicas {
 		if p := r.Process(); p != nil && (hosted == nil || p.Process == hosted) {

@@ -68,8 +68,6 @@ type Process struct {
 	shutFence   context.CancelFunc
 	fenced      atomic.Int32
 	terminating bool
-	// announced is set once the API server has been told that it is up.
-	announced bool
 	// offered holds the handlers whose next notification is a move.
 	offered map[*host.Handler]bool
 	// elects is set once it has asked for a Lease.
@@ -104,6 +102,8 @@ func (w *World) Running() []*Process {
 }
 
 func (w *World) start(r *Replica) *Process {
+	w.starting.Lock()
+	defer w.starting.Unlock()
 	p := &Process{Name: r.Name, Operator: r.Program.Name, Replica: r, offered: map[*host.Handler]bool{}}
 	p.fence, p.shutFence = context.WithCancel(w.ctx)
 	p.Process = w.host.Start(w.ctx, r.Program, transport{w, p})
@@ -128,10 +128,6 @@ func (w *World) tend(r *Replica) {
 		w.Kill(p, 0)
 	case p != nil:
 		w.network.hasWebhooks = w.network.hasWebhooks || p.ServesWebhooks()
-		if p.Ready() && !p.announced {
-			p.announced = true
-			w.checkAPIServices()
-		}
 		w.offerNotifications(p)
 		for _, reflector := range p.Reflectors {
 			w.offerEvent(reflector)
@@ -174,7 +170,6 @@ func (r *Replica) startIn(down time.Duration) { r.dueAt = time.Now().Add(max(dow
 func (w *World) stop(p *Process, down time.Duration) {
 	w.kill(p)
 	p.Replica.startIn(down)
-	w.checkAPIServices()
 }
 
 func (w *World) kill(p *Process) {

@@ -2,6 +2,7 @@ package world
 
 import (
 	"context"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -98,6 +99,8 @@ type World struct {
 	network   network
 	// logs counts the log lines of a verbose run.
 	logs int
+	// starting is held while a process already runs and is not yet known as its replica's.
+	starting sync.RWMutex
 }
 
 // underWay is the world of the run that this process is making.
