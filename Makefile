@@ -14,7 +14,7 @@ test: ## Run the tests that need nothing but Go
 	$(GO) test ./...
 
 # The tags of the tests that need more than Go.
-TAGS := conformance,exact,browser,release,kubebuilder
+TAGS := conformance,exact,browser,release,kubebuilder,javascript,hunt
 
 vet: ## Compile and vet all code, tests too
 	$(GO) build ./...
