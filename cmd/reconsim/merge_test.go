@@ -35,7 +35,7 @@ func TestShardsAsTheManualShowsThem(t *testing.T) {
 	}
 	manual, err := os.ReadFile("../../docs/ci.md")
 	g.Expect(err).NotTo(gomega.HaveOccurred())
-	commands := string(regexp.MustCompile("(?s)```sh\n(.*?)```").FindSubmatch(manual)[1])
+	commands := string(regexp.MustCompile("(?s)```sh\n([^`]*reconsim merge.*?)```").FindSubmatch(manual)[1])
 
 	output, code := shell(`mkdir scenarios
 echo '{apiVersion: reconsim/v1, kind: Scenario, spec: {steps: [settle]}}' > scenarios/idle.yaml

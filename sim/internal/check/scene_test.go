@@ -129,3 +129,5 @@ func (u usualRuns) Baseline(p plan.Plan) *Baseline {
 	runs := []*Outcome{u.Run(p), u.Run(p)}
 	return &Baseline{Runs: runs, Yardstick: NewYardstick(runs)}
 }
+
+func (u usualRuns) Recall(p plan.Plan) *Outcome { return u.Run(p) }

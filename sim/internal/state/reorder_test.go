@@ -3,12 +3,11 @@ package state
 import (
 	"testing"
 
-	"github.com/reconsim/reconsim/sim/internal/state"
 	"github.com/reconsim/reconsim/sim/internal/trace"
 )
 
 func TestOnlyReorder(t *testing.T) {
-	type fields = state.Fields
+	type fields = Fields
 	for _, c := range []struct {
 		was, is any
 		want    bool
@@ -22,7 +21,7 @@ func TestOnlyReorder(t *testing.T) {
 		{[]any{"a", "b"}, []any{"b", "a", "a"}, false},
 		{fields{"ready": 1, "waiting": 2}, fields{"ready": 2, "waiting": 1}, false},
 	} {
-		if got := OnlyReorder(state.Diff(trace.Ref{}, fields{"status": c.was}, fields{"status": c.is})); got != c.want {
+		if got := OnlyReorder(Diff(trace.Ref{}, fields{"status": c.was}, fields{"status": c.is})); got != c.want {
 			t.Errorf("%v to %v: got %t", c.was, c.is, got)
 		}
 	}
