@@ -44,6 +44,8 @@ type Replay struct {
 	Inline bool `json:"inline,omitempty"`
 	// Patient is set if the run waits for timers that cannot be seen before its end is judged.
 	Patient bool `json:"patient,omitempty"`
+	// ChecksOff names the checks that the run goes without.
+	ChecksOff []string `json:"checksOff,omitempty"`
 	// FaultsInWaits is set if faults strike while a Do step waits.
 	FaultsInWaits bool `json:"faultsInWaits,omitempty"`
 

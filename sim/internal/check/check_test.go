@@ -82,6 +82,8 @@ var scripts = []struct {
 		s.write(operator, "Secret admin", "data: {password: YQ==}")
 		s.probe("Secret admin", "data: {password: Yg==}", true)
 	}, "with nothing changed, a restart made op write new data into Secret admin"},
+	{restart, "every restart makes another Secret", func(s *scene) { s.probe("Secret key-2", "data: {key: YQ==}", true) },
+		"with nothing changed, a restart made op write new data into Secret key-2"},
 	{restart, "a restart deletes", func(s *scene) { makesChild(s); s.probe("Thing child", "", true) }, "with nothing changed, a restart made op delete Thing child"},
 	{restart, "a restart writes a status", func(s *scene) { makesChild(s); s.probe("Thing child", "spec: {size: 1}, status: {starts: 2}", true) }, ""},
 	{divergence, "a field differs", func(s *scene) { s.write(operator, "Thing child", "spec: {size: 2}"); s.compare(makesChild) },

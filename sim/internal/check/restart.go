@@ -33,13 +33,10 @@ var restart = &Check{Name: Restart, OptIn: true, Probes: []ProbeKind{RestartProb
 
 // harmOf says what a change does that users feel, if anything.
 func harmOf(c *trace.Change) (string, []state.Difference) {
-	if c.Old == nil {
-		return "", nil
-	}
 	if startsDeletion(c) {
 		return "delete " + c.Object.String(), []state.Difference{{Object: c.Object, Was: 1}}
 	}
-	if c.New == nil {
+	if c.New == nil || c.Old == nil && c.Object.Kind != "Secret" {
 		return "", nil
 	}
 	within := func(fields ...string) []state.Difference {

@@ -99,8 +99,7 @@ func (h *hunt) install() *check.Outcome {
 		switch f := last.Failure; {
 		case last.Passed():
 			return h.Lab.Recall(h.reference(w))
-		case f != nil && !h.Done() && (f.Check == check.Restart || f.Check == check.MissedWakeup):
-			// These come after all else in a run, and would hide every other result.
+		case f != nil && !h.Done() && leavesWorkWhole(f):
 			h.common.Off = append(h.common.Off, string(f.Check))
 			h.Note("The samples fail " + string(f.Check) + " as they are, so the other workloads went without that check.")
 		default:
@@ -110,6 +109,12 @@ func (h *hunt) install() *check.Outcome {
 			return nil
 		}
 	}
+}
+
+// leavesWorkWhole reports whether a failure leaves the operator's work as it would be
+// without it. Such a failure would otherwise hide every other result.
+func leavesWorkWhole(f *check.Failure) bool {
+	return f.Check == check.Restart || f.Check == check.MissedWakeup || f.Check == check.Forbidden && f.Object.Kind == "Event"
 }
 
 func (h *hunt) spent() int { return h.Lab.Runs - h.uncounted }

@@ -24,6 +24,7 @@ func apply(name string) *step.Step {
 func TestAReplayFileHoldsAllThatDecidesARun(t *testing.T) {
 	p := Of([]*step.Step{apply("a")}, 7)
 	p.Inline, p.Patient, p.Departures = true, true, []schedule.Departure{{Type: schedule.Lag, At: "an event", Nth: 2, For: time.Second}}
+	p.Off = []string{"restart"}
 	restored, err := Restore(p.Stored(), nil, []schedule.Type{schedule.Lag})
 	if err != nil || !reflect.DeepEqual(restored, p) {
 		t.Errorf("got %+v and %v, want %+v", restored, err, p)

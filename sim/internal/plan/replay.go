@@ -15,7 +15,7 @@ func (p Plan) Stored() *reports.Replay {
 	replay := &reports.Replay{
 		Kind: reports.ReplayKind, Version: reports.ReplayVersion, Seed: p.Seed, Departures: []reports.Departure{},
 		Pace: string(p.Timing.Pace), Latency: p.Timing.Latency, SlowUpdates: p.Timing.SlowUpdates,
-		Begin: p.Begin, Inline: p.Inline, Patient: p.Patient, FaultsInWaits: p.Waits != Shielded,
+		Begin: p.Begin, Inline: p.Inline, Patient: p.Patient, ChecksOff: p.Off, FaultsInWaits: p.Waits != Shielded,
 	}
 	for _, s := range p.Steps {
 		if s.Verb != step.Place || !p.Undisturbed {
@@ -34,7 +34,7 @@ func (p Plan) Stored() *reports.Replay {
 // accepts departures of the known types.
 func Restore(replay *reports.Replay, own []*step.Step, known []schedule.Type) (Plan, error) {
 	p := Plan{
-		Seed: replay.Seed, Begin: replay.Begin, Inline: replay.Inline, Patient: replay.Patient,
+		Seed: replay.Seed, Begin: replay.Begin, Inline: replay.Inline, Patient: replay.Patient, Off: replay.ChecksOff,
 		Timing: schedule.Timing{Pace: schedule.Pace(replay.Pace), Latency: replay.Latency, SlowUpdates: replay.SlowUpdates},
 	}
 	if p.Begin.IsZero() {
