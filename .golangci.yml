@@ -20,7 +20,7 @@ linters:
       require-explanation: true
       require-specific: true
     misspell:
-      ignore-rules: [misspelt]
+      ignore-rules: [misspelt, nmae, defualt] # Tests misspell the last two on purpose.
   exclusions:
     presets: [std-error-handling]
     rules:

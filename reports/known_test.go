@@ -51,7 +51,8 @@ func TestOnlyNewFindingsFail(t *testing.T) {
 				g.Expect(text).To(ContainSubstring(test.says))
 			}
 			g.Expect(strings.Contains(test.report.String(), "applies WebApp")).To(Equal(test.verdict == reports.Failed), "only a new finding has its story told")
-			g.Expect(content(t, dir, "annotations.txt") != "").To(Equal(test.verdict == reports.Failed))
+			annotated := content(t, dir, "annotations.txt") != ""
+			g.Expect(annotated).To(Equal(test.verdict == reports.Failed))
 		})
 	}
 }

@@ -41,7 +41,7 @@ func FindManifests(ctx context.Context, root string) (place string, objects []in
 		}
 	}
 	if len(failures) > 0 {
-		return "", nil, nil, errors.Join(append(failures, errors.New("No other manifests were found; name some with --manifests"))...) //nolint:staticcheck // It is a line of its own.
+		return "", nil, nil, errors.Join(append(failures, errors.New("No other manifests were found; name some with --manifests"))...)
 	}
 	return "", FindCRDs(root), nil, nil
 }

@@ -50,7 +50,7 @@ func checkCoverage(args []string) error {
 	patterns, _ := take(args, "coverpkg")
 	for pattern := range strings.SplitSeq(patterns, ",") {
 		if slices.Contains([]string{"all", "std", "..."}, pattern) || strings.HasPrefix(pattern, "sigs.k8s.io/controller-runtime") {
-			return fmt.Errorf("-coverpkg=%s takes in libraries that reconsim has to patch; name your own packages, as in -coverpkg=./...", pattern) //nolint:staticcheck // The dots are a pattern.
+			return fmt.Errorf("-coverpkg=%s takes in libraries that reconsim has to patch; name your own packages, as in -coverpkg=./...", pattern)
 		}
 	}
 	return nil

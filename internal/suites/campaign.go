@@ -51,7 +51,7 @@ func Explore(ctx context.Context, options protocol.Options, args []string, outpu
 	case len(parts) == 0 && ctx.Err() != nil:
 		return nil, exit.Inconclusive
 	case len(parts) == 0:
-		return nil, errors.New("none of these packages has tests that use envtest; name those that do, as in ./...") //nolint:staticcheck // The dots are a pattern.
+		return nil, errors.New("none of these packages has tests that use envtest; name those that do, as in ./...")
 	}
 	return reports.Collect(parts...), nil
 }

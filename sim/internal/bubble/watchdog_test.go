@@ -55,11 +55,14 @@ func TestTheClockOfAWorkingBubbleIsReadFromOutside(t *testing.T) {
 			time.Sleep(time.Millisecond)
 		}
 	}()
-	NewWithT(t).Expect(Run(nil, func(b *Bubble) {
+	hang := Run(nil, func(b *Bubble) {
 		for inside.Store(b); !enough.Load(); {
 			time.Sleep(10 * time.Millisecond)
 		}
-	}, func() {})).To(BeNil())
+	}, func() {})
+	if hang != nil {
+		t.Error(hang)
+	}
 }
 
 func TestAHungBubbleIsNamedAndReleased(t *testing.T) {

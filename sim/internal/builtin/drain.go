@@ -11,7 +11,7 @@ import (
 	"github.com/reconsim/reconsim/sim/internal/apiserver"
 )
 
-// DrainAnnotation, with the value "true", has a Node drained for as long as it is there.
+// DrainAnnotation has a Node drained for as long as it is there, with the value "true".
 const DrainAnnotation = "reconsim.test/drain"
 
 // drains does what kubectl drain does: it cordons a node, and evicts its Pods as their budgets

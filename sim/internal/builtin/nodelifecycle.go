@@ -10,7 +10,7 @@ import (
 	"github.com/reconsim/reconsim/sim/internal/apiserver"
 )
 
-// MachineAnnotation, on a Node, says what has become of its machine. Without it the machine is up.
+// MachineAnnotation says what has become of a Node's machine. Without it the machine is up.
 const MachineAnnotation = "reconsim.test/machine"
 
 // The values of MachineAnnotation. The kubelet is silent in both cases.

@@ -33,7 +33,8 @@ func TestOptionalControllersRunOnlyWhenNamed(t *testing.T) {
 	for want, config := range map[bool]builtin.Config{true: everything, false: {Enable: []string{builtin.All}, Disabled: []string{"root-ca"}}} {
 		inCluster(t, config, func(c *cluster) {
 			c.Expect(c.move()).To(BeFalse(), "a new cluster is at rest")
-			c.Expect(len(c.list("v1 ConfigMap")) > 0).To(Equal(want))
+			made := len(c.list("v1 ConfigMap")) > 0
+			c.Expect(made).To(Equal(want))
 		})
 	}
 	inCluster(t, builtin.Config{}, func(c *cluster) { c.Expect(c.set.Actors()).To(HaveLen(len(builtin.Names()))) })

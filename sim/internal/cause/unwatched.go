@@ -24,10 +24,12 @@ func unwatched(q *inquiry) *found {
 func (q *inquiry) mayWatch(controller, kind string) bool {
 	controllers, hooked := map[string]bool{}, map[string]bool{}
 	for _, e := range q.Trace {
-		if e.Kind == trace.Start {
+		switch e.Kind {
+		case trace.Start:
 			controllers[e.Reconcile.Controller] = true
-		} else if e.Kind == trace.Read || e.Kind == trace.Notification {
+		case trace.Read, trace.Notification:
 			hooked[e.Lane] = true
+		default:
 		}
 	}
 	return q.run.has(func(e *trace.Entry) bool {

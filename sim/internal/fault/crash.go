@@ -27,7 +27,7 @@ var crash = &Fault{
 		}
 		return "the process dies"
 	},
-	Lasts:  aFewSeconds,
+	Lasts:  aMoment,
 	Placed: eachProcess(strikeCrash),
 }
 

@@ -35,8 +35,8 @@ type Fault struct {
 	Lasts time.Duration
 }
 
-// aFewSeconds is how long most placed faults last.
-const aFewSeconds = 5 * time.Second
+// aMoment is how long most placed faults last.
+const aMoment = 5 * time.Second
 
 // pick chooses one of the candidates, and keeps to that choice in a replay.
 func pick[T any](in *Injector, d *schedule.Departure, candidates []T, name func(T) string) (chosen T, ok bool) {

@@ -22,7 +22,7 @@ var lag = &Fault{
 		return phrase.Event(e) + " is held back" + phrase.Lasting(e.Departure.For)
 	},
 	Mildest: untimed,
-	Lasts:   aFewSeconds,
+	Lasts:   aMoment,
 	Placed: eachWatch(func(in *Injector, r *world.Reflector, d *schedule.Departure) {
 		in.Record(d, on(r))
 		r.Lag(d.For)

@@ -29,7 +29,7 @@ var lateWrite = &Fault{
 		}
 		return fmt.Sprintf("its %s times out, and %s", phrase.Request(e), late)
 	},
-	Lasts: aFewSeconds,
+	Lasts: aMoment,
 }
 
 func strikeLateWrite(in *Injector, m *world.Move, d *schedule.Departure) {

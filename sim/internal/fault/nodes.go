@@ -66,7 +66,7 @@ func (n nodeFault) endAfter(in *Injector, node string, wait time.Duration, place
 		var err error
 		in.Perform(func() { err = in.Server.Serve(q).Err }, func() {
 			if apierrors.IsInternalError(err) {
-				n.endAfter(in, node, aFewSeconds, true)
+				n.endAfter(in, node, aMoment, true)
 			}
 		})
 	}})

@@ -24,5 +24,5 @@ var slow = &Fault{
 	Tell: func(e *trace.Entry) string {
 		return fmt.Sprintf("its %s takes %s", phrase.Request(e), phrase.Round(e.Departure.For))
 	},
-	Lasts: aFewSeconds,
+	Lasts: aMoment,
 }

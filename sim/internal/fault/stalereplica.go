@@ -34,7 +34,7 @@ var staleReplica = &Fault{
 		}
 		return "it lists from an API server that " + phrase.Lacking(e.Behind)
 	},
-	Lasts:  aFewSeconds,
+	Lasts:  aMoment,
 	Placed: freezeReplica,
 }
 

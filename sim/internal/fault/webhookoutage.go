@@ -21,7 +21,7 @@ var webhookOutage = &Fault{
 	Tell: func(e *trace.Entry) string {
 		return "the API server cannot reach the operators' webhooks" + phrase.Lasting(e.Departure.For)
 	},
-	Lasts:  aFewSeconds,
+	Lasts:  aMoment,
 	Placed: func(in *Injector, p *Placement) bool { return barWebhooks(in, p.Departure()) },
 }
 

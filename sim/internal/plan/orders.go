@@ -12,13 +12,15 @@ const mostOrders = 24
 
 // groups returns the bounds of each stretch of steps on objects that nothing else comes between.
 func (p Plan) groups() (bounds [][2]int) {
-	for from, to := 0, 0; from < len(p.Steps); from = to + 1 {
-		for to = from; to < len(p.Steps) && p.Steps[to].Acts() && p.Steps[to].Object != nil; {
+	for from := 0; from < len(p.Steps); from++ {
+		to := from
+		for to < len(p.Steps) && p.Steps[to].Acts() && p.Steps[to].Object != nil {
 			to++
 		}
 		if to-from > 1 {
 			bounds = append(bounds, [2]int{from, to})
 		}
+		from = to
 	}
 	return bounds
 }
