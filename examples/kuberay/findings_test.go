@@ -1,6 +1,7 @@
 package kuberay_test
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -14,7 +15,13 @@ import (
 // twoHeads is in the message of the known finding that any workload can meet. README.md explains it.
 const twoHeads = "head pods found"
 
-// explore is sim.Test, except that it lets the known finding pass.
+// suspendedWithPods reports whether a finding is the known one about a suspension, which README.md explains too.
+func suspendedWithPods(f reports.Finding) bool {
+	return f.Check == "divergence" && strings.HasPrefix(f.Message, "Pod ") && strings.Contains(f.Message, "is left at the end") &&
+		slices.ContainsFunc(f.Story, func(l reports.Line) bool { return l.Actor == "user" && strings.Contains(l.Text, "spec.suspend") })
+}
+
+// explore is sim.Test, except that it lets the known findings pass.
 func explore(t *testing.T, config sim.Config, steps ...sim.Step) {
 	g := NewWithT(t)
 	report, err := sim.Explore(t.Context(), config, steps...)
@@ -22,7 +29,7 @@ func explore(t *testing.T, config sim.Config, steps ...sim.Step) {
 	t.Log(report)
 	g.Expect(report.Verdict).NotTo(Equal(reports.Inconclusive))
 	for _, finding := range report.Findings {
-		if finding.Undisturbed || !strings.Contains(finding.Message, twoHeads) {
+		if finding.Undisturbed || !strings.Contains(finding.Message, twoHeads) && !suspendedWithPods(finding) {
 			t.Errorf("a finding that has not been judged: %s: %s", finding.Check, finding.Message)
 		}
 	}
