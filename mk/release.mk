@@ -24,6 +24,7 @@ RELEASED := 484e9c8e613286e4f029a8ae69b79345eef5ffde
 
 apidiff: ## Compare the exported API with the last release's
 	$(GO) -C tools/apidiff build -o "$(abspath $(BIN))/" tool
+	git cat-file -e $(RELEASED) || git fetch --unshallow
 	rm -rf $(BIN)/released && mkdir $(BIN)/released && git archive $(RELEASED) | tar -x -C $(BIN)/released
 	cd $(BIN)/released && ../apidiff -m -w ../released.api $$($(GO) list -m)
 	rm -rf $(BIN)/released
