@@ -48,6 +48,8 @@ type Replay struct {
 	ChecksOff []string `json:"checksOff,omitempty"`
 	// FaultsInWaits is set if faults strike while a Do step waits.
 	FaultsInWaits bool `json:"faultsInWaits,omitempty"`
+	// Fatal is set if the run ends its process, so that a worker has to make it.
+	Fatal bool `json:"fatal,omitempty"`
 
 	Steps      []ReplayStep `json:"steps"`
 	Departures []Departure  `json:"departures"`

@@ -72,7 +72,7 @@ type Config struct {
 	// Jobs is the number of worker processes that share the runs of Test or Explore,
 	// with the same report as one gives. With 0, RECONSIM_JOBS says, or else this process
 	// makes them alone. So it does for generated workloads, a hunt or a replay, and if
-	// AfterRun or Progress is set. A worker is this program started again, which must
+	// AfterRun is set. A worker is this program started again, which must
 	// come to the same campaign. The campaigns before that return at once there, as passed.
 	Jobs int
 	// FailFast ends the campaign at its first finding.

@@ -3,11 +3,16 @@ package sim_test
 import (
 	"context"
 	"os"
+	"path/filepath"
 	"testing"
 
 	. "github.com/onsi/gomega"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/client-go/rest"
+	ctrl "sigs.k8s.io/controller-runtime"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/reconsim/reconsim/fixtures/apis"
 	"github.com/reconsim/reconsim/internal/jobs"
 	"github.com/reconsim/reconsim/reports"
 	"github.com/reconsim/reconsim/sim"
@@ -41,5 +46,39 @@ func TestAWorkerThatDiesIsAFinding(t *testing.T) {
 	report, err := sim.Explore(t.Context(), config, sim.Settle())
 	g := NewWithT(t)
 	g.Expect(err).NotTo(HaveOccurred())
-	g.Expect(report.Findings).To(ConsistOf(HaveField("Message", ContainSubstring("exit status 7"))))
+	g.Expect(report.Findings).To(ConsistOf(And(HaveField("Message", ContainSubstring("exit status 7")), HaveField("Undisturbed", true))))
+}
+
+func diesOfAConflict(ctx context.Context, c client.Client, w *apis.Widget) (ctrl.Result, error) {
+	if w.Status.ObservedGeneration == w.Generation {
+		return ctrl.Result{}, nil
+	}
+	w.Status.ObservedGeneration = w.Generation
+	err := c.Status().Update(ctx, w)
+	if w.Name == "fragile" && apierrors.IsConflict(err) {
+		os.Exit(7)
+	}
+	return ctrl.Result{}, err
+}
+
+func TestARunThatKillsItsWorkerIsShrunkAndReplays(t *testing.T) {
+	g, config := NewWithT(t), configOf(widgets(diesOfAConflict))
+	config.Runs, config.Jobs, config.FailFast, config.ReportDir = 100, 2, true, t.TempDir()
+	config.Faults = sim.NoFaults().With("conflict")
+	steps := []sim.Step{sim.Apply(widget("other", "a")), sim.Apply(widget("fragile", "a")), sim.Settle(), sim.Apply(widget("other", "b"))}
+	report, err := sim.Explore(t.Context(), config, steps...)
+	g.Expect(err).NotTo(HaveOccurred())
+	if !jobs.IsWorker() {
+		g.Expect(report.Findings).To(ConsistOf(And(
+			HaveField("Repeatable", true), HaveField("Faults", 1), HaveField("Replay.Steps", HaveLen(1)), HaveField("Replay.Departures", HaveLen(1)),
+			HaveField("Story", ContainElement(And(HaveField("Text", ContainSubstring("is refused: Conflict")), HaveField("Source.File", HaveSuffix("jobs_test.go"))))),
+		)), report.String())
+		t.Setenv("TEST_REPLAY", filepath.Join(config.ReportDir, filepath.Base(report.Findings[0].ReplayFile)))
+	}
+
+	config.Jobs, config.ReportDir, config.ReplayFile = 0, "", os.Getenv("TEST_REPLAY")
+	again, err := sim.Explore(t.Context(), config, steps...)
+	g.Expect(again, err).To(HaveField("Findings", ConsistOf(And(
+		HaveField("Key", report.Findings[0].Key), HaveField("Seed", report.Findings[0].Seed), HaveField("Story", report.Findings[0].Story),
+	))))
 }

@@ -1,13 +1,13 @@
-// Package jobs spreads campaigns over worker processes and shards.
+// Package jobs is a pool of worker processes. It knows nothing of what they are asked to do.
 //
-// A process makes one run at a time, so parallel runs need processes. A worker
-// is this same program, started again with the same arguments: it builds the
-// same campaigns and reaches [Run], which then serves the parent instead of
-// returning. The parent hands out batches of consecutive seeds and merges their
-// reports, so the result does not depend on the number of workers.
+// A process makes one run at a time, so parallel runs need processes. A worker is this
+// same program, started again with the same arguments. It builds the same campaigns and
+// calls [Serve], which never returns. The parent sends it one task at a time, with the
+// name of the task's campaign.
 //
-// A worker announces each seed before it runs it. If it dies, that seed gets a
-// finding, and the batch's other seeds go to a new worker. A worker whose memory
-// grows, as it does under an operator that leaks goroutines, is replaced between
-// batches.
+// The code that knows the tasks lies behind a public API, so each side's end reaches it in
+// a context: a [Job] in the parent, and a [Session] in a worker.
+//
+// A worker that dies costs only its task. One whose memory grows, as it does under an
+// operator that leaks goroutines, is replaced between tasks.
 package jobs

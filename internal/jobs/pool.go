@@ -1,158 +1,127 @@
 package jobs
 
 import (
+	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
-	"slices"
-	"sync"
-
-	"github.com/reconsim/reconsim/reports"
+	"io"
+	"runtime"
 )
 
-// fewestShared is the fewest runs that are worth the start of another worker.
-const fewestShared = 8
-
-// A pool is a queue of spans, and the slots whose workers empty it.
-type pool struct {
-	options Options
-	console *console
-
-	mu      sync.Mutex
-	queue   []span
-	tallies []*tally
+// Options say how to start workers.
+type Options struct {
+	// Jobs is the most workers at a time. 0 means one a core.
+	Jobs int
+	// Stderr gets what workers print, a line in each write and from several goroutines.
+	Stderr io.Writer
+	// Args are a worker's arguments. Nil means this process's.
+	Args []string
+	// Env is added to a worker's environment.
+	Env []string
 }
 
-func newPool(options Options, tallies []*tally) *pool {
-	p := &pool{options: options, tallies: tallies}
-	total := 0
-	for _, t := range tallies {
-		total += t.share.Runs
-		parts := max(1, min(options.Jobs, t.share.Runs/fewestShared))
-		for i := range min(parts, t.share.Runs) {
-			p.queue = append(p.queue, t.share.part(i, parts))
-		}
+// A Pool has a fixed number of slots, and starts a worker in one when that is first needed.
+type Pool struct {
+	ctx     context.Context
+	options Options
+	free    chan *Slot
+}
+
+// NewPool returns a pool that has to be closed. When ctx ends, its workers are told to
+// finish their tasks, and are killed if they do not.
+func NewPool(ctx context.Context, options Options) *Pool {
+	p := &Pool{ctx: ctx, options: options, free: make(chan *Slot, cmp.Or(options.Jobs, runtime.GOMAXPROCS(0)))}
+	for range p.Size() {
+		p.free <- &Slot{pool: p}
 	}
-	p.console = newConsole(options.Stderr, total)
 	return p
 }
 
-func (p *pool) slots() int { return min(p.options.Jobs, len(p.queue)) }
+// Size is the number of slots.
+func (p *Pool) Size() int { return cap(p.free) }
 
-// fillSlot keeps one worker busy, and replaces it when it dies or has grown.
-func (p *pool) fillSlot(ctx context.Context) error {
-	for p.pending() && ctx.Err() == nil {
-		w, err := startWorker(ctx, p.options, p.console)
-		if err != nil {
-			return err
-		}
-		err = p.feed(ctx, w)
-		w.stop()
-		if err != nil {
-			return err
-		}
+// Close returns once every slot is free and its worker has exited.
+func (p *Pool) Close() {
+	for range p.Size() {
+		(<-p.free).Replace()
 	}
-	return nil
 }
 
-func (p *pool) feed(ctx context.Context, w *worker) error {
-	for size := newSizer(); !size.spent() && ctx.Err() == nil; {
-		batch, ok := p.take(size.next())
-		if !ok {
-			return nil
-		}
-		result, died := w.run(batch, p.tallies[batch.Campaign].Name)
-		switch {
-		case died != nil && ctx.Err() != nil:
-			return ctx.Err()
-		case died != nil:
-			p.bury(batch, died)
-			return nil
-		case result.Error != "":
-			return errors.New(result.Error)
-		}
-		if gaveUp := p.record(batch, result.report()); gaveUp {
-			return nil // A run that hung may still hold the worker's processor.
-		}
-		size.observe(batch.Runs, result.Before, result.After)
-	}
-	return nil
+// A Job is the use of a pool by one campaign.
+type Job struct {
+	*Pool
+	// Campaign is the name by which a worker finds it.
+	Campaign string
 }
 
-func (p *pool) pending() bool {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	return len(p.queue) > 0
+type jobKey struct{}
+
+// WithJob returns a context whose campaign is to be made by workers.
+func WithJob(ctx context.Context, job Job) context.Context {
+	return context.WithValue(ctx, jobKey{}, job)
 }
 
-// take returns about so many runs. It takes more rather than leave a scrap, and
-// fewer rather than leave the other workers idle at the end.
-func (p *pool) take(runs int) (batch span, ok bool) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if len(p.queue) == 0 {
-		return span{}, false
-	}
-	runs = min(runs, max(firstBatch, p.left()/p.options.Jobs))
-	if p.queue[0].Runs <= runs+min(runs, firstBatch) {
-		batch, p.queue = p.queue[0], p.queue[1:]
-		return batch, true
-	}
-	batch, p.queue[0] = p.queue[0].cut(runs)
-	return batch, true
+// JobOf returns the job of a context, if it has one.
+func JobOf(ctx context.Context) (Job, bool) {
+	job, ok := ctx.Value(jobKey{}).(Job)
+	return job, ok
 }
 
-func (p *pool) left() (runs int) {
-	for _, s := range p.queue {
-		runs += s.Runs
-	}
-	return runs
+// A Slot is the place of one worker. It is for one goroutine at a time.
+type Slot struct {
+	pool     *Pool
+	campaign string
+	worker   *worker
 }
 
-// record takes a batch's report. If the batch gave up, as after a hang, so would the others.
-func (p *pool) record(batch span, part *reports.Report) (gaveUp bool) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	part.Seed = batch.Seed
-	gaveUp = part.Runs < batch.Runs && len(part.Unfinished) > 0
-	p.add(batch.Campaign, part)
-	if gaveUp {
-		p.stop(batch.Campaign)
+// Take waits for a free slot, which has to be released. It returns nil if ctx ends first.
+func (j Job) Take(ctx context.Context) *Slot {
+	select {
+	case s := <-j.free:
+		s.campaign = j.Campaign
+		return s
+	case <-ctx.Done():
+		return nil
 	}
-	return gaveUp
 }
 
-// bury records a worker's death, and queues the seeds that it took along.
-func (p *pool) bury(batch span, d *death) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	switch first := p.tallies[batch.Campaign].share.Seed; {
-	case d.seed != 0:
-		p.requeue(batch.around(d.seed))
-		p.add(batch.Campaign, d.inRun())
-	case !batch.retried:
-		batch.retried = true
-		p.requeue(batch)
-		p.add(batch.Campaign, d.beforeRuns(first))
+// Release frees the slot. Its worker lives on.
+func (s *Slot) Release() { s.pool.free <- s }
+
+// Start starts a worker, unless the slot has one.
+func (s *Slot) Start() (err error) {
+	if s.worker == nil {
+		s.worker, err = startWorker(s.pool.ctx, s.pool.options)
+	}
+	return err
+}
+
+// Replace ends the slot's worker, so that the next task gets a new one.
+func (s *Slot) Replace() {
+	if s.worker != nil {
+		s.worker.stop()
+		s.worker = nil
+	}
+}
+
+// Do has the worker answer a task. Both travel as JSON. The error is a [*Death] if the worker
+// died of it. If hear is set, it is given the worker's notes, and what that prints is not shown.
+func (s *Slot) Do(task, answer any, hear func(note []byte)) error {
+	encoded, err := json.Marshal(task)
+	if err = errors.Join(err, s.Start()); err != nil {
+		return err
+	}
+	last, died := s.worker.ask(request{Campaign: s.campaign, Task: encoded}, hear)
+	if died != nil || last.Grown {
+		s.Replace()
+	}
+	switch {
+	case died != nil:
+		return cmp.Or(s.pool.ctx.Err(), error(died))
+	case last.Error != "":
+		return errors.New(last.Error)
 	default:
-		// Every batch starts with the same undisturbed runs, so none can get further.
-		p.stop(batch.Campaign)
+		return json.Unmarshal(last.Answer, answer)
 	}
-}
-
-func (p *pool) add(campaign int, part *reports.Report) {
-	p.console.found(campaign, part.Findings)
-	p.tallies[campaign].add(part)
-	if p.options.FailFast && len(part.Findings) > 0 {
-		p.stop(campaign)
-	}
-}
-
-func (p *pool) requeue(spans ...span) {
-	spans = slices.DeleteFunc(spans, func(s span) bool { return s.Runs == 0 || p.tallies[s.Campaign].stopped })
-	p.queue = append(spans, p.queue...)
-}
-
-func (p *pool) stop(campaign int) {
-	p.tallies[campaign].stopped = true
-	p.queue = slices.DeleteFunc(p.queue, func(s span) bool { return s.Campaign == campaign })
 }

@@ -1,10 +1,6 @@
 package jobs
 
-import (
-	"slices"
-
-	"github.com/reconsim/reconsim/reports"
-)
+import "encoding/json"
 
 // The parent writes a request to a worker's standard input, as JSON. The worker
 // answers on its standard output, which every system can pass to a child but
@@ -15,42 +11,18 @@ import (
 const tokenVariable = "RECONSIM_WORKER"
 
 type request struct {
-	Batch span
-	Name  string
-	// Interrupt, in place of a batch, ends the one under way with its report so far.
+	Campaign string
+	Task     json.RawMessage
+	// Interrupt, in place of a task, ends the context of the one under way.
 	Interrupt bool
 }
 
-// A message has one of its fields set.
+// A worker's first message is empty, and says that it is ready. For each task it then
+// sends any number of notes, and an answer or an error.
 type message struct {
-	Ready  bool    `json:",omitempty"`
-	Seed   uint64  `json:",omitempty"` // the run that starts now
-	Result *result `json:",omitempty"`
-}
-
-type result struct {
-	Error  string
-	Report *reports.Report
-	// Replays are those of the report's findings, which JSON leaves out.
-	Replays []*reports.Replay
-	// Before and After are the worker's live memory, in bytes.
-	Before, After int64
-}
-
-func pack(report *reports.Report) *result {
-	r := &result{Report: report}
-	for _, f := range slices.Concat(report.Findings, report.Unfinished, report.Warnings) {
-		r.Replays = append(r.Replays, f.Replay)
-	}
-	return r
-}
-
-func (r *result) report() *reports.Report {
-	replays := r.Replays
-	for _, list := range [][]reports.Finding{r.Report.Findings, r.Report.Unfinished, r.Report.Warnings} {
-		for i := range list {
-			list[i].Replay, replays = replays[0], replays[1:]
-		}
-	}
-	return r.Report
+	Note   json.RawMessage `json:",omitempty"`
+	Answer json.RawMessage `json:",omitempty"`
+	Error  string          `json:",omitempty"`
+	// Grown, beside an answer, asks for the worker to be replaced.
+	Grown bool `json:",omitempty"`
 }

@@ -6,88 +6,109 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
-	"runtime"
-	"slices"
-
-	"github.com/reconsim/reconsim/reports"
 )
 
 var (
 	token = os.Getenv(tokenVariable)
-	// The program may replace os.Stdin and os.Stdout before it calls Run.
+	// The program may replace os.Stdin and os.Stdout before it calls Serve.
 	fromParent, toParent = os.Stdin, os.Stdout
 )
 
-// IsWorker reports whether [Run] started this process.
+// IsWorker reports whether a [Pool] started this process.
 func IsWorker() bool { return token != "" }
 
-// serve is a worker's life. It returns the exit code.
-func serve(campaigns []Campaign) int {
+// A Session is a worker's work on one campaign.
+type Session struct {
+	campaign string
+	requests chan *request
+	// open is the request that has yet to be answered, which may be for another campaign.
+	open   *request
+	growth growth
+}
+
+type sessionKey struct{}
+
+// SessionOf returns the session of a context, or nil.
+func SessionOf(ctx context.Context) *Session {
+	s, _ := ctx.Value(sessionKey{}).(*Session)
+	return s
+}
+
+// Serve is a worker's life, and exits the process. It calls work whenever the tasks turn to another
+// campaign. That is to answer those of its context's [Session]. Its error answers the open one.
+func Serve(work func(ctx context.Context, campaign string) error) {
 	// Ctrl-C reaches the whole process group, and is the parent's to act on.
 	signal.Ignore(os.Interrupt)
 	_ = os.Unsetenv(tokenVariable) // at worst, an operator's own children see it
-	requests, orphaned := make(chan request), make(chan struct{})
-	ctx, interrupt := context.WithCancel(context.Background())
-	defer interrupt()
-	go listen(requests, interrupt, orphaned)
+	s := &Session{requests: make(chan *request)}
+	ctx, interrupt := context.WithCancel(context.WithValue(context.Background(), sessionKey{}, s))
 	go func() {
-		send(message{Ready: true})
-		for r := range requests {
-			send(message{Result: explore(ctx, campaigns, r)})
+		send(message{})
+		for {
+			s.campaign = s.request().Campaign
+			if err := work(ctx, s.campaign); s.request().Campaign == s.campaign {
+				s.open = nil
+				send(message{Error: fmt.Sprint(err)})
+			}
 		}
 	}()
-	<-orphaned
-	return 0
+	s.listen(interrupt)
+	os.Exit(0)
 }
 
-// listen reads on during a batch, so that a worker never outlives its parent.
-func listen(requests chan<- request, interrupt func(), orphaned chan<- struct{}) {
-	defer close(orphaned)
+// listen reads on during a task, so that a worker never outlives its parent.
+func (s *Session) listen(interrupt func()) {
 	for decoder := json.NewDecoder(fromParent); ; {
-		var r request
-		if decoder.Decode(&r) != nil {
+		r := new(request)
+		if decoder.Decode(r) != nil {
 			return
 		}
 		if r.Interrupt {
 			interrupt()
 			continue
 		}
-		requests <- r
+		s.requests <- r
 	}
 }
 
-func explore(ctx context.Context, campaigns []Campaign, r request) *result {
-	batch := r.Batch
-	if batch.Campaign >= len(campaigns) || campaigns[batch.Campaign].Name != r.Name {
-		return &result{Error: fmt.Sprintf("a worker did not find the scenario %q: its files must stay in place during the campaign", r.Name)}
+func (s *Session) request() *request {
+	if s.open == nil {
+		s.open = <-s.requests
 	}
-	before := liveMemory()
-	report, err := campaigns[batch.Campaign].Explore(ctx, batch.Seed, batch.Runs, func(seed uint64) {
-		send(message{Seed: seed})
-	})
+	return s.open
+}
+
+// Next waits for a task and decodes it. It returns false if that is another campaign's.
+func (s *Session) Next(task any) bool {
+	r := s.request()
+	if r.Campaign != s.campaign {
+		return false
+	}
+	if err := json.Unmarshal(r.Task, task); err != nil {
+		panic(fmt.Sprintf("decoding the task %s: %v", r.Task, err))
+	}
+	return true
+}
+
+// Note tells the parent something that must reach it even if the task kills the worker.
+func (s *Session) Note(note any) { send(message{Note: encode(note)}) }
+
+// Answer ends the task.
+func (s *Session) Answer(answer any) {
+	s.open = nil
+	send(message{Answer: encode(answer), Grown: s.growth.tooMuch()})
+}
+
+func encode(value any) []byte {
+	data, err := json.Marshal(value)
 	if err != nil {
-		return &result{Error: err.Error()}
+		panic(fmt.Sprintf("encoding a worker's %T: %v", value, err))
 	}
-	// The parent knows how many runs are missing in all.
-	report.Unfinished = slices.DeleteFunc(report.Unfinished, func(f reports.Finding) bool { return f.Check == "interrupted" })
-	answer := pack(report)
-	answer.Before, answer.After = before, liveMemory()
-	return answer
+	return data
 }
 
 func send(m message) {
-	line, err := json.Marshal(m)
-	if err != nil {
-		panic(fmt.Sprintf("encoding a worker's message: %v", err))
-	}
 	// One write, so that no operator's output lands inside it. If it fails the
 	// parent is gone, which listen notices.
-	_, _ = toParent.WriteString(token + string(line) + "\n")
-}
-
-func liveMemory() int64 {
-	runtime.GC()
-	var stats runtime.MemStats
-	runtime.ReadMemStats(&stats)
-	return int64(stats.HeapAlloc + stats.StackInuse)
+	_, _ = toParent.WriteString(token + string(encode(m)) + "\n")
 }

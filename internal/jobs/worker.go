@@ -25,14 +25,12 @@ type worker struct {
 	// messages is closed once the process has exited and all its output is read.
 	messages chan message
 	stderr   *lastWords
-	console  *console
 	died     bool
 }
 
-// startWorker returns once the process has reached Run. When ctx ends it
-// is told to finish, and killed if it does not.
-func startWorker(ctx context.Context, options Options, console *console) (*worker, error) {
-	w := &worker{token: []byte(rand.Text()), messages: make(chan message), stderr: &lastWords{console: console}, console: console}
+// startWorker returns once the process has reached Serve.
+func startWorker(ctx context.Context, options Options) (*worker, error) {
+	w := &worker{token: []byte(rand.Text()), messages: make(chan message), stderr: &lastWords{out: options.Stderr}}
 	if err := w.spawn(ctx, options.Args, options.Env); err != nil {
 		return nil, fmt.Errorf("starting a worker process: %w", err)
 	}
@@ -76,34 +74,28 @@ func (w *worker) spawn(ctx context.Context, args, env []string) error {
 func (w *worker) receive(line []byte) {
 	printed, encoded, found := bytes.Cut(line, w.token)
 	if !found || len(printed) > 0 {
-		w.console.print(string(printed))
+		w.stderr.show(string(printed))
 	}
 	var m message
-	// A message is cut off only by the worker's death, which run notices.
+	// A message is cut off only by the worker's death, which ask notices.
 	if found && json.Unmarshal(encoded, &m) == nil {
 		w.messages <- m
 	}
 }
 
-// run returns the batch's result, or else how the worker died.
-func (w *worker) run(batch span, name string) (*result, *death) {
-	_ = json.NewEncoder(w.requests).Encode(request{Batch: batch, Name: name}) // fails only if it is dead
-	var seed uint64
-	started := 0
+// ask returns the message that ends a task, or else how the worker died.
+func (w *worker) ask(r request, hear func(note []byte)) (message, *Death) {
+	w.stderr.mute(hear != nil)
+	_ = json.NewEncoder(w.requests).Encode(r) // fails only if it is dead
 	for m := range w.messages {
-		if m.Result != nil {
+		if m.Note == nil {
 			w.stderr.release()
-			w.console.advance(batch.Runs - started)
-			return m.Result, nil
+			return m, nil
 		}
-		if m.Seed > seed && m.Seed >= batch.Seed && m.Seed < batch.end() {
-			seed, started = m.Seed, started+1
-			w.console.advance(1)
-		}
+		hear(m.Note)
 	}
-	w.console.advance(min(0, 1-started)) // the runs before the fatal one are made again
 	w.died = true
-	return nil, &death{seed: seed, status: w.cmd.ProcessState.String(), reason: w.stderr.reason(), output: w.stderr.text()}
+	return message{}, &Death{Status: w.cmd.ProcessState.String(), Reason: w.stderr.reason(), Output: w.stderr.text()}
 }
 
 // stop returns once the process has exited.
@@ -115,7 +107,7 @@ func (w *worker) stop() {
 		continue
 	}
 	if !w.died {
-		w.stderr.release() // standard error may lag behind the last result
+		w.stderr.release() // standard error may lag behind the last answer
 	}
 }
 

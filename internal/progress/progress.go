@@ -5,6 +5,7 @@ package progress
 import (
 	"io"
 	"os"
+	"sync"
 	"time"
 
 	"golang.org/x/term"
@@ -16,8 +17,9 @@ const (
 	logInterval      = 30 * time.Second
 )
 
-// A Line is for one goroutine at a time.
+// A Line may be used by several goroutines.
 type Line struct {
+	mu              sync.Mutex
 	out             io.Writer
 	terminal, drawn bool
 	due             time.Time
@@ -33,10 +35,12 @@ func New(out io.Writer) *Line {
 
 // Show shows the text if it is time to. It drops errors: a closed standard error must not cost the work.
 func (l *Line) Show(text string) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
 	switch now := time.Now(); {
 	case now.Before(l.due):
 	case l.terminal:
-		l.Erase()
+		l.erase()
 		_, _ = io.WriteString(l.out, text)
 		l.drawn, l.due = true, now.Add(terminalInterval)
 	default:
@@ -47,6 +51,20 @@ func (l *Line) Show(text string) {
 
 // Erase makes room for other output.
 func (l *Line) Erase() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.erase()
+}
+
+// Write passes other output on, in place of the line.
+func (l *Line) Write(data []byte) (int, error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.erase()
+	return l.out.Write(data)
+}
+
+func (l *Line) erase() {
 	if l.drawn {
 		_, _ = io.WriteString(l.out, "\r\x1b[K")
 		l.drawn = false

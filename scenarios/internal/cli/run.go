@@ -2,11 +2,12 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"slices"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -15,19 +16,21 @@ import (
 	"github.com/reconsim/reconsim/internal/jobs"
 	"github.com/reconsim/reconsim/internal/known"
 	"github.com/reconsim/reconsim/internal/nearest"
+	"github.com/reconsim/reconsim/internal/progress"
 	"github.com/reconsim/reconsim/internal/reportdir"
 	"github.com/reconsim/reconsim/reports"
 	"github.com/reconsim/reconsim/scenarios/internal/plan"
 	"github.com/reconsim/reconsim/sim"
 )
 
-// A run is one use of the command. Its flags are bound to config, jobs and scenario.
+// A run is one use of the command. Its flags are bound to its fields.
 type run struct {
 	config   sim.Config
 	runs     int
 	seed     uint64
 	scenario string
-	jobs     jobs.Options
+	jobs     int
+	shard    shard
 	known    known.Flags
 	// main is set if the operator is a real main.
 	main *deployed.Setup
@@ -54,8 +57,8 @@ Exit codes: 0 passed, 1 a finding, 2 bad input or usage, 3 inconclusive.`,
 	flags := command.Flags()
 	flags.IntVar(&r.runs, "runs", 0, "make `N` seeded runs of each scenario (default: the file's, or 100)")
 	flags.Uint64Var(&r.seed, "seed", 0, "start at seed `S` (default: the file's, or a fresh one)")
-	flags.IntVar(&r.jobs.Jobs, "jobs", 0, "use `N` worker processes (default: one a core)")
-	flags.Var(&r.jobs.Shard, "shard", "run share `I/N` of the seeds, from 1/N to N/N")
+	flags.IntVar(&r.jobs, "jobs", 0, "use `N` worker processes (default: one a core)")
+	flags.Var(&r.shard, "shard", "run share `I/N` of the seeds, from 1/N to N/N")
 	flags.StringVar(&r.config.ReportDir, "report", config.ReportDir, "write the report in every format, and replay files, into `DIR`")
 	flags.StringVar(&r.scenario, "scenario", "", "run only the scenario with this `NAME`")
 	flags.BoolVar(&r.config.FailFast, "fail-fast", config.FailFast, "end a scenario at its first finding")
@@ -72,6 +75,8 @@ func (r *run) checkArguments(command *cobra.Command, paths []string) error {
 		return exit.Usage(command, errors.New("name at least one scenario file or folder"))
 	case command.Flags().Changed("runs") && r.runs < 1:
 		return exit.Usage(command, fmt.Errorf("--runs is %d: give at least 1", r.runs))
+	case r.jobs < 0:
+		return fmt.Errorf("--jobs is %d: give at least 1, or 0 for one a core", r.jobs)
 	}
 	return nil
 }
@@ -85,9 +90,11 @@ func (r *run) execute(command *cobra.Command, paths []string) error {
 	if err != nil {
 		return err
 	}
-	r.jobs.Stderr, r.jobs.FailFast = command.ErrOrStderr(), r.config.FailFast
+	if jobs.IsWorker() {
+		serve(plans)
+	}
 	ctx, done := r.beginMain(command, plans)
-	results, err := r.explore(ctx, plans)
+	results, err := r.explore(ctx, command.ErrOrStderr(), plans)
 	done()
 	if err != nil {
 		return err
@@ -95,9 +102,6 @@ func (r *run) execute(command *cobra.Command, paths []string) error {
 	for i, p := range plans {
 		r.addRepeats(results[i], invocation(command), p)
 		r.finishMain(results[i], p)
-		if shard := results[i].Shard; shard != nil {
-			shard.Source = p.Digest
-		}
 	}
 	return r.publish(command, reports.Collect(results...))
 }
@@ -129,8 +133,12 @@ func (r *run) prepareReportDir() error {
 }
 
 // explore returns a report for each plan. Replay files and hunts run in this process, where a debugger sees them.
-func (r *run) explore(ctx context.Context, plans []*plan.Plan) ([]*reports.Report, error) {
-	explored, err := r.spread(ctx, slices.DeleteFunc(slices.Clone(plans), (*plan.Plan).IsWhole))
+func (r *run) explore(ctx context.Context, stderr io.Writer, plans []*plan.Plan) ([]*reports.Report, error) {
+	line := progress.New(stderr)
+	defer line.Erase()
+	pool := jobs.NewPool(ctx, jobs.Options{Jobs: r.jobs, Stderr: line})
+	defer pool.Close()
+	explored, err := r.spread(ctx, pool, &meter{line: line, began: time.Now()}, slices.DeleteFunc(slices.Clone(plans), (*plan.Plan).IsWhole))
 	if err != nil {
 		return nil, err
 	}
@@ -138,39 +146,11 @@ func (r *run) explore(ctx context.Context, plans []*plan.Plan) ([]*reports.Repor
 	for i, p := range plans {
 		if !p.IsWhole() {
 			results[i], explored = explored[0], explored[1:]
-		} else if results[i], err = r.exploreWhole(ctx, p); err != nil {
+		} else if results[i], err = r.exploreWhole(jobs.WithJob(ctx, jobs.Job{Pool: pool, Campaign: p.Name}), p); err != nil {
 			return nil, err
 		}
 	}
 	return results, nil
-}
-
-func (r *run) spread(ctx context.Context, plans []*plan.Plan) ([]*reports.Report, error) {
-	if len(plans) == 0 {
-		return nil, nil
-	}
-	campaigns := make([]jobs.Campaign, len(plans))
-	for i, p := range plans {
-		campaigns[i] = r.campaign(p)
-	}
-	return jobs.Run(ctx, r.jobs, campaigns...)
-}
-
-func (r *run) campaign(p *plan.Plan) jobs.Campaign {
-	return jobs.Campaign{
-		Name: p.Name, Seed: cmp.Or(r.seed, p.Config.Seed), Runs: cmp.Or(r.runs, p.Config.Runs), Expect: p.Expect,
-		Explore: func(ctx context.Context, seed uint64, runs int, announce func(uint64)) (*reports.Report, error) {
-			config := p.Config
-			config.Seed, config.Runs = seed, runs
-			config.Progress = func(progress sim.Progress) {
-				announce(progress.Seed)
-				if p.Config.Progress != nil {
-					p.Config.Progress(progress)
-				}
-			}
-			return p.Explore(ctx, config)
-		},
-	}
 }
 
 // publish prints the report even if its files cannot be written, so that a campaign is never lost.

@@ -34,13 +34,18 @@ type invariant struct {
 	written format.Condition
 }
 
-// endInvariants warns of those that had nothing to hold of, unless the runs had only the few steps of a replay.
-func (p *Plan) endInvariants(report *reports.Report, replayed bool) {
+// invariantWarner returns what warns of those that have had nothing to hold of in one campaign,
+// unless its runs have only the few steps of a replay.
+func (p *Plan) invariantWarner(replayed bool) func(*reports.Report) {
 	ignored := slices.Contains(p.Config.Ignore, sim.Ignore{Check: "unmatched"})
-	for i, rule := range p.invariants {
-		if each := rule.written.Each; !rule.Reset() && !replayed && !ignored {
-			unmatched.Warn(report, fmt.Sprint("invariant ", i+1), fmt.Sprintf(
-				"%s: each picked no %s in any run, so the invariant was never evaluated; check its name, namespace and labels", each.Kind.Place, each.Kind.Value))
+	evaluated := make([]bool, len(p.invariants))
+	return func(report *reports.Report) {
+		for i, rule := range p.invariants {
+			evaluated[i] = rule.Reset() || evaluated[i]
+			if each := rule.written.Each; !evaluated[i] && !replayed && !ignored {
+				unmatched.Warn(report, fmt.Sprint("invariant ", i+1), fmt.Sprintf(
+					"%s: each picked no %s in any run, so the invariant was never evaluated; check its name, namespace and labels", each.Kind.Place, each.Kind.Value))
+			}
 		}
 	}
 }

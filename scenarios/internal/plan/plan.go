@@ -12,6 +12,7 @@ import (
 
 	"github.com/reconsim/reconsim/internal/format"
 	"github.com/reconsim/reconsim/internal/input"
+	"github.com/reconsim/reconsim/internal/unmatched"
 	"github.com/reconsim/reconsim/reports"
 	"github.com/reconsim/reconsim/sim"
 )
@@ -128,11 +129,10 @@ func (p *Plan) IsReplay() bool { return p.Config.ReplayFile != "" }
 // The report does not yet take Expect into account, since it may cover only some of the seeds.
 func (p *Plan) Explore(ctx context.Context, config sim.Config) (*reports.Report, error) {
 	config.ReportDir, config.Known, config.WriteKnown = "", "", "" // the caller completes the report before it writes it
-	report, err := p.run(ctx, config)
+	report, err := p.run(unmatched.WithWarner(ctx, p.invariantWarner(config.ReplayFile != "")), config)
 	if err != nil {
 		return nil, p.locate(err)
 	}
-	p.endInvariants(report, config.ReplayFile != "")
 	report.Name, report.Notes = p.Name, slices.Concat(p.Notes, report.Notes)
 	for finding := range report.All() {
 		if finding.Replay != nil {

@@ -4,12 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	goruntime "runtime"
 	"slices"
 
 	clienttesting "k8s.io/client-go/testing"
 
 	"github.com/reconsim/reconsim/internal/exact/seeded"
+	"github.com/reconsim/reconsim/internal/unmatched"
 	"github.com/reconsim/reconsim/reports"
 	"github.com/reconsim/reconsim/sim/internal/bubble"
 	"github.com/reconsim/reconsim/sim/internal/check"
@@ -24,8 +26,13 @@ import (
 	"github.com/reconsim/reconsim/sim/internal/world"
 )
 
-// maxUnfinished is the number of runs without a conclusion at which a campaign gives up.
-const maxUnfinished = 2
+const (
+	// maxUnfinished is the number of runs without a conclusion at which a campaign gives up.
+	maxUnfinished = 2
+
+	interrupted = "interrupted"
+	selfCheck   = "self-check"
+)
 
 // Options say what a campaign does. sim.Config documents most of them.
 type Options struct {
@@ -54,6 +61,8 @@ type Campaign struct {
 	err     error
 	// selectors is nil unless the steps were written by the user.
 	selectors *selectors.Tally
+	// warnUnmatched warns of the selectors that only the campaign's caller can follow.
+	warnUnmatched func(*reports.Report)
 }
 
 // An Escape is a way out of the user's test code, such as a failed assertion, in one run.
@@ -67,16 +76,22 @@ func (e *Escape) Error() string { return fmt.Sprintf("with seed %d, %v", e.Seed,
 
 // Explore makes a whole campaign of some steps. If ctx ends first, it returns the report so far.
 func Explore(ctx context.Context, options Options, steps []*step.Step) (*reports.Report, error) {
-	c, err := Open(ctx, options)
+	c, err := OpenWritten(ctx, options, steps)
 	if err != nil {
 		return nil, err
 	}
 	defer c.Close()
-	c.selectors = selectors.New(c.Setup.Builtins.Pods, steps)
-	if c.Explore(steps); c.Replay == nil && !c.Setup.Rules.Cover(check.Unmatched, trace.Ref{}, "") {
-		c.selectors.Warn(c.Report)
-	}
+	c.Explore(steps)
 	return c.Conclude()
+}
+
+// OpenWritten is Open for steps that the user wrote, whose selectors are to match something.
+func OpenWritten(ctx context.Context, options Options, steps []*step.Step) (*Campaign, error) {
+	c, err := Open(ctx, options)
+	if err == nil && c.Replay == nil && !c.Setup.Rules.Cover(check.Unmatched, trace.Ref{}, "") {
+		c.selectors = selectors.New(c.Setup.Builtins.Pods, steps)
+	}
+	return c, err
 }
 
 // Open begins a campaign, once no other is under way in this process. It has to be closed.
@@ -85,7 +100,7 @@ func Open(ctx context.Context, options Options) (*Campaign, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &Campaign{Options: options, Lab: l}
+	c := &Campaign{Options: options, Lab: l, warnUnmatched: unmatched.WarnerOf(ctx)}
 	c.Reset()
 	return c, nil
 }
@@ -95,8 +110,17 @@ func (c *Campaign) Close() { c.Lab.Close() }
 
 // Reset forgets what has been seen, and begins a new report.
 func (c *Campaign) Reset() {
-	c.Report = &reports.Report{Version: reports.Version, Seed: c.Seed, Mode: mode(), GoVersion: goruntime.Version()}
-	c.Lab.Seed, c.stopped, c.err = c.Seed, false, nil
+	c.Report, c.Lab.Seed, c.stopped, c.err = c.NewReport(), c.Seed, false, nil
+}
+
+// NewReport returns that of a campaign that has made no run.
+func (o *Options) NewReport() *reports.Report {
+	return &reports.Report{Version: reports.Version, Seed: o.Seed, Mode: mode(), GoVersion: goruntime.Version()}
+}
+
+// Fatal reports whether the campaign replays a run that ends its process, and no debugger is to see that.
+func (o *Options) Fatal() bool {
+	return o.Replay != nil && o.Replay.Fatal && os.Getenv(breakVariable) == ""
 }
 
 func mode() string {
@@ -112,15 +136,19 @@ func (c *Campaign) Explore(steps []*step.Step) {
 		c.replay(steps)
 		return
 	}
+	for p := range search.Plans(search.Space{Steps: steps, Draw: c.Begin(steps), Seed: c.Seed, Runs: c.Runs}) {
+		if c.Done() {
+			return
+		}
+		c.Try(p)
+	}
+}
+
+// Begin makes the undisturbed runs of some steps, and reports what they show. It returns what seeds draw from.
+func (c *Campaign) Begin(steps []*step.Step) plan.Draw {
 	for _, name := range c.Faults {
 		c.Report.Explored.AddFault(reports.FaultCount{Name: string(name)})
 	}
-	base := c.Begin(steps)
-	c.Follow(&search.Seeds{Steps: steps, Draw: plan.Draw{Faults: c.Faults, Survey: schedule.SurveyOf(base.Runs[0].Points)}, From: c.Seed, Left: c.Runs})
-}
-
-// Begin makes the undisturbed runs of some steps, and reports what they show.
-func (c *Campaign) Begin(steps []*step.Step) *check.Baseline {
 	c.Lab.Seed = c.Seed
 	base := c.Lab.Begin(plan.Of(steps, c.Seed))
 	c.Report.Explored.Undisturbed += len(base.Runs)
@@ -134,20 +162,7 @@ func (c *Campaign) Begin(steps []*step.Step) *check.Baseline {
 	for _, o := range c.Lab.Cuts(base) {
 		c.Take(o)
 	}
-	return base
-}
-
-// Follow tries the plans of each strategy in turn, until the campaign is done.
-func (c *Campaign) Follow(strategies ...search.Strategy) {
-	for _, strategy := range strategies {
-		for !c.Done() {
-			p, ok := strategy.Next()
-			if !ok {
-				break
-			}
-			strategy.Learn(c.Try(p))
-		}
-	}
+	return plan.Draw{Faults: c.Faults, Survey: schedule.SurveyOf(base.Runs[0].Points)}
 }
 
 // Done reports whether no further run is to be made.
@@ -214,7 +229,12 @@ func (c *Campaign) Take(o *check.Outcome) {
 
 func (c *Campaign) unfinished(f reports.Finding) {
 	c.Report.Unfinished = append(c.Report.Unfinished, f)
-	c.stopped = c.stopped || len(c.Report.Unfinished) >= maxUnfinished
+	c.stopped = c.stopped || GivesUp(c.Report.Unfinished)
+}
+
+// GivesUp reports whether a campaign ends at the last of these. One whose runs merely differ does not.
+func GivesUp(unfinished []reports.Finding) bool {
+	return len(unfinished) >= maxUnfinished && unfinished[len(unfinished)-1].Check != selfCheck
 }
 
 // Err returns what is wrong with the configuration or a step, if that has ended the campaign.
@@ -225,6 +245,10 @@ func (c *Campaign) Conclude() (*reports.Report, error) {
 	if c.err != nil {
 		return nil, c.err
 	}
+	if c.selectors != nil {
+		c.selectors.Warn(c.Report)
+	}
+	c.warnUnmatched(c.Report)
 	for _, note := range c.Lab.Notes {
 		c.Note(note)
 	}
@@ -241,8 +265,10 @@ func (c *Campaign) halt(last *check.Outcome) reports.Finding {
 			Check: "watchdog", Seed: c.Lab.SeedOf(last.Plan), Undisturbed: last.Plan.Undisturbed, Message: hang.Error(), Stack: hang.Goroutine.Trimmed(),
 		}
 	}
-	return reports.Finding{
-		Check: "interrupted", Seed: c.Seed + uint64(c.Report.Runs),
-		Message: fmt.Sprintf("the campaign was stopped after %d of %d runs", c.Report.Runs, c.Runs),
-	}
+	return c.Interrupted(c.Report.Runs)
+}
+
+// Interrupted says that the campaign's context ended after so many runs.
+func (o *Options) Interrupted(runs int) reports.Finding {
+	return reports.Finding{Check: interrupted, Seed: o.Seed + uint64(runs), Message: fmt.Sprintf("the campaign was stopped after %d of %d runs", runs, o.Runs)}
 }

@@ -65,9 +65,9 @@ func (c *Campaign) firstDifference(o *check.Outcome, times int) string {
 }
 
 func (c *Campaign) selfCheck(o *check.Outcome) {
-	if difference := c.firstDifference(o, 1); difference != "" && !seen(c.Report.Unfinished, "self-check", o) {
+	if difference := c.firstDifference(o, 1); difference != "" && !seen(c.Report.Unfinished, selfCheck, o) {
 		c.Report.Unfinished = append(c.Report.Unfinished, reports.Finding{
-			Check: "self-check", Key: "self-check", Seed: o.Plan.Seed, Count: 1, FirstDifference: difference,
+			Check: selfCheck, Key: selfCheck, Seed: o.Plan.Seed, Count: 1, FirstDifference: difference,
 			Message: fmt.Sprintf("two runs of seed %d differ: %s", o.Plan.Seed, difference),
 		})
 	}

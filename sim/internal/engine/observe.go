@@ -28,6 +28,7 @@ func (r *run) offered(m *world.Move) {
 		r.guest.Rename(m)
 	}
 	r.faults.Offered(m)
+	r.show()
 }
 
 // stored is called on the goroutine that wrote.

@@ -50,7 +50,7 @@ func Run(ctx context.Context, setup *Setup, p plan.Plan, yardstick *check.Yardst
 func newRun(ctx context.Context, setup *Setup, p plan.Plan, yardstick *check.Yardstick) (r *run, leave func()) {
 	r = &run{setup: setup, plan: p, checks: setup.Suite(p.Off), outcome: &check.Outcome{Plan: p}, campaign: ctx, user: user{acted: -1}}
 	r.World, leave = world.New(&setup.Config,
-		world.Options{Seed: p.Seed, Latency: p.Timing.Latency, Inline: p.Inline, Verbose: p.Record.Verbose, Twist: p.Twist},
+		world.Options{Seed: p.Seed, Latency: p.Timing.Latency, Inline: p.Inline, Verbose: p.Record.Verbose || setup.Watch != nil, Twist: p.Twist},
 		world.Hooks{
 			Idle: r.idle, Notice: r.notice, Stored: r.stored, Requested: r.requested,
 			Offered: r.offered, Gathered: func() bool { return r.faults.FirePlaced() },
@@ -65,7 +65,8 @@ func (r *run) live(b *bubble.Bubble) {
 	time.Sleep(time.Until(r.plan.Begin))
 	r.bubble = b
 	r.build(scheduleOf(r.plan))
-	r.BreakAt = r.plan.Record.BreakAt
+	r.BreakAt, r.Recorded = r.plan.Record.BreakAt, r.show
+	r.show()
 	defer r.End(r.abort) // This also runs when the user's code has ended the scheduler's goroutine.
 	if r.setup.BeforeRun != nil {
 		r.Guard("BeforeRun or an external's Reset", r.setup.BeforeRun)
@@ -105,18 +106,30 @@ func (r *run) idle() {
 	}
 }
 
+func (r *run) show() {
+	if r.setup.Watch != nil {
+		r.setup.Watch(r.soFar())
+	}
+}
+
+// soFar returns the outcome with the departures and the moves that have been made.
+func (r *run) soFar() *check.Outcome {
+	o := r.outcome
+	o.Plan.Draw, o.Plan.Departures, o.Plan.Record = nil, r.faults.Schedule.Made(), plan.Record{}
+	o.Trace, o.History = r.Trace, r.Ledger.History
+	return o
+}
+
 // finish completes the outcome. That holds no pointer into the run, which would keep its whole cluster alive.
 func (r *run) finish() *check.Outcome {
-	o, s := r.outcome, r.faults.Schedule
+	o := r.soFar()
 	if unfinished := (*rest.Unfinished)(nil); errors.As(r.Err(), &unfinished) {
 		o.Unfinished = unfinished
 	} else if o.Err = r.Err(); !r.Over() {
 		// Nothing else lets the bubble deadlock under the scheduler.
 		o.Unfinished = errors.New("a condition, a reactor or BeforeRun blocks for ever; they must return without waiting for an operator")
 	}
-	o.Plan.Draw, o.Plan.Departures, o.Plan.Record = nil, s.Made(), plan.Record{}
-	o.Trace, o.History, o.Unhooked = r.Trace, r.Ledger.History, r.Unhooked
-	o.Remarks = r.Remarks()
-	o.Enabled, o.Fired, o.Heartbeats = s.Enabled(), r.faults.Fired, r.Rest.Heartbeats()
+	o.Unhooked, o.Remarks = r.Unhooked, r.Remarks()
+	o.Enabled, o.Fired, o.Heartbeats = r.faults.Schedule.Enabled(), r.faults.Fired, r.Rest.Heartbeats()
 	return o
 }

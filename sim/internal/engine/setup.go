@@ -23,6 +23,8 @@ type Setup struct {
 	BeforeRun func()
 	// Externals returns what exists outside the cluster. It may be nil.
 	Externals func() state.Snapshot
+	// Watch, if set, is shown each run so far, with its logs and reads, before anything more happens in it.
+	Watch func(*check.Outcome)
 }
 
 // A StepError is a step that could not be made.

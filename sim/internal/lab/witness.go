@@ -5,6 +5,8 @@ import (
 	"io"
 	"os"
 	"os/exec"
+
+	"github.com/reconsim/reconsim/internal/jobs"
 )
 
 // testimony prints the last line of its input, a seed, unless that is empty.
@@ -22,6 +24,9 @@ type witness struct {
 }
 
 func callWitness() *witness {
+	if jobs.IsWorker() {
+		return nil // Its parent knows the seed.
+	}
 	cmd := exec.Command("sh", "-c", testimony)
 	cmd.Stderr = os.Stderr
 	seeds, err := cmd.StdinPipe()

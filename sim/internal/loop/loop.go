@@ -34,6 +34,8 @@ type Loop struct {
 	Trace []*trace.Entry
 	// BreakAt counts from 1 the entry before whose move a debugger is to stop.
 	BreakAt int
+	// Recorded, if set, is called for each entry before it takes effect.
+	Recorded func()
 
 	hooks Hooks
 	// turn is held by whoever acts as the scheduler. That gives it up while it waits.
@@ -75,6 +77,9 @@ func (l *Loop) Record(e *trace.Entry) *trace.Entry {
 	e.At = time.Since(l.Began)
 	if l.Trace = append(l.Trace, e); len(l.Trace) == l.BreakAt {
 		runtime.Breakpoint() // The chosen move is next. Set breakpoints in your own code now, and continue.
+	}
+	if l.Recorded != nil {
+		l.Recorded()
 	}
 	return e
 }

@@ -19,6 +19,13 @@ const (
 	fewestAttempts, mostAttempts = 12, 400
 )
 
+// A Lab makes and judges runs, each method more thoroughly than the one before.
+type Lab interface {
+	Run(plan.Plan) *check.Outcome
+	Compare(plan.Plan) *check.Outcome
+	Try(plan.Plan) *check.Outcome
+}
+
 // A shrinker holds the smallest run so far that fails as the first did.
 type shrinker struct {
 	lab         Lab

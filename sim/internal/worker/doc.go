@@ -1,8 +1,14 @@
-// Package worker spreads one campaign of a test over worker processes.
+// Package worker has worker processes make the runs of a campaign.
 //
-// An operator is code, so a worker has to be the same program. It is started with the
-// same arguments, narrowed to the test where its name is known, and runs until it comes
-// to the same campaign. That is known by the test, the line that began it, its operators
+// The parent follows the search, and hands each plan to the next idle worker. That makes the
+// run, shrinks and tells a failure that is new, and answers with a report of this one plan.
+// The parent adds the answers up in the order of the plans, so the report is the one that a
+// single process gives. If a run kills its worker, the parent shrinks it, with a worker for
+// each attempt that fails.
+//
+// An operator is code, so a worker has to be the same program. Under go test it is started
+// with the same arguments, narrowed to the test where its name is known, and runs until it
+// comes to the same campaign. That is known by the test, the line that began it, its operators
 // and its steps, and by how many like it came before. Parallel subtests that call Explore
 // from one line therefore have to differ in their steps or in their operators' names.
 package worker

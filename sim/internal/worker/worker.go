@@ -26,9 +26,16 @@ var wanted = os.Getenv(wantedVariable)
 // Is reports whether this process is a worker that a test has started. Its files belong to that test.
 func Is() bool { return jobs.IsWorker() && wanted != "" }
 
-// Explore makes a campaign, in workers if its options ask for that and allow it. test may be empty.
+// Explore makes a campaign, in workers if its context or its options ask for that. test may be empty.
+// In a worker it answers the parent's tasks, and its report is empty.
 func Explore(ctx context.Context, test string, options campaign.Options, steps []*step.Step) (*reports.Report, error) {
-	shared := options.Jobs > 1 && options.Replay == nil && options.AfterRun == nil && options.Progress == nil
+	if session := jobs.SessionOf(ctx); session != nil {
+		return options.NewReport(), serve(ctx, session, options, steps)
+	}
+	if job, ok := jobs.JobOf(ctx); ok && (options.Replay == nil || options.Fatal()) {
+		return share(ctx, job, options, steps)
+	}
+	shared := options.Jobs > 1 && options.Replay == nil && options.AfterRun == nil || options.Fatal()
 	if !Is() && (!shared || jobs.IsWorker()) {
 		return campaign.Explore(ctx, options, steps)
 	}
@@ -36,16 +43,23 @@ func Explore(ctx context.Context, test string, options campaign.Options, steps [
 	if shared {
 		name = nameOf(test, options, steps)
 	}
-	if Is() && name != wanted {
-		return &reports.Report{Version: reports.Version, Verdict: reports.Passed}, nil
+	if !Is() {
+		return shareTest(ctx, cmp.Or(test, compat.CallingTest()), name, options, steps)
 	}
-	spread := jobs.Options{
-		Jobs: options.Jobs, FailFast: options.FailFast, Stderr: io.Discard,
-		Args: gotest.WorkerArguments(cmp.Or(test, compat.CallingTest())), Env: []string{wantedVariable + "=" + name},
+	if name == wanted {
+		jobs.Serve(func(ctx context.Context, _ string) error { return serve(ctx, jobs.SessionOf(ctx), options, steps) })
 	}
-	results, err := jobs.Run(ctx, spread, batches(options, steps))
-	if err == nil {
-		return results[0], nil
+	return &reports.Report{Version: reports.Version, Verdict: reports.Passed}, nil
+}
+
+// shareTest starts workers for the campaign that has this name in a test.
+func shareTest(ctx context.Context, test, name string, options campaign.Options, steps []*step.Step) (*reports.Report, error) {
+	pool := jobs.NewPool(ctx, jobs.Options{
+		Jobs: options.Jobs, Stderr: io.Discard, Args: gotest.WorkerArguments(test), Env: []string{wantedVariable + "=" + name},
+	})
+	report, err := share(ctx, jobs.Job{Pool: pool}, options, steps)
+	if pool.Close(); err == nil {
+		return report, nil
 	}
 	// If the cause is a step or an assertion, this gives it to the test in its own form.
 	report, ownErr := campaign.Explore(ctx, options, steps)
@@ -53,17 +67,6 @@ func Explore(ctx context.Context, test string, options campaign.Options, steps [
 		report.Notes = append(report.Notes, fmt.Sprintf("This process made all the runs, because %v.", err))
 	}
 	return report, ownErr
-}
-
-func batches(options campaign.Options, steps []*step.Step) jobs.Campaign {
-	return jobs.Campaign{
-		Seed: options.Seed, Runs: options.Runs,
-		Explore: func(ctx context.Context, seed uint64, runs int, announce func(seed uint64)) (*reports.Report, error) {
-			batch := options
-			batch.Seed, batch.Runs, batch.Progress = seed, runs, func(seed uint64, _, _ int) { announce(seed) }
-			return campaign.Explore(ctx, batch, steps)
-		},
-	}
 }
 
 var begun = struct {

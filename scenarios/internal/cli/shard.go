@@ -1,4 +1,4 @@
-package jobs
+package cli
 
 import (
 	"errors"
@@ -7,16 +7,16 @@ import (
 	"strings"
 )
 
-// A Shard is one of Count equal shares of every campaign's seeds. The zero value
-// is all of them. A *Shard is the value of a flag.
-type Shard struct {
+// A shard is one of Count equal shares of every campaign's seeds. The zero value
+// is all of them. A *shard is the value of a flag.
+type shard struct {
 	Index int // from 1 to Count
 	Count int
 }
 
 // Set parses "I/N". Shard 0 is another name for shard N, so that a system which
 // counts from 0, as an Indexed Job does, needs no arithmetic.
-func (s *Shard) Set(text string) error {
+func (s *shard) Set(text string) error {
 	left, right, _ := strings.Cut(text, "/")
 	index, indexErr := strconv.Atoi(strings.TrimSpace(left))
 	count, countErr := strconv.Atoi(strings.TrimSpace(right))
@@ -30,11 +30,11 @@ func (s *Shard) Set(text string) error {
 	case index == 0:
 		index = count
 	}
-	*s = Shard{Index: index, Count: count}
+	*s = shard{Index: index, Count: count}
 	return nil
 }
 
-func (s *Shard) String() string {
+func (s *shard) String() string {
 	if s.Count == 0 {
 		return ""
 	}
@@ -42,11 +42,17 @@ func (s *Shard) String() string {
 }
 
 // Type names the flag's value in help.
-func (*Shard) Type() string { return "I/N" }
+func (*shard) Type() string { return "I/N" }
 
-func (s *Shard) of(whole span) span {
+// of returns the shard's part of some consecutive seeds. The lengths of the parts differ by at most 1.
+func (s *shard) of(first uint64, runs int) (uint64, int) {
 	if s.Count == 0 {
-		return whole
+		return first, runs
 	}
-	return whole.part(s.Index-1, s.Count)
+	before, length, longer := s.Index-1, runs/s.Count, runs%s.Count
+	first += uint64(before*length + min(before, longer))
+	if before < longer {
+		length++
+	}
+	return first, length
 }

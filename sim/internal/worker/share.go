@@ -1,0 +1,178 @@
+package worker
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"iter"
+	"slices"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/reconsim/reconsim/internal/jobs"
+	"github.com/reconsim/reconsim/reports"
+	"github.com/reconsim/reconsim/sim/internal/campaign"
+	"github.com/reconsim/reconsim/sim/internal/check"
+	"github.com/reconsim/reconsim/sim/internal/plan"
+	"github.com/reconsim/reconsim/sim/internal/search"
+	"github.com/reconsim/reconsim/sim/internal/step"
+)
+
+// fewestShared is the fewest runs that are worth the start of another worker.
+const fewestShared = 8
+
+// A sharing is the parent's side of a campaign.
+type sharing struct {
+	campaign.Options
+	steps []*step.Step
+
+	mu sync.Mutex
+	// next gives the search's plans. It is nil until the undisturbed runs have been made.
+	next func() (plan.Plan, bool)
+	// given counts the plans that were handed out. No more are once closed is set.
+	given  int
+	closed bool
+	sum    sum
+}
+
+// share has the job's workers make a campaign.
+func share(ctx context.Context, job jobs.Job, options campaign.Options, steps []*step.Step) (*reports.Report, error) {
+	s := &sharing{Options: options, steps: steps, sum: newSum(options)}
+	begun, stopSearch := make(chan struct{}), func() {}
+	begin := sync.OnceFunc(func() { close(begun) })
+	waiting, stopWaiting := context.WithCancel(ctx)
+	defer stopWaiting()
+	var (
+		workers errgroup.Group
+		first   sync.Mutex
+	)
+	for range s.wanted(job.Size()) {
+		workers.Go(func() (err error) {
+			slot := job.Take(waiting)
+			if slot == nil {
+				return nil
+			}
+			defer slot.Release()
+			defer stopWaiting() // there is no plan left for those that still wait
+			defer s.close()
+			if first.TryLock() {
+				stopSearch, err = s.begin(slot)
+				begin()
+			} else {
+				err = slot.Start()
+				<-begun
+			}
+			if err != nil {
+				return err
+			}
+			return s.feed(ctx, slot)
+		})
+	}
+	err := workers.Wait()
+	stopSearch()
+	if err != nil && ctx.Err() == nil {
+		return nil, err
+	}
+	return s.sum.conclude(ctx.Err() != nil), nil
+}
+
+func (s *sharing) wanted(slots int) int {
+	if s.Replay != nil {
+		return 1
+	}
+	return max(1, min(slots, s.Runs/fewestShared))
+}
+
+// begin has the undisturbed runs made, and starts the search from what they show.
+func (s *sharing) begin(slot *jobs.Slot) (stopSearch func(), err error) {
+	a, err := s.ask(slot, task{Seed: s.Seed})
+	if err != nil {
+		return func() {}, err
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.next, stopSearch = iter.Pull(search.Plans(search.Space{Steps: s.steps, Draw: a.Draw, Seed: s.Seed, Runs: s.Runs}))
+	s.closed = s.sum.add(0, a) || s.closed || s.Replay != nil
+	return stopSearch, nil
+}
+
+// feed keeps one worker busy.
+func (s *sharing) feed(ctx context.Context, slot *jobs.Slot) error {
+	for ctx.Err() == nil {
+		t, place, ok := s.take()
+		if !ok {
+			return nil
+		}
+		a, err := s.ask(slot, t)
+		if err != nil {
+			return err
+		}
+		a.Report.Seed = t.Plan.Seed
+		s.mu.Lock()
+		s.closed = s.sum.add(place, a) || s.closed
+		s.mu.Unlock()
+	}
+	return nil
+}
+
+// take returns the next task, and its place among the campaign's.
+func (s *sharing) take() (t task, place int, ok bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.closed || s.next == nil {
+		return t, 0, false
+	}
+	p, ok := s.next()
+	if !ok {
+		return t, 0, false
+	}
+	told := s.sum.told
+	if s.Progress != nil {
+		s.Progress(p.Seed, s.given, len(told.Findings))
+	}
+	s.given++
+	return task{Seed: s.Seed, Plan: send(p, s.steps), Told: told}, s.given, true
+}
+
+func (s *sharing) close() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.closed = true
+}
+
+// ask returns the worker's answer, or makes one of its death.
+func (s *sharing) ask(slot *jobs.Slot, t task) (*answer, error) {
+	a := new(answer)
+	err := slot.Do(t, a, nil)
+	if death := (*jobs.Death)(nil); errors.As(err, &death) {
+		return s.died(slot, t, death), nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	if a.restore(); a.Last {
+		slot.Replace() // A run that hung may still hold the worker's processor.
+	}
+	return a, nil
+}
+
+func (s *sharing) died(slot *jobs.Slot, t task, death *jobs.Death) *answer {
+	found := reports.Finding{Check: string(check.Panic), Key: death.Key(), Message: death.Error(), Stack: death.Output, Seed: s.Seed}
+	a := &answer{Report: s.NewReport(), Last: t.Plan == nil}
+	switch {
+	case t.Plan != nil:
+		found.Seed, found.Count, a.Report.Runs, a.Report.Digest = t.Plan.Seed, 1, 1, reports.AddDigest("", t.Plan.Seed, 0)
+	case s.Replay != nil:
+		found.Count, a.Report.Runs, a.Report.Seed = 1, 1, cmp.Or(s.Replay.FoundWith, s.Replay.Seed)
+		found.Seed = a.Report.Seed
+	default:
+		found.Undisturbed = true
+	}
+	// A worker that the system killed may have used up its memory, and is not made to do so again.
+	if !death.Killed() && !slices.ContainsFunc(t.Told.Findings, func(f reports.Finding) bool { return f.Key == found.Key }) {
+		found = (&inquest{slot: slot, steps: s.steps, death: death, first: t}).tell(found, s.Replay == nil)
+	}
+	a.Report.Findings = []reports.Finding{found}
+	return a
+}
