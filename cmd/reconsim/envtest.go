@@ -86,12 +86,5 @@ func (e *envtestCommand) explore(command *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	filesErr := e.known.Apply(report)
-	if e.report != "" {
-		filesErr = errors.Join(filesErr, report.WriteDir(e.report))
-	}
-	if err := errors.Join(filesErr, report.WriteText(command.OutOrStdout())); err != nil {
-		return err
-	}
-	return exit.For(report.Verdict)
+	return exit.Publish(command, report, e.report, e.known)
 }

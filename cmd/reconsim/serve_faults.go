@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/reconsim/reconsim/internal/exit"
+	"github.com/reconsim/reconsim/internal/known"
 	"github.com/reconsim/reconsim/internal/reportdir"
 	"github.com/reconsim/reconsim/sim/server"
 )
@@ -45,14 +46,9 @@ func (f *faultFlags) announce(command *cobra.Command, cluster *server.Server) {
 	}
 }
 
-// publish prints the report even if its files cannot be written.
-func (f *faultFlags) publish(command *cobra.Command, cluster *server.Server) (err error) {
-	report := cluster.Report()
-	if report == nil {
-		return nil
+func (f *faultFlags) publish(command *cobra.Command, cluster *server.Server) error {
+	if report := cluster.Report(); report != nil {
+		return exit.Publish(command, report, f.reportDir, known.Flags{})
 	}
-	if f.reportDir != "" {
-		err = report.WriteDir(f.reportDir)
-	}
-	return cmp.Or(errors.Join(err, report.WriteText(command.OutOrStdout())), exit.For(report.Verdict))
+	return nil
 }

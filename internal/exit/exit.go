@@ -12,6 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/reconsim/reconsim/internal/known"
 	"github.com/reconsim/reconsim/internal/plain"
 	"github.com/reconsim/reconsim/reports"
 )
@@ -43,6 +44,20 @@ func For(verdict reports.Verdict) error {
 		return Failed
 	}
 	return Inconclusive
+}
+
+// Publish ends a command with its report. It sets the known findings aside, writes the files if dir is
+// not empty, and returns [For] of the verdict. It prints the report even if a file cannot be written,
+// so that a campaign is never lost.
+func Publish(command *cobra.Command, report *reports.Report, dir string, accepted known.Flags) error {
+	filesErr := accepted.Apply(report)
+	if dir != "" {
+		filesErr = errors.Join(filesErr, report.WriteDir(dir))
+	}
+	if err := errors.Join(filesErr, report.WriteText(command.OutOrStdout())); err != nil {
+		return err
+	}
+	return For(report.Verdict)
 }
 
 // Execute runs a command and returns the code to exit with. Any error but a [Code] is printed

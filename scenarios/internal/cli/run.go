@@ -103,7 +103,7 @@ func (r *run) execute(command *cobra.Command, paths []string) error {
 		r.addRepeats(results[i], invocation(command), p)
 		r.finishMain(results[i], p)
 	}
-	return r.publish(command, reports.Collect(results...))
+	return exit.Publish(command, reports.Collect(results...), r.config.ReportDir, r.known)
 }
 
 func (r *run) load(paths []string) ([]*plan.Plan, error) {
@@ -151,16 +151,4 @@ func (r *run) explore(ctx context.Context, stderr io.Writer, plans []*plan.Plan)
 		}
 	}
 	return results, nil
-}
-
-// publish prints the report even if its files cannot be written, so that a campaign is never lost.
-func (r *run) publish(command *cobra.Command, report *reports.Report) error {
-	filesErr := r.known.Apply(report)
-	if r.config.ReportDir != "" {
-		filesErr = errors.Join(filesErr, report.WriteDir(r.config.ReportDir))
-	}
-	if err := errors.Join(filesErr, report.WriteText(command.OutOrStdout())); err != nil {
-		return err
-	}
-	return exit.For(report.Verdict)
 }
