@@ -3,6 +3,8 @@ package reports
 import (
 	"strings"
 	"time"
+
+	"github.com/reconsim/reconsim/internal/shell"
 )
 
 // A Finding is a check that failed, with its counterexample.
@@ -147,5 +149,5 @@ func (f Finding) rerun() string {
 	if !ok || f.ReplayFile == "" {
 		return ""
 	}
-	return before + "'" + strings.ReplaceAll(f.ReplayFile, "'", `'\''`) + "'" + after
+	return before + shell.Quote(f.ReplayFile) + after
 }

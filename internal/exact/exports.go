@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"path/filepath"
 	"strings"
+
+	"github.com/reconsim/reconsim/internal/shell"
 )
 
 // WithFlags is [Overlay.With] for the overlay that a toolchain's GOFLAGS name, if they name one.
@@ -24,17 +26,13 @@ func (o Overlay) Exports(t Toolchain) string {
 	if !strings.HasSuffix(flags, flag) { // of several overlays, the last counts
 		flags = strings.TrimSpace(flags + " " + flag)
 	}
-	script := fmt.Sprintf("export GOFLAGS=%s\n", shellQuote(flags))
+	script := fmt.Sprintf("export GOFLAGS=%s\n", shell.Quote(flags))
 	for _, setting := range o.Env {
 		name, value, _ := strings.Cut(setting, "=")
-		script += fmt.Sprintf("export %s=%s\n", name, shellQuote(value))
+		script += fmt.Sprintf("export %s=%s\n", name, shell.Quote(value))
 	}
 	if filepath.IsAbs(o.Go) {
-		script += fmt.Sprintf("export PATH=%s:\"$PATH\"\n", shellQuote(filepath.Dir(o.Go)))
+		script += fmt.Sprintf("export PATH=%s:\"$PATH\"\n", shell.Quote(filepath.Dir(o.Go)))
 	}
 	return script
-}
-
-func shellQuote(text string) string {
-	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
 }

@@ -15,6 +15,7 @@ import (
 
 	"github.com/reconsim/reconsim/internal/exact/seeded"
 	"github.com/reconsim/reconsim/internal/known"
+	"github.com/reconsim/reconsim/internal/shell"
 	"github.com/reconsim/reconsim/reports"
 )
 
@@ -78,9 +79,9 @@ func Command(test string) string {
 		command = "reconsim test"
 	}
 	if !goTestName.MatchString(test) {
-		return command + " . -ginkgo.focus " + quote(regexp.QuoteMeta(test))
+		return command + " . -ginkgo.focus " + shell.Quote(regexp.QuoteMeta(test))
 	}
-	return command + " -run " + quote(runPattern(test))
+	return command + " -run " + shell.Quote(runPattern(test))
 }
 
 func runPattern(test string) string {
@@ -90,8 +91,6 @@ func runPattern(test string) string {
 	}
 	return strings.Join(parts, "/")
 }
-
-func quote(word string) string { return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'" }
 
 // RepeatHunt returns the shell command that makes the whole hunt of the named test again.
 func RepeatHunt(test string, seed uint64, runs int) string {
@@ -169,5 +168,5 @@ func Context() (ctx context.Context, stop func()) {
 
 // RepeatReplay returns the shell command that has the named test run a replay file.
 func RepeatReplay(test, path string) string {
-	return fmt.Sprintf("RECONSIM_REPLAY=%s %s", quote(path), Command(test))
+	return fmt.Sprintf("RECONSIM_REPLAY=%s %s", shell.Quote(path), Command(test))
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/reconsim/reconsim/internal/deployed"
 	"github.com/reconsim/reconsim/internal/progress"
+	"github.com/reconsim/reconsim/internal/shell"
 	"github.com/reconsim/reconsim/reports"
 	"github.com/reconsim/reconsim/scenarios/internal/plan"
 	"github.com/reconsim/reconsim/sim"
@@ -69,17 +70,17 @@ func (r *run) finishMain(report *reports.Report, p *plan.Plan) {
 		again = append(again, "--runs", strconv.Itoa(budget))
 	}
 	for f := range report.All() {
-		f.Repeat = shellLine(slices.Concat(m.Replay, r.arguments(p, f.Seed, 1), m.Tail))
+		f.Repeat = shell.Line(slices.Concat(m.Replay, r.arguments(p, f.Seed, 1), m.Tail))
 		if f.Replay != nil {
-			f.Rerun = shellLine(m.Replay) + " {}"
+			f.Rerun = shell.Line(m.Replay) + " {}"
 			if len(m.Tail) > 0 {
-				f.Rerun += " " + shellLine(m.Tail)
+				f.Rerun += " " + shell.Line(m.Tail)
 			}
 		}
 		if !hunted {
 			continue
 		}
-		f.Repeat = shellLine(slices.Concat(m.Repeat, again, m.Tail))
+		f.Repeat = shell.Line(slices.Concat(m.Repeat, again, m.Tail))
 		if f.Replay != nil {
 			f.Replay.Scenario = plan.MainHunt
 		}

@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/reconsim/reconsim/internal/locate"
+	"github.com/reconsim/reconsim/internal/shell"
 	"github.com/reconsim/reconsim/reports"
 	"github.com/reconsim/reconsim/scenarios/internal/plan"
 )
@@ -28,9 +29,9 @@ func (r *run) addRepeats(report *reports.Report, invocation []string, p *plan.Pl
 		if p.IsHunt() {
 			runs = cmp.Or(r.runs, p.Config.Runs, report.Runs) // only the whole hunt comes to it again
 		}
-		f.Repeat = shellLine(slices.Concat(invocation, r.arguments(p, f.Seed, runs)))
+		f.Repeat = shell.Line(slices.Concat(invocation, r.arguments(p, f.Seed, runs)))
 		if f.Replay != nil {
-			f.Rerun = shellLine(invocation) + " {}"
+			f.Rerun = shell.Line(invocation) + " {}"
 		}
 		if f.Source.File == "" {
 			f.Source = locate.Line(p.File, 1)
@@ -129,17 +130,4 @@ func inModule(folder string) bool {
 		return true
 	}
 	return folder != filepath.Dir(folder) && inModule(filepath.Dir(folder))
-}
-
-var plainWord = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
-
-// shellLine quotes words for a POSIX shell.
-func shellLine(words []string) string {
-	quoted := make([]string, len(words))
-	for i, word := range words {
-		if quoted[i] = word; !plainWord.MatchString(word) {
-			quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-		}
-	}
-	return strings.Join(quoted, " ")
 }
