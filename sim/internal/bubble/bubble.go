@@ -17,9 +17,6 @@ type Bubble struct {
 // Beat tells the watchdog that the run is moving.
 func (b *Bubble) Beat() { b.beats.Add(1) }
 
-// Inside reports whether the caller runs in a bubble.
-func Inside() bool { return compat.InBubble() }
-
 // A Goroutine is one entry of a stack dump.
 type Goroutine = compat.Goroutine
 

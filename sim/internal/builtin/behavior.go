@@ -66,7 +66,8 @@ func (b *PodBehavior) validate() error {
 	return nil
 }
 
-func (b *PodBehavior) matches(pod *corev1.Pod) bool {
+// Selects reports whether a Pod fits the behavior's selecting fields.
+func (b *PodBehavior) Selects(pod *corev1.Pod) bool {
 	return glob(b.Namespace, pod.Namespace) && glob(b.Name, pod.Name) && hasLabels(pod.Labels, b.Labels) &&
 		slices.ContainsFunc(pod.Spec.Containers, func(c corev1.Container) bool { return glob(b.Image, c.Image) })
 }

@@ -217,7 +217,7 @@ var jobBehavior, serverBehavior = &PodBehavior{Outcome: Succeed}, &PodBehavior{O
 
 func (c *kubelet) behaviorOf(pod *corev1.Pod) *PodBehavior {
 	for i := range c.set.config.Pods {
-		if b := &c.set.config.Pods[i]; b.matches(pod) && (b.Times == 0 || c.exits[lineageOf(b, pod)] < b.Times) {
+		if b := &c.set.config.Pods[i]; b.Selects(pod) && (b.Times == 0 || c.exits[lineageOf(b, pod)] < b.Times) {
 			return b
 		}
 	}

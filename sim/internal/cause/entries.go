@@ -100,7 +100,7 @@ func covers(read, object trace.Ref) bool {
 }
 
 func isWrite(e *trace.Entry) bool {
-	return e.Kind == trace.Request && e.Verb != "get" && e.Verb != "list" && e.Verb != "watch"
+	return e.Kind == trace.Request && !e.IsLookup()
 }
 
 // isEffect is true of a write that changed something, and of a call that reached its service.
@@ -108,17 +108,13 @@ func isEffect(e *trace.Entry) bool {
 	return isWrite(e) && (len(e.Changes) > 0 || e.Verb == "call" && (e.Err == nil || isLost(e)))
 }
 
-func fieldsOf(c *trace.Change) []state.Difference {
-	return state.Diff(c.Object, state.Content(c.Old), state.Content(c.New))
-}
-
 // sharedField returns a field that both changes set, or "".
 func sharedField(a, b *trace.Change) string {
 	if a.Object != b.Object || a.Old == nil || a.New == nil || b.Old == nil || b.New == nil {
 		return ""
 	}
-	theirs := fieldsOf(b)
-	for _, x := range fieldsOf(a) {
+	theirs := state.Changed(b)
+	for _, x := range state.Changed(a) {
 		for _, y := range theirs {
 			if state.Within(x.Path, y.Path) {
 				return y.Path

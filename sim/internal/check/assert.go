@@ -26,7 +26,8 @@ func Assertion(ctx context.Context, cluster client.Reader, s *step.Step) (*Failu
 	} else if err != nil {
 		return nil, fmt.Errorf("%s: %w", s.Title(), err)
 	}
-	f := &Failure{Check: Converged, Cause: fmt.Sprintf("step %d", s.Index+1), OfUser: true, Object: refOf(s.Object)}
+	f := OfStep(s, "")
+	f.Object = refOf(s.Object)
 	nearest, differences := nearestTo(s.Object, candidates)
 	switch {
 	case s.Verb == step.Error && nearest != nil && len(differences) == 0:

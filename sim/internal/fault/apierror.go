@@ -31,7 +31,7 @@ var apiError = &Fault{
 	Strike: failCall,
 	Tell: func(e *trace.Entry) string {
 		told := fmt.Sprintf("its %s fails with %s", phrase.Request(e), errorName(e.Departure))
-		if e.Verb == "get" || e.Verb == "list" || e.Verb == "watch" {
+		if e.IsLookup() {
 			return told
 		}
 		return told + ", and nothing is stored"

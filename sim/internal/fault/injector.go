@@ -128,6 +128,3 @@ func (in *Injector) Heal() (resume func()) {
 	in.Revive()
 	return func() { in.healed = was }
 }
-
-// Healed reports whether the schedule is not being asked.
-func (in *Injector) Healed() bool { return in.healed }

@@ -23,19 +23,12 @@ func (p *Process) Manage(options manager.Options, build func(manager.Options) (m
 	}
 	// Nothing waits for a manager that its owner never starts, or kills one that it does.
 	p.ready.Store(true)
-	return adoptedManager{&hookedManager{Manager: mgr, process: p}, ended}, nil
+	return adoptedManager{&hookedManager{Manager: mgr, process: p, serves: true}, ended}, nil
 }
 
 type adoptedManager struct {
 	*hookedManager
 	ended func()
-}
-
-func (m adoptedManager) Add(runnable manager.Runnable) error {
-	if _, listens := runnable.(*manager.Server); listens {
-		return m.Manager.Add(runnable)
-	}
-	return m.hookedManager.Add(runnable)
 }
 
 func (m adoptedManager) Start(ctx context.Context) error {

@@ -75,21 +75,13 @@ func (p *Process) manage(plain newManager, config *rest.Config, options manager.
 	if !options.LeaderElection {
 		compat.SpareElectionRecorder(mgr)
 	}
-	m := &mainManager{hookedManager: hookedManager{Manager: mgr, process: p}, synced: make(chan struct{})}
+	m := &mainManager{hookedManager: hookedManager{Manager: mgr, process: p, serves: true}, synced: make(chan struct{})}
 	return m, mgr.Add(syncSignal{m})
 }
 
 type mainManager struct {
 	hookedManager
 	synced chan struct{}
-}
-
-// Add keeps servers, since main's network is in memory.
-func (m *mainManager) Add(runnable manager.Runnable) error {
-	if _, listens := runnable.(*manager.Server); listens {
-		return m.Manager.Add(runnable)
-	}
-	return m.hookedManager.Add(runnable)
 }
 
 // Start stops the manager only once its caches have synced, since it would otherwise spin for ever.

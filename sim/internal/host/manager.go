@@ -110,6 +110,8 @@ type hookedManager struct {
 	manager.Manager
 	process *Process
 	sources compat.Sources
+	// serves keeps the manager's HTTP servers, for an operator whose network is in memory.
+	serves bool
 }
 
 func (m *hookedManager) GetControllerOptions() config.Controller {
@@ -117,7 +119,7 @@ func (m *hookedManager) GetControllerOptions() config.Controller {
 }
 
 func (m *hookedManager) Add(runnable manager.Runnable) error {
-	if _, listens := runnable.(*manager.Server); listens {
+	if _, listens := runnable.(*manager.Server); listens && !m.serves {
 		return nil
 	}
 	if c, ok := compat.ControllerOf(runnable); ok {

@@ -23,9 +23,7 @@ func (p Plan) Stored() *reports.Replay {
 		}
 	}
 	for _, d := range p.Departures {
-		replay.Departures = append(replay.Departures, reports.Departure{
-			Type: string(d.Type), At: d.At, Nth: d.Nth, Moves: d.Moves, For: d.For, Variant: d.Variant, Target: d.Target,
-		})
+		replay.Departures = append(replay.Departures, StoredDeparture(d))
 	}
 	return replay
 }
@@ -60,9 +58,17 @@ func Restore(replay *reports.Replay, own []*step.Step, known []schedule.Type) (P
 		if !slices.Contains(known, schedule.Type(d.Type)) || d.Moves < 0 || d.For < 0 {
 			return p, fmt.Errorf("departures[%d]: its type must be one of %v, and its numbers 0 or more", i, known)
 		}
-		p.Departures = append(p.Departures, schedule.Departure{
-			Type: schedule.Type(d.Type), At: d.At, Nth: d.Nth, Moves: d.Moves, For: d.For, Variant: d.Variant, Target: d.Target,
-		})
+		p.Departures = append(p.Departures, RestoreDeparture(d))
 	}
 	return p, nil
+}
+
+// StoredDeparture returns a departure as a replay file has it.
+func StoredDeparture(d schedule.Departure) reports.Departure {
+	return reports.Departure{Type: string(d.Type), At: d.At, Nth: d.Nth, Moves: d.Moves, For: d.For, Variant: d.Variant, Target: d.Target}
+}
+
+// RestoreDeparture is the inverse of StoredDeparture.
+func RestoreDeparture(d reports.Departure) schedule.Departure {
+	return schedule.Departure{Type: schedule.Type(d.Type), At: d.At, Nth: d.Nth, Moves: d.Moves, For: d.For, Variant: d.Variant, Target: d.Target}
 }

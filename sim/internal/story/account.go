@@ -114,7 +114,7 @@ func withStaleReads(entries []*trace.Entry) []*trace.Entry {
 				continue
 			}
 			told[read] = true
-		case e.Kind == trace.Request && !isLookup(e):
+		case e.Kind == trace.Request && !e.IsLookup():
 			last := lastWrite[e.Actor]
 			if len(e.Behind) > 0 && (last == nil || last.Name != e.Name || len(last.Behind) == 0 || last.Behind[0] != e.Behind[0]) {
 				kept = append(kept, &trace.Entry{Kind: trace.Read, At: e.At, Actor: e.Actor, Reconcile: e.Reconcile, Verb: unseen, Object: e.Object, Behind: e.Behind})
@@ -127,5 +127,3 @@ func withStaleReads(entries []*trace.Entry) []*trace.Entry {
 }
 
 func isStale(e *trace.Entry) bool { return e.Kind == trace.Read && len(e.Behind) > 0 }
-
-func isLookup(e *trace.Entry) bool { return e.Verb == "get" || e.Verb == "list" || e.Verb == "watch" }

@@ -55,16 +55,7 @@ type teller struct {
 	probed bool
 }
 
-// Tell returns the moves of a trace that matter to a failure about the subject.
-func Tell(entries []*trace.Entry, subject trace.Ref) []reports.Line {
-	var story []reports.Line
-	for _, l := range tell(withStaleReads(entries), subject, nil) {
-		story = append(story, l.Line)
-	}
-	return story
-}
-
-// tell also tells each entry of the evidence, whatever it is.
+// tell returns the moves of a trace that matter to a failure about the subject, and each entry of the evidence, whatever it is.
 func tell(entries []*trace.Entry, subject trace.Ref, evidence []*trace.Entry) []*line {
 	t := &teller{subject: subject, logs: logbook{}, troubled: map[*trace.Reconcile]bool{}, overtaken: map[*trace.Entry]*trace.Entry{}}
 	for _, e := range entries {
@@ -185,7 +176,7 @@ func (t *teller) addStale(e *trace.Entry, text string) {
 }
 
 func (t *teller) takeRequest(e *trace.Entry) {
-	if e.Departure == nil && (isLookup(e) && (e.Err == nil || e.Code == 404) || e.Err == nil && len(e.Changes) == 0 && e.Verb != "call") {
+	if e.Departure == nil && (e.IsLookup() && (e.Err == nil || e.Code == 404) || e.Err == nil && len(e.Changes) == 0 && e.Verb != "call") {
 		return
 	}
 	if e.Err != nil && len(e.Changes) > 0 {

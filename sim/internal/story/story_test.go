@@ -33,7 +33,7 @@ func TestALongStoryKeepsWhatExplainsTheFailure(t *testing.T) {
 	}
 
 	var told []string
-	for _, l := range Tell(entries, ref("subject")) {
+	for _, l := range tell(withStaleReads(entries), ref("subject"), nil) {
 		told = append(told, l.Text)
 	}
 	g := NewWithT(t)

@@ -1,27 +1,16 @@
 package suite
 
 import (
-	"bytes"
 	"context"
 	"io"
-	"maps"
 	"net/http"
 	"strconv"
 	"sync"
 	"time"
 
 	"github.com/reconsim/reconsim/sim/internal/apiserver"
+	"github.com/reconsim/reconsim/sim/internal/world"
 )
-
-func responseOf(response *apiserver.Response) *http.Response {
-	header := http.Header{"Content-Type": {response.ContentType}}
-	maps.Copy(header, response.Header)
-	return &http.Response{
-		StatusCode: response.Code, Status: strconv.Itoa(response.Code) + " " + http.StatusText(response.Code),
-		Proto: "HTTP/2.0", ProtoMajor: 2, Header: header,
-		Body: io.NopCloser(bytes.NewReader(response.Body)), ContentLength: int64(len(response.Body)),
-	}
-}
 
 // changes wakes those who wait for a cluster to change. The zero value is ready.
 type changes struct {
@@ -47,9 +36,9 @@ func (c *changes) announce() {
 	}
 }
 
-// respond is responseOf for a response that may be a watch, which then never lags.
+// respond is world.HTTP for a response that may be a watch, which then never lags.
 func (c *changes) respond(ctx, open context.Context, request *apiserver.Request, response *apiserver.Response) *http.Response {
-	answer := responseOf(response)
+	answer := world.HTTP(response)
 	if response.Watch == nil {
 		return answer
 	}

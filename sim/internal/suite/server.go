@@ -15,6 +15,7 @@ import (
 	"k8s.io/apiserver/pkg/authentication/user"
 
 	"github.com/reconsim/reconsim/sim/internal/apiserver"
+	"github.com/reconsim/reconsim/sim/internal/world"
 )
 
 // A cluster answers the requests of an environment.
@@ -66,7 +67,7 @@ func (c connection) RoundTrip(request *http.Request) (*http.Response, error) {
 		err = apierrors.NewUnauthorized("Unauthorized")
 	}
 	if err != nil {
-		return responseOf(apiserver.ErrorResponse(parsed, err)), nil
+		return world.HTTP(apiserver.ErrorResponse(parsed, err)), nil
 	}
 	response, err := c.cluster.serve(request.Context(), c.open, parsed)
 	if err == nil {

@@ -85,6 +85,9 @@ type Entry struct {
 // IsMove reports whether the entry is a decision of the scheduler.
 func (e *Entry) IsMove() bool { return e.Kind <= Note }
 
+// IsLookup reports whether the entry's verb is one that only reads.
+func (e *Entry) IsLookup() bool { return e.Verb == "get" || e.Verb == "list" || e.Verb == "watch" }
+
 // UpTo returns the entries up to the one that stored the version, or all if none did.
 func UpTo(entries []*Entry, version uint64) []*Entry {
 	stored := func(c *Change) bool { return c.Version == version }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/reconsim/reconsim/reports"
+	"github.com/reconsim/reconsim/sim/internal/plan"
 	"github.com/reconsim/reconsim/sim/internal/schedule"
 	"github.com/reconsim/reconsim/sim/internal/suite/trial"
 )
@@ -22,9 +23,7 @@ func (s suspect) stored(f reports.Finding) *reports.Replay {
 	}
 	replay.Steps[len(replay.Steps)-1].Args, _ = json.Marshal(stepArgs{f.Key}) //nolint:errchkjson // Plain data always encodes.
 	for _, d := range s.departures() {
-		replay.Departures = append(replay.Departures, reports.Departure{
-			Type: string(d.Type), At: d.At, Nth: d.Nth, Moves: d.Moves, For: d.For, Variant: d.Variant, Target: d.Target,
-		})
+		replay.Departures = append(replay.Departures, plan.StoredDeparture(d))
 	}
 	return replay
 }
@@ -53,9 +52,7 @@ func (c *campaign) restore(replay *reports.Replay) (s suspect, args stepArgs, er
 		if t := schedule.Type(d.Type); t != schedule.Delay && !slices.Contains(trial.Faults, t) || d.Moves < 0 || d.For < 0 {
 			return s, args, fmt.Errorf("departures[%d]: its type must be delay or one of %v, and its numbers 0 or more", i, trial.Faults)
 		}
-		departures = append(departures, schedule.Departure{
-			Type: schedule.Type(d.Type), At: d.At, Nth: d.Nth, Moves: d.Moves, For: d.For, Variant: d.Variant, Target: d.Target,
-		})
+		departures = append(departures, plan.RestoreDeparture(d))
 	}
 	return s.with(departures), args, nil
 }
