@@ -32,8 +32,8 @@ type Build struct {
 	simulator string
 	// files are the texts that the overlay adds to exact mode's, by path.
 	files map[string]string
-	// linked are the folders of the modules that were made editable, by module.
-	linked map[string]string
+	// linked are the modules that were made editable, by path.
+	linked map[string]Module
 }
 
 // Open prepares the build of the module or workspace that dir is in. It has the
@@ -47,7 +47,7 @@ func Open(ctx context.Context, dir string) (*Build, error) {
 	if err != nil {
 		return nil, err
 	}
-	b := &Build{Dir: dir, cache: filepath.Join(cache, "reconsim", "build"), files: map[string]string{}, linked: map[string]string{}}
+	b := &Build{Dir: dir, cache: filepath.Join(cache, "reconsim", "build"), files: map[string]string{}, linked: map[string]Module{}}
 	if b.work, err = workspaceOf(ctx, dir); err != nil {
 		return nil, err
 	}

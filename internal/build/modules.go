@@ -33,8 +33,11 @@ func (b *Build) modules(ctx context.Context, paths ...string) (map[string]Module
 
 // Editable returns a module of the build, with a folder in which files can be written and patched.
 func (b *Build) Editable(ctx context.Context, module string) (Module, error) {
+	if m, ok := b.linked[module]; ok {
+		return m, nil
+	}
 	m, err := b.downloaded(ctx, module)
-	if err != nil || m.Main || b.linked[module] != "" {
+	if err != nil || m.Main {
 		return m, err
 	}
 	link := filepath.Join(b.cache, "modules", fingerprint(m.Dir), filepath.Base(m.Dir))
@@ -44,7 +47,8 @@ func (b *Build) Editable(ctx context.Context, module string) (Module, error) {
 	if err := os.Symlink(m.Dir, link); err != nil && !errors.Is(err, os.ErrExist) {
 		return m, fmt.Errorf("building with %s needs a symbolic link; allow those: %w", module, err)
 	}
-	m.Dir, b.linked[module] = link, link
+	m.Dir = link
+	b.linked[module] = m
 	return m, b.work.AddReplace(module, "", link, "")
 }
 

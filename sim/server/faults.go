@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"path/filepath"
 
+	authenticationv1 "k8s.io/api/authentication/v1"
 	"k8s.io/apiserver/pkg/authentication/user"
 	"k8s.io/client-go/rest"
 
@@ -101,8 +102,12 @@ func (o *operator) observe(change apiserver.Change) {
 	}
 }
 
+func (h *handler) isOperator(caller *authenticationv1.UserInfo) bool {
+	return h.operator != nil && caller != nil && caller.Username == operatorUser
+}
+
 func (h *handler) serve(ctx context.Context, request *apiserver.Request) *apiserver.Response {
-	if h.operator != nil && request.Caller != nil && request.Caller.Username == operatorUser {
+	if h.isOperator(request.Caller) {
 		return h.operator.Serve(ctx, h.api, request)
 	}
 	request.By.Tag = live.ByUser
@@ -110,8 +115,8 @@ func (h *handler) serve(ctx context.Context, request *apiserver.Request) *apiser
 }
 
 // streamTo is stream, under faults if the watch is the operator's.
-func (h *handler) streamTo(ctx context.Context, w http.ResponseWriter, r *http.Request, watch *apiserver.Watch) {
-	if caller := h.users.authenticate(r, h.api); h.operator == nil || caller == nil || caller.Username != operatorUser {
+func (h *handler) streamTo(ctx context.Context, w http.ResponseWriter, caller *authenticationv1.UserInfo, watch *apiserver.Watch) {
+	if !h.isOperator(caller) {
 		h.stream(ctx, w, watch)
 		return
 	}

@@ -11,6 +11,7 @@ import (
 	"strconv"
 	"time"
 
+	authenticationv1 "k8s.io/api/authentication/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"github.com/reconsim/reconsim/sim/internal/apiserver"
@@ -30,7 +31,8 @@ type handler struct {
 }
 
 func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	response := h.answer(r)
+	caller := h.users.authenticate(r, h.api)
+	response := h.answer(r, caller)
 	maps.Copy(w.Header(), response.Header)
 	w.Header().Set("Content-Type", response.ContentType)
 	w.Header().Set("Cache-Control", "no-cache, private")
@@ -42,11 +44,10 @@ func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 	ctx, cancel := watchContext(r)
 	defer cancel()
-	h.streamTo(ctx, w, r, response.Watch)
+	h.streamTo(ctx, w, caller, response.Watch)
 }
 
-func (h *handler) answer(r *http.Request) (response *apiserver.Response) {
-	caller := h.users.authenticate(r, h.api)
+func (h *handler) answer(r *http.Request, caller *authenticationv1.UserInfo) (response *apiserver.Response) {
 	if caller == nil && !slices.Contains(openPaths, r.URL.Path) {
 		return apiserver.ErrorResponse(nil, apierrors.NewUnauthorized("Unauthorized"))
 	}

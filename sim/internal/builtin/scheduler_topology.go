@@ -111,9 +111,12 @@ func (c *constraints) markNamed(d domains, terms []corev1.PodAffinityTerm, pod, 
 func (c *constraints) bySpread(pod *corev1.Pod, nodes []*corev1.Node) objection {
 	const reason = "node(s) didn't match pod topology spread constraints"
 	rules := filter(pod.Spec.TopologySpreadConstraints, func(r corev1.TopologySpreadConstraint) bool { return r.WhenUnsatisfiable == corev1.DoNotSchedule })
-	counts := make([]map[string]int32, len(rules))
+	counts, fewest := make([]map[string]int32, len(rules)), make([]int32, len(rules))
 	for i := range rules {
 		counts[i] = c.countByDomain(pod, &rules[i], filter(nodes, func(node *corev1.Node) bool { return countsFor(pod, rules, &rules[i], node) }))
+		if len(counts[i]) >= int(ptr.Deref(rules[i].MinDomains, 1)) {
+			fewest[i] = slices.Min(slices.Collect(maps.Values(counts[i])))
+		}
 	}
 	return func(node *corev1.Node) []string {
 		for i, rule := range rules {
@@ -121,10 +124,7 @@ func (c *constraints) bySpread(pod *corev1.Pod, nodes []*corev1.Node) objection 
 			if !ok {
 				return []string{reason + " (missing required label)"}
 			}
-			skew := counts[i][value]
-			if len(counts[i]) >= int(ptr.Deref(rule.MinDomains, 1)) {
-				skew -= slices.Min(slices.Collect(maps.Values(counts[i])))
-			}
+			skew := counts[i][value] - fewest[i]
 			if matches(rule.LabelSelector, pod.Labels) {
 				skew++
 			}

@@ -41,7 +41,7 @@ func (r *run) makeSteps() bool {
 }
 
 func (r *run) makeStep(s *step.Step) bool {
-	v, ok := verbOf(s.Verb)
+	v, ok := verbs[s.Verb]
 	if !ok {
 		panic(fmt.Sprintf("%s has a verb that is not in the list", s.Title()))
 	}
@@ -63,8 +63,7 @@ func (r *run) acted(s *step.Step) {
 }
 
 func (r *run) record(s *step.Step) *trace.Entry {
-	v, _ := verbOf(s.Verb)
-	return r.Begin(&trace.Entry{Kind: trace.Step, Name: "step " + strconv.Itoa(s.Index), Actor: "user", Lane: "user", Step: s, Tell: v.tell})
+	return r.Begin(&trace.Entry{Kind: trace.Step, Name: "step " + strconv.Itoa(s.Index), Actor: "user", Lane: "user", Step: s, Tell: verbs[s.Verb].tell})
 }
 
 // awaitTurn waits for the moment at which a step that acts is made. After a Settle,

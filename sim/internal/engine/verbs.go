@@ -17,8 +17,11 @@ type verb struct {
 	tell func(*trace.Entry) string
 }
 
-func verbOf(v step.Verb) (found verb, ok bool) {
-	found, ok = map[step.Verb]verb{
+// verbs is filled by init, since the verbs themselves refer to it.
+var verbs map[step.Verb]verb
+
+func init() {
+	verbs = map[step.Verb]verb{
 		step.Apply:   applyVerb(),
 		step.Patch:   patchVerb(),
 		step.Delete:  deleteVerb(),
@@ -31,14 +34,13 @@ func verbOf(v step.Verb) (found verb, ok bool) {
 		step.Expect:  settleVerb(),
 		step.Restart: restartVerb(),
 		step.Upgrade: upgradeVerb(),
-	}[v]
-	return found, ok
+	}
 }
 
 // Validate says what is wrong with the first step that cannot be made in this setup.
 func (s *Setup) Validate(steps []*step.Step) error {
 	for _, one := range steps {
-		v, ok := verbOf(one.Verb)
+		v, ok := verbs[one.Verb]
 		if !ok {
 			return &StepError{one, fmt.Errorf("there is no verb %q", one.Verb)}
 		}

@@ -2,7 +2,9 @@ package kinds
 
 import (
 	"cmp"
+	"iter"
 	"reflect"
+	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
@@ -44,25 +46,24 @@ func (c *check) requiredSourceFields(path *field.Path, sources any) {
 		if source.IsNil() {
 			continue
 		}
-		members := fieldsByJSONName(source.Elem())
 		var missing field.ErrorList
-		for _, required := range requiredOfSource[name] {
-			if value, has := members[required]; has && value.Len() == 0 {
-				missing = append(missing, field.Required(path.Child(cmp.Or(sourcePaths[name], name), required), ""))
+		for member, value := range fieldsByJSONName(source.Elem()) {
+			if slices.Contains(requiredOfSource[name], member) && value.Len() == 0 {
+				missing = append(missing, field.Required(path.Child(cmp.Or(sourcePaths[name], name), member), ""))
 			}
 		}
 		c.addSorted(missing)
 	}
 }
 
-func fieldsByJSONName(value reflect.Value) map[string]reflect.Value {
-	fields := make(map[string]reflect.Value, value.NumField())
-	for i := range value.NumField() {
-		if name, _, _ := strings.Cut(value.Type().Field(i).Tag.Get("json"), ","); name != "" {
-			fields[name] = value.Field(i)
+func fieldsByJSONName(value reflect.Value) iter.Seq2[string, reflect.Value] {
+	return func(yield func(string, reflect.Value) bool) {
+		for i := range value.NumField() {
+			if name, _, _ := strings.Cut(value.Type().Field(i).Tag.Get("json"), ","); name != "" && !yield(name, value.Field(i)) {
+				return
+			}
 		}
 	}
-	return fields
 }
 
 func (c *check) hostPath(path *field.Path, source *corev1.HostPathVolumeSource) {

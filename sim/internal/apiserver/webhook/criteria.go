@@ -46,7 +46,7 @@ func (c Criteria) firstVersion(listed []registrationv1.NamedRuleWithOperations, 
 		if len(listed) == 0 || i > 0 && c.exact {
 			break
 		}
-		attributes := r.attributes(version, nil, nil)
+		attributes := r.attributes(version, nil, nil, nil)
 		if rules.IsExemptAdmissionConfigurationResource(attributes) {
 			break
 		}

@@ -61,18 +61,22 @@ func (r *Review) Attributes(version Version) (*admission.VersionedAttributes, er
 
 func (s *showing) versioned() (*admission.VersionedAttributes, error) {
 	// The objects are in the wanted version already, so nothing is needed to convert them.
-	attributes, err := admission.NewVersionedAttributes(s.attributes(s.version, s.object.Value(), s.old.Value()), s.version.Type.GVK, nil)
+	attributes, err := admission.NewVersionedAttributes(s.attributes(s.version, s.object.Value(), s.old.Value(), s.who()), s.version.Type.GVK, nil)
 	if err != nil {
 		return nil, apierrors.NewInternalError(err)
 	}
 	return attributes, nil
 }
 
-func (r *Review) attributes(version Version, obj, old runtime.Object) admission.Attributes {
+func (r *Review) who() user.Info {
 	who := &user.DefaultInfo{Name: r.User.Username, UID: r.User.UID, Groups: r.User.Groups, Extra: map[string][]string{}}
 	for key, values := range r.User.Extra {
 		who.Extra[key] = values
 	}
+	return who
+}
+
+func (r *Review) attributes(version Version, obj, old runtime.Object, who user.Info) admission.Attributes {
 	return admission.NewAttributesRecord(obj, old, version.Type.GVK, r.namespace(), r.Name, version.Resource,
 		r.Subresource, admission.Operation(r.Operation), r.Options, r.DryRun, who)
 }
