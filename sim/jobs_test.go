@@ -3,7 +3,6 @@ package sim_test
 import (
 	"context"
 	"os"
-	"path/filepath"
 	"testing"
 
 	. "github.com/onsi/gomega"
@@ -73,7 +72,7 @@ func TestARunThatKillsItsWorkerIsShrunkAndReplays(t *testing.T) {
 			HaveField("Repeatable", true), HaveField("Faults", 1), HaveField("Replay.Steps", HaveLen(1)), HaveField("Replay.Departures", HaveLen(1)),
 			HaveField("Story", ContainElement(And(HaveField("Text", ContainSubstring("is refused: Conflict")), HaveField("Source.File", HaveSuffix("jobs_test.go"))))),
 		)), report.String())
-		t.Setenv("TEST_REPLAY", filepath.Join(config.ReportDir, filepath.Base(report.Findings[0].ReplayFile)))
+		t.Setenv("TEST_REPLAY", report.Findings[0].ReplayFile)
 	}
 
 	config.Jobs, config.ReportDir, config.ReplayFile = 0, "", os.Getenv("TEST_REPLAY")
