@@ -27,6 +27,13 @@ var _ = Describe("The verb hunt", func() {
 		Expect(report.Explored.Covered).To(ContainElement(And(HaveField("Name", "fields"), HaveField("Total", 4))))
 	})
 
+	It("holds a sample to the rules of an apply, and says each thing once", func() {
+		const sample = "- hunt: {resource: {apiVersion: example.com/v1, kind: WebApp, "
+		Expect(load(sample + "metadata: {name: a}, spec: {replica: 1}}}")).Error().To(MatchError(MatchRegexp(`s\.yaml:7: WebApp a: .*did you mean "replicas"`)))
+		Expect(load(sample + "metadata: {name: a, uid: u, ownerReferences: [{apiVersion: v1, kind: Pod, name: p, uid: v}]}}}")).
+			To(ConsistOf(HaveField("Notes", ConsistOf(ContainSubstring("without its owner Pod p")))))
+	})
+
 	It("goes with no other verb", func() {
 		_, err := load("- hunt: {file: $EXAMPLES/manifests/webapp.yaml}", "- settle: {}")
 		Expect(err).To(MatchError(MatchRegexp(`s\.yaml:8.*a hunt makes its own steps`)))

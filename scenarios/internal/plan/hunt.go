@@ -4,7 +4,6 @@ import (
 	"context"
 	"slices"
 
-	"github.com/reconsim/reconsim/internal/exported"
 	"github.com/reconsim/reconsim/internal/format"
 	"github.com/reconsim/reconsim/reports"
 	"github.com/reconsim/reconsim/sim"
@@ -31,18 +30,14 @@ func (b *builder) addSamples(steps []format.Step) error {
 		return steps[i].Place.Errorf("a hunt makes its own steps, so it goes with no other verb; list what the samples need under hunt too, or move this step to a scenario of its own")
 	}
 	for _, s := range steps {
-		// A sample is held to the same rules as an object that is applied.
-		if _, err := b.apply(*s.Hunt); err != nil {
-			return err
-		}
-		objects, err := objectsOf(*s.Hunt)
+		objects, err := b.read(*s.Hunt)
 		if err != nil {
 			return err
 		}
 		for _, object := range ownersFirst(objects) {
-			sample := clean(object)
-			if exported.Is(object.Unstructured) {
-				b.dropAbsentOwners(object.Place(), sample)
+			sample, err := b.admit(object)
+			if err != nil {
+				return about(object, err)
 			}
 			b.Samples = append(b.Samples, sample)
 		}

@@ -78,10 +78,14 @@ func group(objects []input.Object, step func(input.Object) (sim.Step, error)) (_
 	steps := make([]sim.Step, len(objects))
 	for i, object := range objects {
 		if steps[i], err = step(object); err != nil {
-			return sim.Step{}, object.Place().Errorf("%s: %w", title(object.Unstructured), err)
+			return sim.Step{}, about(object, err)
 		}
 	}
 	return sim.Group(steps...), nil
+}
+
+func about(object input.Object, err error) error {
+	return object.Place().Errorf("%s: %w", title(object.Unstructured), err)
 }
 
 func (b *builder) apply(source format.Source) (sim.Step, error) {
@@ -90,19 +94,28 @@ func (b *builder) apply(source format.Source) (sim.Step, error) {
 		return sim.Step{}, err
 	}
 	return group(ownersFirst(objects), func(object input.Object) (sim.Step, error) {
-		cleaned := clean(object)
-		if exported.Is(object.Unstructured) {
-			b.dropAbsentOwners(object.Place(), cleaned)
-		}
-		sent := &unstructured.Unstructured{Object: maps.Clone(cleaned.Object)}
-		delete(sent.Object, "status")
-		if err := b.catalog.Shapes.Check(sent, shape.Use{}); err != nil {
+		admitted, err := b.admit(object)
+		if err != nil {
 			return sim.Step{}, err
 		}
-		b.catalog.Learn(cleaned)
-		b.existing[recording.KeyOf(cleaned)] = true
-		return sim.Apply(cleaned), nil
+		return sim.Apply(admitted), nil
 	})
+}
+
+// admit returns an object as it will be applied, and counts it as there from now on.
+func (b *builder) admit(object input.Object) (*unstructured.Unstructured, error) {
+	cleaned := clean(object)
+	if exported.Is(object.Unstructured) {
+		b.dropAbsentOwners(object.Place(), cleaned)
+	}
+	sent := &unstructured.Unstructured{Object: maps.Clone(cleaned.Object)}
+	delete(sent.Object, "status")
+	if err := b.catalog.Shapes.Check(sent, shape.Use{}); err != nil {
+		return nil, err
+	}
+	b.catalog.Learn(cleaned)
+	b.existing[recording.KeyOf(cleaned)] = true
+	return cleaned, nil
 }
 
 // ownersFirst keeps the order of objects, but for moving each owner before its first dependent.
