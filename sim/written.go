@@ -5,12 +5,10 @@ import (
 	"fmt"
 
 	corev1 "k8s.io/api/core/v1"
-	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
 	"github.com/reconsim/reconsim/internal/plain"
 	"github.com/reconsim/reconsim/internal/shape"
 	"github.com/reconsim/reconsim/reports"
-	"github.com/reconsim/reconsim/sim/internal/apiserver"
 	"github.com/reconsim/reconsim/sim/internal/campaign"
 	"github.com/reconsim/reconsim/sim/internal/engine"
 	"github.com/reconsim/reconsim/sim/internal/step"
@@ -25,10 +23,8 @@ func fit(setup *engine.Setup, steps ...Step) (prepared []*step.Step, notes []str
 		return nil, nil, plain.Error(err)
 	}
 	var kinds shape.Kinds
-	server := apiserver.New(apiserver.Config{Definitions: setup.Definitions})
-	crds, _ := server.ResourceFor(apiextensionsv1.Kind("CustomResourceDefinition"))
-	for _, crd := range server.List(crds, "") {
-		kinds.Learn(crd)
+	for object := range setup.Definitions.Objects() {
+		kinds.Learn(object)
 	}
 	notes, err = step.Fit(prepared, &kinds)
 	return prepared, notes, plain.Error(err)

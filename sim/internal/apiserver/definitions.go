@@ -3,6 +3,7 @@ package apiserver
 import (
 	"crypto/sha256"
 	"fmt"
+	"iter"
 	"slices"
 	"strings"
 	"sync"
@@ -30,6 +31,9 @@ type Definitions struct {
 	hooks   *webhook.Chain
 	objects []kinds.Object
 }
+
+// Objects returns the CRDs and the webhook configurations as they are stored. They must not be changed.
+func (d *Definitions) Objects() iter.Seq[kinds.Object] { return slices.Values(d.objects) }
 
 const rememberedDefinitions = 64
 
