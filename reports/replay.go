@@ -64,7 +64,8 @@ type ReplayStep struct {
 	Object json.RawMessage `json:"object,omitempty"`
 	// Args are the verb's other arguments.
 	Args json.RawMessage `json:"args,omitempty"`
-	// Withheld is set if Object only names a Secret, whose values are taken from the scenario's or the test's own step.
+	// Withheld is set if the step is about a Secret, and its values are left to the scenario's or the test's own
+	// step, or to the samples of the hunt.
 	Withheld bool `json:"withheld,omitempty"`
 }
 

@@ -18,6 +18,7 @@ import (
 	"github.com/reconsim/reconsim/sim/internal/campaign"
 	"github.com/reconsim/reconsim/sim/internal/hunt"
 	"github.com/reconsim/reconsim/sim/internal/hunt/workload"
+	"github.com/reconsim/reconsim/sim/internal/step"
 	"github.com/reconsim/reconsim/sim/internal/vary"
 )
 
@@ -72,36 +73,59 @@ func (c Config) hunt(ctx context.Context, samples []client.Object) (*reports.Rep
 	if err != nil {
 		return nil, err
 	}
-	made, err := c.huntOf(*options, samples)
-	if err != nil {
-		return nil, err
-	}
-	report, err := hunt.Run(ctx, made)
-	if errors.As(err, &campaign.ReplayError{}) {
-		err = fmt.Errorf("%s: %w; restore the file, or hunt again to make a new one", c.ReplayFile, err)
-	}
-	return report, err
-}
-
-// huntOf prepares the samples, and finds their schemas.
-func (c Config) huntOf(options campaign.Options, samples []client.Object) (hunt.Options, error) {
-	made := hunt.Options{Options: options, Definitions: map[*unstructured.Unstructured]*crdschema.Definition{}}
 	applies := make([]Step, len(samples))
 	for i, sample := range samples {
 		applies[i] = Apply(sample).From(fmt.Sprintf("sample %d", i+1))
 	}
-	steps, err := prepare(options.Setup, applies...)
+	steps, notes, err := fit(options.Setup, applies...)
 	if err != nil {
-		return made, err
+		return nil, err
 	}
+	made, err := c.huntOf(*options, samples, objectsOf(steps))
+	if err != nil {
+		return nil, err
+	}
+	report, err := c.runHunt(ctx, made, hunt.SecretsOf(objectsOf(steps)))
+	if err != nil {
+		return nil, presentable(err, steps)
+	}
+	report.Notes = append(notes, report.Notes...)
+	return report, nil
+}
+
+func objectsOf(steps []*step.Step) []*unstructured.Unstructured {
+	objects := make([]*unstructured.Unstructured, len(steps))
+	for i, s := range steps {
+		objects[i] = s.Object
+	}
+	return objects
+}
+
+func (c Config) runHunt(ctx context.Context, options hunt.Options, secrets *hunt.Secrets) (*reports.Report, error) {
+	if options.Replay != nil {
+		if err := secrets.Restore(options.Replay); err != nil {
+			return nil, fmt.Errorf("%s: %w; run the file with the samples of its hunt", c.ReplayFile, err)
+		}
+	}
+	report, err := hunt.Run(ctx, options)
+	if errors.As(err, &campaign.ReplayError{}) {
+		err = fmt.Errorf("%s: %w; restore the file, or hunt again to make a new one", c.ReplayFile, err)
+	}
+	if err == nil {
+		secrets.Withhold(report)
+	}
+	return report, err
+}
+
+// huntOf sorts the prepared samples, and finds their schemas.
+func (c Config) huntOf(options campaign.Options, samples []client.Object, objects []*unstructured.Unstructured) (hunt.Options, error) {
+	made := hunt.Options{Options: options, Definitions: map[*unstructured.Unstructured]*crdschema.Definition{}}
 	crds, err := input.Objects(c.CRDs...)
 	if err != nil {
 		return made, err
 	}
-	objects := make([]*unstructured.Unstructured, len(steps))
-	for i, s := range steps {
-		objects[i] = s.Object
-		if made.Definitions[s.Object], err = crdschema.Find(crds, s.Object.GroupVersionKind()); err != nil {
+	for _, o := range objects {
+		if made.Definitions[o], err = crdschema.Find(crds, o.GroupVersionKind()); err != nil {
 			return made, err
 		}
 	}

@@ -43,10 +43,14 @@ func addMain(command *cobra.Command) {
 	var options launch.Options
 	command.Flags().StringVar(&options.Package, "main", "", "run the files against the real main in `PACKAGE`")
 	addManifestsFlag(command.Flags(), &options)
+	command.Flags().StringArrayVar(&options.Samples, "samples", nil,
+		"take the Secrets of a hunt's replay file from the file or folder at `PATH`; may be repeated (default: looked for)")
 	runSamples := command.RunE
 	command.RunE = func(command *cobra.Command, args []string) error {
 		if flags := command.Flags(); !flags.Changed("main") && flags.Changed("manifests") {
 			return exit.Usage(command, errors.New("--manifests needs --main"))
+		} else if !flags.Changed("main") && flags.Changed("samples") {
+			return exit.Usage(command, errors.New("--samples needs --main"))
 		} else if !flags.Changed("main") {
 			return runSamples(command, args)
 		}
@@ -62,7 +66,7 @@ func addMain(command *cobra.Command) {
 				return err
 			}
 		}
-		options.Flags = slices.Concat(options.Flags, []string{"--"}, paths)
+		options.Flags, options.Paths = slices.Concat(options.Flags, []string{"--"}, paths), paths
 		return launch.Run(command.Context(), options)
 	}
 }

@@ -14,6 +14,9 @@ import (
 // SetupVariable names the file that holds the program's [Setup], as JSON.
 const SetupVariable = "RECONSIM_SETUP"
 
+// HuntScenario is how a replay file names a hunt in a real main, which has no scenario file.
+const HuntScenario = "hunt"
+
 // A Setup is all that the built program is told.
 type Setup struct {
 	Name string
@@ -35,6 +38,8 @@ type Setup struct {
 	Invocation
 	// Hunt is the scenario file that stands for a hunt. It is gone afterwards.
 	Hunt string
+	// Secrets are the samples from which the replay of a hunt takes its values.
+	Secrets []*unstructured.Unstructured
 	// Trial, if set, is made in place of a campaign.
 	Trial *Trial
 }

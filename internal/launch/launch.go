@@ -25,6 +25,8 @@ type Options struct {
 	Hunt               bool
 	Package            string
 	Manifests, Samples []string
+	// Paths are the scenario files, folders and replay files among Flags.
+	Paths []string
 	// Args are given to main, after its container's.
 	Args []string
 	// Flags are the arguments of the command run.
@@ -40,6 +42,8 @@ type launcher struct {
 	// given are the options before reconsim.yaml had its say.
 	given    Options
 	settings *format.Settings
+	// sampled is set for a hunt, and for a replay that takes values from the samples of one.
+	sampled bool
 	build    *build.Build
 	main     listed
 	// root is the folder of main's module.
@@ -52,7 +56,7 @@ type launcher struct {
 
 // Run does it all. Unless the verdict is a pass, it returns an error: an exit.Code for a verdict.
 func Run(ctx context.Context, options Options) (err error) {
-	l := &launcher{Options: options, given: options}
+	l := &launcher{Options: options, given: options, sampled: options.Hunt || slices.ContainsFunc(options.Paths, needsSamples)}
 	if l.temporary, err = os.MkdirTemp("", "reconsim-"); err != nil {
 		return err
 	}

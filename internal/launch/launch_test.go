@@ -11,6 +11,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -120,6 +121,16 @@ var _ = Describe("hunt", func() {
 		Expect(memos.exits(1, "hunt", "--runs", "40", "--seed", "1", "--strict", "--report", report, "--", "--archive")).To(ContainSubstring("archive-"))
 		replay := must(filepath.Glob(filepath.Join(report, "replays", "*-history-*.json")))[0]
 		Expect(memos.exits(0, running(replay, "--archive")...)).To(ContainSubstring("archive-"))
+	})
+
+	It("leaves the values of Secrets to the samples, from which a replay takes them", func() {
+		report := GinkgoT().TempDir()
+		secret := memos.write("login.yaml", "{apiVersion: v1, kind: Secret, metadata: {name: login}, stringData: {password: hunter2}}")
+		samples := []string{"--samples", secret, "--samples", "config/samples/memos_v1_memo.yaml"}
+		memos.exits(1, slices.Concat([]string{"hunt", "--runs", "40", "--seed", "1", "--strict", "--report", report}, samples, []string{"--", "--archive"})...)
+		replay := must(filepath.Glob(filepath.Join(report, "replays", "*-history-*.json")))[0]
+		Expect(os.ReadFile(replay)).NotTo(ContainSubstring("hunter"))
+		Expect(memos.exits(0, slices.Insert(running(replay, "--archive"), 1, samples...)...)).To(ContainSubstring("archive-"))
 	})
 })
 

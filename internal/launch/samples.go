@@ -4,15 +4,18 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/reconsim/reconsim/internal/deployed"
 	"github.com/reconsim/reconsim/internal/format"
 	"github.com/reconsim/reconsim/internal/input"
 	"github.com/reconsim/reconsim/internal/project"
+	"github.com/reconsim/reconsim/reports"
 )
 
 // samples are those that the user named, or else those that were found.
@@ -29,9 +32,18 @@ func (s samples) all() []input.Object {
 	return all
 }
 
+// needsSamples reports whether a path is the replay file of a hunt, and leaves a Secret's values to its samples.
+func needsSamples(path string) bool {
+	if filepath.Ext(path) != ".json" {
+		return false
+	}
+	replay, err := reports.ReadReplay(path)
+	return err == nil && replay.Scenario == deployed.HuntScenario && slices.ContainsFunc(replay.Steps, func(s reports.ReplayStep) bool { return s.Withheld })
+}
+
 func (l *launcher) gatherSamples() (s samples, err error) {
 	switch {
-	case !l.Hunt:
+	case !l.sampled:
 	case len(l.Samples) == 0:
 		s.found = l.installed.FindSamples(l.root)
 	default:
@@ -60,7 +72,12 @@ func (l *launcher) chooseSamples(s samples, trial *deployed.TrialResult) error {
 		l.tell("sample", fmt.Sprintf("%s %s, %s", o.GetKind(), o.GetName(), from), change)
 		change = ""
 	}
-	file, err := l.save("samples.json", bare(l.installed.Arrange(chosen, l.onlyNamespace(trial))))
+	arranged := bare(l.installed.Arrange(chosen, l.onlyNamespace(trial)))
+	if !l.Hunt {
+		l.setup.Secrets = slices.DeleteFunc(arranged, func(o *unstructured.Unstructured) bool { return o.GetKind() != "Secret" })
+		return nil
+	}
+	file, err := l.save("samples.json", arranged)
 	if err != nil {
 		return err
 	}

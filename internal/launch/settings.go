@@ -34,7 +34,7 @@ func (l *launcher) readSettings() (err error) {
 			return err
 		}
 	}
-	if len(l.Samples) == 0 && l.Hunt {
+	if len(l.Samples) == 0 && l.sampled {
 		if l.Samples, err = existing(l.settings.Samples...); err != nil {
 			return err
 		}

@@ -77,9 +77,9 @@ func (l *launcher) invocation() deployed.Invocation {
 	if folder := project.Relative(l.build.Dir, l.main.Dir); folder != l.main.Dir {
 		main = strings.TrimSuffix("./"+filepath.ToSlash(folder), "/.")
 	}
-	i, manifests := l.Invocation, flagged("--manifests", l.given.Manifests)
-	i.Repeat = slices.Concat([]string{l.Command, "hunt", main}, manifests, flagged("--samples", l.given.Samples))
-	i.Replay = append([]string{l.Command, "run", "--main", main}, manifests...)
+	i, files := l.Invocation, append(flagged("--manifests", l.given.Manifests), flagged("--samples", l.given.Samples)...)
+	i.Repeat = slices.Concat([]string{l.Command, "hunt", main}, files)
+	i.Replay = slices.Concat([]string{l.Command, "run", "--main", main}, files)
 	if len(l.Args) > 0 {
 		i.Tail = append([]string{"--"}, l.Args...)
 	}

@@ -33,7 +33,7 @@ func (l *launcher) tryOut(ctx context.Context, samples samples) error {
 			}
 		case result.Error != "":
 			return errors.New(strings.ReplaceAll(result.Error, l.temporary, "the manifests"))
-		case l.Hunt:
+		case l.sampled:
 			return l.chooseSamples(samples, result)
 		default:
 			return nil

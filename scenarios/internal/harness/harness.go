@@ -70,7 +70,7 @@ func newCommand() (*cobra.Command, error) {
 
 // configure returns the configuration that the manifests and reconsim.yaml make.
 func configure() (sim.Config, error) {
-	plan.RealMain = true
+	plan.RealMain = &plan.Main{Secrets: program.Secrets}
 	operator, beforeRun := deployed.Operator(&program)
 	config := sim.Config{
 		CRDs: program.CRDs, Webhooks: program.Webhooks, RBAC: program.RBAC,

@@ -64,7 +64,7 @@ func (b *builder) setOptions(spec format.Spec) {
 }
 
 func (b *builder) pickOperators(spec format.Spec) error {
-	if RealMain && (spec.Operators == nil || len(spec.Operators) == 1) {
+	if RealMain != nil && (spec.Operators == nil || len(spec.Operators) == 1) {
 		return nil
 	}
 	registered := b.Config.Operators

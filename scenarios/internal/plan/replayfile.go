@@ -75,8 +75,8 @@ func originOf(config sim.Config, path string, replay *reports.Replay) (*Plan, er
 }
 
 func bareOrigin(config sim.Config, path string, replay *reports.Replay) (*Plan, error) {
-	if RealMain {
-		return mainOrigin(config, path, replay), nil
+	if RealMain != nil {
+		return RealMain.origin(config, path, replay), nil
 	}
 	registered := config.Operators
 	config.Operators = nil
