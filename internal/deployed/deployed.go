@@ -113,6 +113,8 @@ type Program struct {
 	Handlers map[int]func() http.Handler
 	// Listed, if set, is told of each list and watch.
 	Listed func(Listing)
+	// Called, if set, is told the index of each fake that is called.
+	Called func(fake int)
 }
 
 // Operator returns the program as a sim.Operator, and the function that readies it for each run.

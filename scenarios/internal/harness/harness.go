@@ -71,6 +71,7 @@ func newCommand() (*cobra.Command, error) {
 // configure returns the configuration that the manifests and reconsim.yaml make.
 func configure() (sim.Config, error) {
 	plan.RealMain = &plan.Main{Secrets: program.Secrets}
+	program.Called = plan.RealMain.Called
 	operator, beforeRun := deployed.Operator(&program)
 	config := sim.Config{
 		CRDs: program.CRDs, Webhooks: program.Webhooks, RBAC: program.RBAC,
@@ -83,11 +84,7 @@ func configure() (sim.Config, error) {
 	if err != nil {
 		return config, err
 	}
-	p, err := plan.Build(config, settings.Scenario())
-	if err != nil {
-		return config, err
-	}
-	return p.Config, nil
+	return plan.RealMain.Configure(config, settings)
 }
 
 // interruptAtEndOfInput is how the command that started this program ends it. Its own workers use their input otherwise.

@@ -23,28 +23,29 @@ func (b *builder) addInvariants(spec format.Spec) error {
 			return err
 		}
 		b.Config.Invariants = append(b.Config.Invariants, named(cmp.Or(rule.Name, rule.CEL.Place.String()), e.Check))
-		b.invariants = append(b.invariants, invariant{e, rule.Condition})
+		b.selectors = append(b.selectors, selector{e.Reset, func() string {
+			return fmt.Sprintf("%s: each picked no %s in any run, so the invariant was never evaluated; check its name, namespace and labels", rule.Each.Kind.Place, rule.Each.Kind.Value)
+		}})
 	}
 	return nil
 }
 
-// An invariant is one of the scenario's own.
-type invariant struct {
-	*expression.Expression
-	written format.Condition
+// A selector is something that a user wrote to pick objects or requests.
+type selector struct {
+	// reset forgets the runs so far, and reports whether it matched anything in them.
+	reset   func() (matched bool)
+	warning func() string
 }
 
-// invariantWarner returns what warns of those that have had nothing to hold of in one campaign,
+// warner returns what warns of those that have matched nothing in one campaign,
 // unless its runs have only the few steps of a replay.
-func (p *Plan) invariantWarner(replayed bool) func(*reports.Report) {
+func (p *Plan) warner(replayed bool) func(*reports.Report) {
 	ignored := slices.Contains(p.Config.Ignore, sim.Ignore{Check: "unmatched"})
-	evaluated := make([]bool, len(p.invariants))
+	matched := make([]bool, len(p.selectors))
 	return func(report *reports.Report) {
-		for i, rule := range p.invariants {
-			evaluated[i] = rule.Reset() || evaluated[i]
-			if each := rule.written.Each; !evaluated[i] && !replayed && !ignored {
-				unmatched.Warn(report, fmt.Sprint("invariant ", i+1), fmt.Sprintf(
-					"%s: each picked no %s in any run, so the invariant was never evaluated; check its name, namespace and labels", each.Kind.Place, each.Kind.Value))
+		for i, s := range p.selectors {
+			if matched[i] = s.reset() || matched[i]; !matched[i] && !replayed && !ignored {
+				unmatched.Warn(report, fmt.Sprint("selector ", i+1), s.warning())
 			}
 		}
 	}

@@ -33,6 +33,10 @@ func Build(config sim.Config, s *format.Scenario) (*Plan, error) {
 		digest:     newDigest(),
 	}
 	b.digest.addDocument(s.Document)
+	if RealMain != nil && RealMain.settings != nil {
+		b.selectors = slices.Clone(RealMain.selectors)
+		b.digest.addDocument(RealMain.settings.Document)
+	}
 	b.setOptions(s.Spec)
 	// The rules come last, since they may name kinds that the steps define.
 	for _, stage := range []func(format.Spec) error{b.pickOperators, b.addFiles, b.learnCRDs, b.addSteps, b.addInvariants, b.addIgnores} {

@@ -3,6 +3,7 @@ package plan
 import (
 	"cmp"
 	"path/filepath"
+	"sync/atomic"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -10,6 +11,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/reconsim/reconsim/internal/deployed"
+	"github.com/reconsim/reconsim/internal/format"
 	"github.com/reconsim/reconsim/reports"
 	"github.com/reconsim/reconsim/sim"
 )
@@ -22,7 +24,32 @@ var RealMain *Main
 type Main struct {
 	// Secrets are the samples from which the replay of a hunt takes its values.
 	Secrets []*unstructured.Unstructured
+
+	settings  *format.Settings
+	selectors []selector
+	called    []atomic.Bool // by the index of a fake
 }
+
+// Configure returns a configuration with the settings of reconsim.yaml. Later plans warn of those that match nothing.
+func (m *Main) Configure(config sim.Config, settings *format.Settings) (sim.Config, error) {
+	p, err := Build(config, settings.Scenario())
+	if err != nil {
+		return config, err
+	}
+	m.settings, m.selectors, m.called = settings, p.selectors, make([]atomic.Bool, len(settings.Fakes))
+	for i, fake := range settings.Fakes {
+		m.selectors = append(m.selectors, selector{
+			reset: func() bool { return m.called[i].Swap(false) },
+			warning: func() string {
+				return fake.Place.String() + ": the operator did not call this fake in any run; check its host, Service or labels, and its port"
+			},
+		})
+	}
+	return p.Config, nil
+}
+
+// Called notes that the operator has called the fake with the index.
+func (m *Main) Called(fake int) { m.called[fake].Store(true) }
 
 // MainHunt is how a replay file names a hunt in a real main, which has no scenario file.
 const MainHunt = deployed.HuntScenario

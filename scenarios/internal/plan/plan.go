@@ -39,7 +39,7 @@ type Plan struct {
 	// Digest sums up the scenario and the files that it reads.
 	Digest string
 
-	invariants []invariant
+	selectors []selector
 }
 
 // Load reads scenario files, folders of them, and replay files. Each plan's
@@ -129,7 +129,7 @@ func (p *Plan) IsReplay() bool { return p.Config.ReplayFile != "" }
 // The report does not yet take Expect into account, since it may cover only some of the seeds.
 func (p *Plan) Explore(ctx context.Context, config sim.Config) (*reports.Report, error) {
 	config.ReportDir, config.Known, config.WriteKnown = "", "", "" // the caller completes the report before it writes it
-	report, err := p.run(unmatched.WithWarner(ctx, p.invariantWarner(config.ReplayFile != "")), config)
+	report, err := p.run(unmatched.WithWarner(ctx, p.warner(config.ReplayFile != "")), config)
 	if err != nil {
 		return nil, p.locate(err)
 	}

@@ -64,6 +64,9 @@ func (c *container) fakeFor(name string, target *url.URL) http.RoundTripper {
 			continue
 		}
 		if who, exists := c.standsFor(fake, name); who != "" {
+			if c.Called != nil {
+				c.Called(i)
+			}
 			return roundTripper(func(request *http.Request) (*http.Response, error) { return c.call(c.fakes[i], who, exists, request) })
 		}
 	}
