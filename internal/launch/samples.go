@@ -22,6 +22,8 @@ import (
 type samples struct {
 	named []input.Object
 	found []project.Sample
+	// passedOver says what is wrong with the rest of the folders that were named.
+	passedOver []error
 }
 
 func (s samples) all() []input.Object {
@@ -47,7 +49,7 @@ func (l *launcher) gatherSamples() (s samples, err error) {
 	case len(l.Samples) == 0:
 		s.found = l.installed.FindSamples(l.root)
 	default:
-		if s.named, err = l.installed.ReadSamples(l.inModule(l.Samples)...); err == nil && len(s.named) == 0 {
+		if s.named, s.passedOver, err = l.installed.ReadSamples(l.inModule(l.Samples)...); err == nil && len(s.named) == 0 {
 			err = fmt.Errorf("%s holds no object of a kind that the cluster has", strings.Join(l.Samples, ", "))
 		}
 		l.installed.Complete(s.named)
@@ -57,6 +59,9 @@ func (l *launcher) gatherSamples() (s samples, err error) {
 
 // chooseSamples takes, of each kind that the operator watches, the first sample that the cluster accepted.
 func (l *launcher) chooseSamples(s samples, trial *deployed.TrialResult) error {
+	for _, reason := range s.passedOver {
+		l.tell("note", "a sample is passed over: "+reason.Error(), "")
+	}
 	chosen, change := s.named, ""
 	if len(chosen) == 0 {
 		chosen, change = project.Distinct(l.accepted(s.found, trial)), "change with --samples"

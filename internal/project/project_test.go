@@ -136,3 +136,14 @@ func TestTheLikeliestMainComesFirst(t *testing.T) {
 	}
 	want(t, "main", Mains(root, packages)[0].ImportPath, "cmd/widgets")
 }
+
+func TestANamedFolderSaysWhichSamplesItPassesOver(t *testing.T) {
+	root := tree(t, map[string]string{
+		"good.yaml":     "{apiVersion: v1, kind: Secret, metadata: {name: a}}",
+		"indented.yaml": "apiVersion: v1\n\tkind: Secret",
+		"misspelt.yaml": "{apiVersion: v1, kind: Secrte, metadata: {name: b}}",
+	})
+	objects, reasons, err := new(Installation).ReadSamples(root)
+	want(t, "samples", fmt.Sprint(names(objects), err, len(reasons)), "[Secret/a] <nil> 2")
+	want(t, "the reason", strings.Contains(reasons[1].Error(), "misspelt.yaml:1: the cluster has no Secrte"), "true")
+}

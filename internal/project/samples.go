@@ -32,37 +32,46 @@ func (in *Installation) Resource(s Sample) schema.GroupResource {
 }
 
 // ReadSamples returns the objects of kinds that the cluster has, in files and folders.
-// In a folder, files that cannot be read as objects are passed over.
-func (in *Installation) ReadSamples(paths ...string) (objects []input.Object, err error) {
+// What is wrong with a file in a folder is no error: it is passed over, and among the reasons.
+func (in *Installation) ReadSamples(paths ...string) (objects []input.Object, reasons []error, err error) {
 	for _, path := range paths {
 		folder, err := input.IsFolder(path)
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 		files := []string{path}
 		if folder {
 			if files, err = input.Files(path); err != nil {
-				return nil, err
+				return nil, nil, err
 			}
 		}
 		for _, file := range files {
-			found, err := input.Objects(file)
-			if err != nil && !folder {
-				return nil, err
+			found, faults := in.samplesIn(file)
+			if len(faults) > 0 && !folder {
+				return nil, nil, faults[0]
 			}
-			for _, o := range found {
-				if o.GetName() == "" && o.GetGenerateName() != "" {
-					o.SetName(o.GetGenerateName() + "sample")
-				}
-				if in.serves(o.GroupVersionKind()) && o.GetName() != "" {
-					objects = append(objects, o)
-				} else if !folder {
-					return nil, o.Place().Errorf("the cluster has no %s of %s, or the object has no name; add its CRD with --manifests", o.GetKind(), o.GetAPIVersion())
-				}
-			}
+			objects, reasons = append(objects, found...), append(reasons, faults...)
 		}
 	}
-	return objects, nil
+	return objects, reasons, nil
+}
+
+func (in *Installation) samplesIn(file string) (objects []input.Object, faults []error) {
+	found, err := input.Objects(file)
+	if err != nil {
+		return nil, []error{err}
+	}
+	for _, o := range found {
+		if o.GetName() == "" && o.GetGenerateName() != "" {
+			o.SetName(o.GetGenerateName() + "sample")
+		}
+		if in.serves(o.GroupVersionKind()) && o.GetName() != "" {
+			objects = append(objects, o)
+		} else {
+			faults = append(faults, o.Place().Errorf("the cluster has no %s of %s, or the object has no name; add its CRD with --manifests", o.GetKind(), o.GetAPIVersion()))
+		}
+	}
+	return objects, faults
 }
 
 // FindSamples returns a few samples of each custom kind, the plainest first. The last of
@@ -73,7 +82,7 @@ func (in *Installation) FindSamples(root string) (samples []Sample) {
 	for _, pattern := range samplePlaces {
 		places := slices.DeleteFunc(glob(root, pattern), func(place string) bool { return slices.Contains(read, place) })
 		read = append(read, places...)
-		found, _ := in.ReadSamples(places...) // A place that cannot be read has no samples.
+		found, _, _ := in.ReadSamples(places...) // A place that cannot be read has no samples.
 		slices.SortStableFunc(found, func(a, b input.Object) int { return in.plainness(a) - in.plainness(b) })
 		pool = append(pool, found...)
 	}
