@@ -67,6 +67,8 @@ type generated struct {
 	*campaign.Campaign
 	workload  *rapid.Generator[[]Step]
 	drawsSeed bool
+	// notes are those of the first workload that had any. The others' would say the same of other steps.
+	notes []string
 
 	// wanted is how the first workload that failed did, and failing the last to fail so.
 	wanted  string
@@ -85,7 +87,7 @@ func exploreGenerated(ctx context.Context, config Config, workload *rapid.Genera
 	if options.Terse, options.FailFast = true, true; config.Known+config.WriteKnown != "" {
 		return nil, errors.New("Config.Known and Config.WriteKnown do not work with generated workloads; use Config.Ignore")
 	}
-	if g.Campaign, err = campaign.Open(ctx, *options); err != nil {
+	if g.Campaign, err = campaign.Open(followPods(ctx, options, len(config.Pods)), *options); err != nil {
 		return nil, err
 	}
 	defer g.Close()
@@ -96,6 +98,7 @@ func exploreGenerated(ctx context.Context, config Config, workload *rapid.Genera
 	case said.failed:
 		return nil, errors.New(said.errors.String())
 	default:
+		g.Report.Notes = append(g.notes, g.Report.Notes...)
 		return g.Conclude()
 	}
 }
@@ -121,7 +124,10 @@ func (g *generated) outcomeOf(steps []Step) string {
 	if g.wanted != "" {
 		g.Reset()
 	}
-	prepared, _, err := fit(g.Setup, steps...)
+	prepared, notes, err := fit(g.Setup, steps...)
+	if g.notes == nil {
+		g.notes = notes
+	}
 	if err == nil {
 		g.Explore(prepared)
 	}
@@ -139,7 +145,7 @@ func (g *generated) outcomeOf(steps []Step) string {
 
 // retell explores the smallest workload again, this time with stories.
 func (g *generated) retell() (*reports.Report, error) {
-	prepared, _, err := fit(g.Setup, g.failing.steps...)
+	prepared, notes, err := fit(g.Setup, g.failing.steps...)
 	if err != nil {
 		return nil, err
 	}
@@ -151,5 +157,7 @@ func (g *generated) retell() (*reports.Report, error) {
 			Message: g.wanted + " for a generated workload, but did not when that was run again; `reconsim test` makes runs repeat exactly",
 		}}
 	}
-	return g.Conclude()
+	g.Report.Notes = append(notes, g.Report.Notes...)
+	report, err := g.Conclude()
+	return report, presentable(err, prepared)
 }

@@ -65,6 +65,7 @@ func (c Config) hunt(ctx context.Context, samples []client.Object) (*reports.Rep
 		return nil, errors.New("a hunt needs a sample; give it an object that the operator acts on")
 	}
 	c.EnableChecks, c.EnableBuiltins = slices.Concat(c.EnableChecks, []string{"all"}), slices.Concat(c.EnableBuiltins, []string{"all"})
+	ownRules := len(c.Pods)
 	c.Pods = slices.Concat([]PodBehavior{{Image: "*" + vary.NeverReady + "*", Outcome: PodNeverReady}}, c.Pods)
 	if !c.Faults.chosen {
 		c.Faults = AllFaults()
@@ -85,7 +86,7 @@ func (c Config) hunt(ctx context.Context, samples []client.Object) (*reports.Rep
 	if err != nil {
 		return nil, err
 	}
-	report, err := c.runHunt(ctx, made, hunt.SecretsOf(objectsOf(steps)))
+	report, err := c.runHunt(followPods(ctx, options, ownRules), made, hunt.SecretsOf(objectsOf(steps)))
 	if err != nil {
 		return nil, presentable(err, steps)
 	}

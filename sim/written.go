@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"context"
 	"encoding/base64"
 	"fmt"
 
@@ -8,9 +9,12 @@ import (
 
 	"github.com/reconsim/reconsim/internal/plain"
 	"github.com/reconsim/reconsim/internal/shape"
+	"github.com/reconsim/reconsim/internal/unmatched"
 	"github.com/reconsim/reconsim/reports"
 	"github.com/reconsim/reconsim/sim/internal/campaign"
+	"github.com/reconsim/reconsim/sim/internal/check"
 	"github.com/reconsim/reconsim/sim/internal/engine"
+	"github.com/reconsim/reconsim/sim/internal/selectors"
 	"github.com/reconsim/reconsim/sim/internal/step"
 	"github.com/reconsim/reconsim/sim/internal/story"
 	"github.com/reconsim/reconsim/sim/internal/trace"
@@ -40,6 +44,20 @@ func fitWritten(options *campaign.Options, steps []Step) ([]*step.Step, []string
 		notes = step.Outdated(options.Replay, prepared)
 	}
 	return prepared, notes, err
+}
+
+// followPods is for a campaign whose steps are generated. It returns a context in which that campaign
+// warns of each of the user's rules that decided no Pod. Those are the last of the setup's.
+func followPods(ctx context.Context, options *campaign.Options, rules int) context.Context {
+	if options.Replay != nil || options.Setup.Rules.Cover(check.Unmatched, trace.Ref{}, "") {
+		return ctx
+	}
+	pods := options.Setup.Builtins.Pods
+	tally, warnOfOthers := selectors.Follow(pods[len(pods)-rules:]), unmatched.WarnerOf(ctx)
+	return unmatched.WithWarner(ctx, func(report *reports.Report) {
+		tally.Warn(report)
+		warnOfOthers(report)
+	})
 }
 
 // presentable gives an error the redaction and the escaping that a report has, and keeps it to a few lines.

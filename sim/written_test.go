@@ -13,6 +13,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"pgregory.net/rapid"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/yaml"
 
@@ -75,6 +76,24 @@ func TestWrittenSelectorsThatMatchNothingAreWarnings(t *testing.T) {
 	))))
 	config.Ignore, config.Runs = []sim.Ignore{{Check: "unmatched"}}, 1
 	g.Expect(sim.Explore(t.Context(), config, steps...)).To(gomega.HaveField("Warnings", gomega.BeEmpty()))
+}
+
+func TestHuntsAndGeneratorsAreHeldToTheSameRules(t *testing.T) {
+	const pod = "apiVersion: v1, kind: Pod, metadata: {name: a}, spec: {containers: [{name: c, image: 'nginx:1'}]}"
+	config := sim.Config{Runs: 1, Seed: 1, Pods: []sim.PodBehavior{{Image: "ngnix:*", Outcome: sim.PodCrash}, {Image: "nginx:*", Outcome: sim.PodReady}}}
+	for name, explore := range map[string]func(client.Object) (*reports.Report, error){
+		"hunt": func(obj client.Object) (*reports.Report, error) { return sim.Hunt(t.Context(), config, obj) },
+		"generator": func(obj client.Object) (*reports.Report, error) {
+			return sim.ExploreGenerated(t.Context(), config, rapid.Just([]sim.Step{sim.Apply(obj)}))
+		},
+	} {
+		g := gomega.NewWithT(t)
+		g.Expect(explore(handWritten(t, pod+", status: {phase: Failed}"))).To(gomega.And(
+			gomega.HaveField("Warnings", gomega.ConsistOf(gomega.HaveField("Message", gomega.HavePrefix(`rule 1 for Pods (image "ngnix:*") decided no Pod`)))),
+			gomega.HaveField("Notes", gomega.ContainElement(gomega.ContainSubstring("its status is not applied")))), name)
+		g.Expect(explore(handWritten(t, "apiVersion: v1, kind: Secret, metadata: {name: s}, stringData: {pin: 7351}"))).Error().To(
+			gomega.MatchError(gomega.HaveSuffix("stringData.pin: it must be text, not a whole number; quote it")), name)
+	}
 }
 
 func TestWrittenStepsGiveAReplayItsSecretsAndSayWhatHasChanged(t *testing.T) {

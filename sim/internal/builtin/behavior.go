@@ -43,6 +43,9 @@ type PodBehavior struct {
 	// Times, if not 0, is how many exits the behavior causes in one Pod and the Pods that replace
 	// it under the same name or generateName. After that they no longer match.
 	Times int
+
+	// Decided, if set, is called whenever the behavior is chosen for a Pod.
+	Decided func()
 }
 
 func (b *PodBehavior) validate() error {

@@ -218,6 +218,9 @@ var jobBehavior, serverBehavior = &PodBehavior{Outcome: Succeed}, &PodBehavior{O
 func (c *kubelet) behaviorOf(pod *corev1.Pod) *PodBehavior {
 	for i := range c.set.config.Pods {
 		if b := &c.set.config.Pods[i]; b.Selects(pod) && (b.Times == 0 || c.exits[lineageOf(b, pod)] < b.Times) {
+			if b.Decided != nil {
+				b.Decided()
+			}
 			return b
 		}
 	}

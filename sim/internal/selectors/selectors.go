@@ -46,6 +46,16 @@ func New(pods []builtin.PodBehavior, steps []*step.Step) *Tally {
 	return t
 }
 
+// Follow returns a tally of Pod rules alone, which needs no call of See: the rules tell it when they decide a Pod.
+// It suits a campaign whose steps are generated, and whose runs are all made in this process.
+func Follow(pods []builtin.PodBehavior) *Tally {
+	t := New(pods, nil)
+	for i := range pods {
+		pods[i].Decided = func() { delete(t.idleRules, i) }
+	}
+	return t
+}
+
 // See takes in one run.
 func (t *Tally) See(entries []*trace.Entry, history []*trace.Change) {
 	for i := 0; i < len(history) && len(t.idleRules) > 0; i++ {
