@@ -1,19 +1,29 @@
 FUZZTIME ?= 10s
+FUZZWORKERS ?= 1
 
-# `go test -fuzz` would instrument, and so recompile, all of Kubernetes. This instruments one package.
-# The arguments are the test's package, its name, and the package that it fuzzes.
+# `go test -fuzz` would instrument, and so recompile, all of Kubernetes. This instruments only ours.
+# The arguments are the test's package, its name, and the packages that it fuzzes.
 define fuzz
-	$(GO) test -c -gcflags=$(3)=-d=libfuzzer -o $(BIN)/$(2).test $(1)
+	$(GO) test -c $(foreach package,$(3),-gcflags=$(package)=-d=libfuzzer) -o $(BIN)/$(2).test $(1)
 	cd $(1) && $(abspath $(BIN))/$(2).test -test.run '^$$' -test.fuzz $(2) -test.fuzztime $(FUZZTIME) \
-		-test.fuzzminimizetime 1s -test.fuzzcachedir $(abspath $(BIN))/fuzz
+		-test.parallel $(FUZZWORKERS) -test.fuzzminimizetime 1s -test.fuzzcachedir $(abspath $(BIN))/fuzz
 endef
 
-.PHONY: fuzz schema
+.PHONY: fuzz fuzz-manifests fuzz-recordings fuzz-scenarios fuzz-stored schema
 
-fuzz: ## fuzz the readers of manifests, scenario files and recordings, for FUZZTIME each
+fuzz: fuzz-manifests fuzz-recordings fuzz-scenarios fuzz-stored ## fuzz the readers of every file format, for FUZZTIME each
+
+fuzz-manifests:
 	$(call fuzz,./internal/input,FuzzObjects,./internal/input)
+
+fuzz-recordings:
 	$(call fuzz,./scenarios/internal/recording,FuzzRead,./scenarios/internal/recording)
-	$(call fuzz,./scenarios,FuzzScenario,./internal/format)
+
+fuzz-scenarios:
+	$(call fuzz,./scenarios,FuzzScenario,./internal/format ./internal/shape ./scenarios/internal/expression)
+
+fuzz-stored:
+	$(call fuzz,./sim/internal/plan,FuzzStored,./reports ./sim/internal/plan ./sim/internal/step)
 
 schema: ## write the schemas of scenario files and of reconsim.yaml again, after a change to a format
 	$(GO) test ./scenarios -run TestSchemaIsCurrent -update

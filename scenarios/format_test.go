@@ -131,21 +131,3 @@ var _ = Describe("the format", func() {
 		Expect(plan.Load(registered(), dir)).Error().To(MatchError(ContainSubstring("broken.yaml")))
 	})
 })
-
-// FuzzScenario requires that any text gives scenarios, or an error that names the file.
-func FuzzScenario(f *testing.F) {
-	files, _ := filepath.Glob("examples/*.yaml")
-	for _, file := range files {
-		text, _ := input.ReadFile(file)
-		f.Add(text)
-	}
-	f.Fuzz(func(t *testing.T, text []byte) {
-		documents, err := input.Parse(input.Place{File: "fuzzed", Line: 1}, text)
-		if err == nil {
-			_, err = format.Decode("fuzzed", documents)
-		}
-		if err != nil && !strings.HasPrefix(err.Error(), "fuzzed") {
-			t.Errorf("the error names no file: %v", err)
-		}
-	})
-}

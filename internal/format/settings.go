@@ -73,6 +73,11 @@ func ReadSettings(file string) (*Settings, error) {
 	if err != nil {
 		return nil, err
 	}
+	return DecodeSettings(file, documents)
+}
+
+// DecodeSettings is [ReadSettings] for the documents of a file.
+func DecodeSettings(file string, documents []*yaml.Node) (*Settings, error) {
 	if len(documents) != 1 {
 		return nil, input.Place{File: file}.Errorf("it must hold one document, which starts with %q", "version: "+settingsVersion)
 	}
