@@ -46,8 +46,13 @@ fakes:
 	})
 
 	It("is part of each scenario's digest", func() {
-		first, _ := under("quiet: 1m")
-		Expect(under("quiet: 1m # again")).To(HaveField("Digest", first.Digest))
-		Expect(under("quiet: 2m")).NotTo(HaveField("Digest", first.Digest))
+		digest := func(settings string) (string, error) {
+			p, err := under(settings)
+			Expect(err).NotTo(HaveOccurred())
+			return p.Digest()
+		}
+		first, _ := digest("quiet: 1m")
+		Expect(digest("quiet: 1m # again")).To(Equal(first))
+		Expect(digest("quiet: 2m")).NotTo(Equal(first))
 	})
 })

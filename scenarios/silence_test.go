@@ -79,7 +79,9 @@ var _ = Describe("what a user wrote", func() {
 			dir := folder("s.yaml", text, "m.yaml", "{apiVersion: v1, kind: ConfigMap, metadata: {name: a}, data: {a: "+data+"}}")
 			plans, err := plan.Load(registered(), filepath.Join(dir, "s.yaml"))
 			Expect(err).NotTo(HaveOccurred())
-			return plans[0].Digest
+			sum, err := plans[0].Digest()
+			Expect(err).NotTo(HaveOccurred())
+			return sum
 		}
 		text := steps("{apply: {file: m.yaml}}")
 		first := digest(text, "b")

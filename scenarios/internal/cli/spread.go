@@ -81,7 +81,11 @@ func (r *run) shareOf(p *plan.Plan, fresh uint64) (share, error) {
 		return share{}, fmt.Errorf("%s: %d runs from seed %d reach 2^53: give a lower seed or fewer runs", p.Name, runs, seed)
 	}
 	if r.shard.Count > 0 {
-		s.shard = &reports.Shard{Index: r.shard.Index, Count: r.shard.Count, Seed: seed, Runs: runs, Source: p.Digest}
+		source, err := p.Digest()
+		if err != nil {
+			return share{}, err
+		}
+		s.shard = &reports.Shard{Index: r.shard.Index, Count: r.shard.Count, Seed: seed, Runs: runs, Source: source}
 	}
 	s.config.Seed, s.config.Runs = r.shard.of(seed, runs)
 	return s, nil

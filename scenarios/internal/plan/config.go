@@ -24,13 +24,15 @@ type builder struct {
 }
 
 // Build makes the plan of one scenario.
-func Build(config sim.Config, s *format.Scenario) (*Plan, error) {
+func Build(config sim.Config, s *format.Scenario) (*Plan, error) { return build(config, s, digest{}) }
+
+func build(config sim.Config, s *format.Scenario, d digest) (*Plan, error) {
 	b := &builder{
-		Plan:       &Plan{Name: s.Metadata.Name, File: s.Place.File, Config: config, Expect: s.Spec.Expect, Origin: filepath.ToSlash(s.Place.File)},
+		Plan:       &Plan{Name: s.Metadata.Name, File: s.Place.File, Config: config, Expect: s.Spec.Expect, Origin: filepath.ToSlash(s.Place.File), given: config},
 		registered: config.Operators,
 		catalog:    catalog.New(),
 		existing:   map[recording.Key]bool{},
-		digest:     newDigest(),
+		digest:     d,
 	}
 	b.digest.addDocument(s.Document)
 	if RealMain != nil && RealMain.settings != nil {
@@ -44,7 +46,6 @@ func Build(config sim.Config, s *format.Scenario) (*Plan, error) {
 			return nil, err
 		}
 	}
-	b.Digest = b.digest.String()
 	return b.Plan, nil
 }
 
@@ -161,8 +162,8 @@ func (b *builder) learnCRDs(format.Spec) error {
 	for _, crd := range crds {
 		b.catalog.Learn(crd.Unstructured)
 	}
-	others, _ := input.Objects(slices.Concat(b.Config.Webhooks, b.Config.RBAC)...) // the campaign says what is wrong with these
-	b.digest.addObjects(slices.Concat(crds, others))
+	b.digest.addObjects(crds)
+	b.digest.addFiles(slices.Concat(b.Config.Webhooks, b.Config.RBAC))
 	return nil
 }
 

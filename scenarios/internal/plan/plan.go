@@ -36,9 +36,9 @@ type Plan struct {
 
 	// Origin is how a replay file names the scenario.
 	Origin string
-	// Digest sums up the scenario and the files that it reads.
-	Digest string
 
+	// given is Config before the scenario had its say.
+	given     sim.Config
 	selectors []selector
 }
 
