@@ -2,6 +2,7 @@ package reports
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -68,7 +69,8 @@ func readText(path string) ([]byte, error) {
 		return nil, fmt.Errorf("%s: the file is over the limit of %d MiB", path, maxStored>>20)
 	}
 	data = input.Normalize(data)
-	return data, input.CheckUTF8(input.Place{File: path, Line: 1, Column: 1}, data)
+	start := input.Place{File: path, Line: 1, Column: 1}
+	return data, cmp.Or(input.CheckUTF8(start, data), input.CheckDensity(start, data))
 }
 
 // explain gives a decoding error its place in the file.
@@ -85,7 +87,7 @@ func (f format) explain(path string, data []byte, err error) error {
 	case errors.As(err, &mistyped):
 		return fmt.Errorf("%s:%s: %q must be of type %s, not a JSON %s", path, place(data, mistyped.Offset), mistyped.Field, mistyped.Type, mistyped.Value)
 	}
-	return fmt.Errorf("%s: %w: the %s is damaged, or from a newer reconsim", path, err, f.name)
+	return input.Place{File: path}.Errorf("%w: the %s is damaged, or from a newer reconsim", err, f.name)
 }
 
 // place returns the line and column of the last byte that was read.

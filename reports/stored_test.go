@@ -122,6 +122,11 @@ func TestBadReports(t *testing.T) {
 	}
 }
 
+func TestADenseFileIsRefusedBeforeItIsDecoded(t *testing.T) {
+	_, err := reports.Read(save(t, `{"version": 1, "verdict": "passed", "warnings": [`+strings.Repeat("{},", 500_000)+"{}]}"))
+	NewWithT(t).Expect(err).To(MatchError(ContainSubstring("the number of values is over the limit")))
+}
+
 func TestBadReplays(t *testing.T) {
 	for text, want := range map[string]string{
 		`{"version": 1, "departures": [{"nht": 2}]}`: `unknown field "nht"`,

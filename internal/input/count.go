@@ -3,30 +3,54 @@ package input
 import (
 	"bytes"
 	"fmt"
+	"math"
 )
 
-// A parsed value takes about 200 bytes however short its text is, so the values of a text are
-// limited to FreeValues and one more for each BytesPerValue of its bytes. What kubectl prints is sparser than that.
+// A parsed value takes about 200 bytes however short its text is, so the values of a text are limited to
+// MaxValues and one more for each BytesPerValue of its bytes. What kubectl prints is sparser than that.
+// One object may hold MaxValues, which is more than fit into the 1.5 MiB that a cluster stores of it.
 const (
-	FreeValues    = 250_000
+	MaxValues     = 250_000
 	BytesPerValue = 8
 )
 
-var errTooDense = fmt.Errorf("the number of values is %w of %d and one more for each %d bytes; shorten the list or the map here, or split the file",
-	ErrLimit, FreeValues, BytesPerValue)
+var (
+	errTooDense = fmt.Errorf("the number of values is %w of %d and one more for each %d bytes; shorten the list or the map here, or split the file",
+		ErrLimit, MaxValues, BytesPerValue)
+	errTooMany = fmt.Errorf("the number of values in one object is %w of %d; shorten the list or the map here", ErrLimit, MaxValues)
+)
 
-// CheckValues refuses YAML or JSON, which begins at start, that has too many values for its length.
-func CheckValues(start Place, text []byte) error {
-	if len(text) <= FreeValues {
+// CheckValues refuses YAML or JSON, which begins at start, that has too many values for its length or in one object.
+func CheckValues(start Place, text []byte) error { return checkValues(start, text, MaxValues) }
+
+// CheckDensity is [CheckValues] for a text that does not consist of objects.
+func CheckDensity(start Place, text []byte) error { return checkValues(start, text, math.MaxInt) }
+
+func checkValues(start Place, text []byte, inObject int) error {
+	if len(text) <= MaxValues {
 		return nil
 	}
-	c := counter{text: text}
-	for limit := FreeValues + len(text)/BytesPerValue; c.at < len(text); c.token() {
-		if c.values > limit {
+	c, before := counter{text: text}, 0
+	for limit := MaxValues + len(text)/BytesPerValue; c.at < len(text); c.token() {
+		switch {
+		case c.values-before > inObject:
+			return start.after(text[:c.at]).Wrap(errTooMany)
+		case c.values > limit:
 			return start.after(text[:c.at]).Wrap(errTooDense)
+		case marksObject(text[c.at:]):
+			before = c.values
 		}
 	}
 	return nil
+}
+
+// marksObject reports whether a text starts with a key that each object, or each audit event, has once.
+// What lies between two of them stands for one object, in whatever kind of list they are.
+func marksObject(text []byte) bool {
+	if text[0] == '"' || text[0] == '\'' {
+		text = text[1:]
+	}
+	return bytes.HasPrefix(text, []byte("metadata")) || bytes.HasPrefix(text, []byte("objectRef"))
 }
 
 // A counter estimates the values in a text without building them, which the YAML library cannot do.

@@ -6,6 +6,6 @@
 // name a line and a column. Values mean what they mean to kubectl: an unquoted
 // yes is true, 0644 is octal, and a timestamp is a string.
 //
-// The limits are [MaxSize], [MaxDepth], [MaxAliasSize] and [FreeValues]. Each is checked before
+// The limits are [MaxSize], [MaxDepth], [MaxAliasSize] and [MaxValues]. Each is checked before
 // the work that it bounds is done.
 package input

@@ -159,6 +159,8 @@ func TestLimits(t *testing.T) {
 		"values in a flow map":   "--- !!map {" + strings.Repeat("a: 1,", 400_000) + "}",
 		"values in a block list": "a: it's\nb:\n" + strings.Repeat("-\n", 400_000),
 		"values after text":      "- a: |\n    'x\n  b: [" + strings.Repeat("[],", 500_000) + "]",
+		"values in one object":   cleanYAML + "x:\n" + strings.Repeat("- {name: sparse, value: enough}\n", 50_000),
+		"values in many objects": strings.Repeat("- {metadata: ["+strings.Repeat("1,", 1000)+"]}\n", 400),
 		"alias count":            aliasBomb(),
 		"alias text":             "a: &a " + strings.Repeat("x", 1<<16) + "\nb: [" + strings.Repeat("*a,", 200) + "]",
 	} {
@@ -170,6 +172,11 @@ func TestLimits(t *testing.T) {
 	text := fmt.Sprintf("%sx: %s\nplain: a\n  %s\nblock: |\n  a\n\n  %[3]s\nquoted: \"\\\"%[3]s\" # %[3]s\n", cleanYAML, deep, table)
 	if _, err := objectsOf(t, text); err != nil {
 		t.Errorf("within the limits: %v", err)
+	}
+	for _, item := range []string{"---\n" + cleanYAML, cleanJSON, `{"objectRef": {"resource": "pods"}, "verb": "get", "stage": "ResponseComplete"}`} {
+		if err := input.CheckValues(input.Place{}, []byte(strings.Repeat(item, 40_000))); err != nil {
+			t.Errorf("many of %s: %v", item, err)
+		}
 	}
 }
 

@@ -55,10 +55,11 @@ func (b *builder) note(place input.Place, text string) {
 	}
 }
 
-// clean makes an object that was exported from a cluster read like one that a person wrote.
+// clean makes an object that was exported from a cluster read like one that a person wrote. It copies only such a one.
 func clean(object input.Object) *unstructured.Unstructured {
-	cleaned := object.DeepCopy()
+	cleaned := object.Unstructured
 	if exported.Is(cleaned) {
+		cleaned = cleaned.DeepCopy()
 		exported.Clean(cleaned)
 	}
 	unstructured.RemoveNestedField(cleaned.Object, "metadata", "creationTimestamp") // null, from --dry-run
