@@ -41,7 +41,12 @@ func TestWrittenMistakesAreShortErrorsWithNoSecret(t *testing.T) {
 		_ = c.Create(ctx, &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Name: "token", Namespace: "default"}, StringData: map[string]string{"a": "hunter3"}})
 		return fmt.Errorf("hunter2 and hunter3 are wrong\x1b[2J%s", strings.Repeat("!", 1<<20))
 	})
+	wide := secretOf("hunter2")
+	for i := range 20_000 {
+		wide.Finalizers = append(wide.Finalizers, fmt.Sprint("not a name ", i))
+	}
 	for want, step := range map[string]sim.Step{
+		`Invalid value: "not a name 0"`:                                       sim.Apply(wide),
 		`status: unknown field "readyReplica"; did you mean "readyReplicas"?`: sim.Error(handWritten(t, webApp+", status: {readyReplica: 2}")),
 		`spec: unknown field "replica"`:                                       sim.Patch(handWritten(t, webApp), `{"spec": {"replica": 2}}`),
 		"stringData.pin: it must be text":                                     sim.Apply(handWritten(t, "apiVersion: v1, kind: Secret, metadata: {name: s}, stringData: {pin: 7351}")),

@@ -45,13 +45,20 @@ func (c *call) warnOfFinalizers(finalizers, before []string) {
 	}
 }
 
+// maxInvalid is the most errors that a 422 lists. The library joins them in quadratic time.
+const maxInvalid = 200
+
 // invalid is the 422 for the errors, if any. The libraries find them in map order, so it sorts them.
 func (c *call) invalid(errs field.ErrorList) error {
 	if len(errs) == 0 {
 		return nil
 	}
-	slices.SortStableFunc(errs, func(a, b *field.Error) int { return strings.Compare(a.Error(), b.Error()) })
-	return apierrors.NewInvalid(c.family.storage.kind.GVK.GroupKind(), c.name, errs)
+	texts := make(map[*field.Error]string, len(errs))
+	for _, err := range errs {
+		texts[err] = err.Error()
+	}
+	slices.SortStableFunc(errs, func(a, b *field.Error) int { return strings.Compare(texts[a], texts[b]) })
+	return apierrors.NewInvalid(c.family.storage.kind.GVK.GroupKind(), c.name, errs[:min(len(errs), maxInvalid)])
 }
 
 func (c *call) dropDuplicateOwners(obj kinds.Object) {
