@@ -33,6 +33,10 @@ var _ = Describe("what a user wrote", func() {
 		Entry(nil, `{assert: {each: {kind: WebApp}, cel: "!has(self.spec.replica)"}}`, `WebApp.spec: unknown field "replica"`),
 		Entry(nil, assertCEL("cluster.get('Deployment', 'default', 'web').?status.?unavailable.orValue(0) == 0"), `unknown field "unavailable"`),
 		Entry(nil, assertCEL("cluster.list('Pod').all(p, p.status.phase != 'Faild')"), `Pod.status.phase: unknown value "Faild"; did you mean "Failed"`),
+		Entry(nil, assertCEL("cluster.list('Pod').filter(p, true).map(p, p.spec).all(s, !has(s.nodename))"), `did you mean "nodeName"`),
+		Entry(nil, assertCEL("cluster.list('Pod').all(p, !('nodename' in p.spec))"), `did you mean "nodeName"`),
+		Entry(nil, assertCEL("cluster.list('Pod').all(p, !(p.status.phase in ['Pending', 'Faild']))"), `did you mean "Failed"`),
+		Entry(nil, assertCEL("cluster.list('Pod').all(p, p.?status.?phase.orValue('none') != 'Faild')"), `did you mean "Failed"`),
 		Entry(nil, assertCEL("cel.bind(all, cluster.list('Pod'), !all.exists(p, p.status.conditions.exists(c, c.status == false)))"), "it must be text"),
 	)
 
@@ -100,6 +104,8 @@ var _ = Describe("what a user wrote", func() {
 	It("may use all of Kubernetes' CEL, and what scenario files always could", func() {
 		expectPass(explore(steps(strings.Join([]string{
 			assertCEL("[1, 1].distinct() == [1] && semver('1.2.3').major() == 1 && cidr('10.0.0.0/8').containsIP('10.1.1.1')"),
+			assertCEL("cluster.list('Pod').all(p, p.?status.?phase.orValue('none') != 'none' && 'a' in p.metadata.labels && 'a' in p.metadata.finalizers)"),
+			assertCEL("cluster.list('Pod').map(p, p.spec.containers).all(cs, cs[0].name != '') && !('a' in cluster.list('Pod').map(p, p.metadata.name))"),
 			assertCEL("[1, 'a'].all(x, x != null) && {'a': 1, 'b': 'c'}.size() == 2 && cel.bind(s, 'ab', s.reverse() == 'ba')"),
 		}, ", "))))
 	})

@@ -44,8 +44,8 @@ type launcher struct {
 	settings *format.Settings
 	// sampled is set for a hunt, and for a replay that takes values from the samples of one.
 	sampled bool
-	build    *build.Build
-	main     listed
+	build   *build.Build
+	main    listed
 	// root is the folder of main's module.
 	root      string
 	installed *project.Installation

@@ -18,6 +18,8 @@ type guess struct {
 	shape.Shape
 	many bool   // it is a list of such values
 	path string // such as Pod.status.phase
+	// otherwise is the literal that stands in for an absent value, or nil.
+	otherwise any
 }
 
 func (g guess) item() guess {
@@ -97,8 +99,27 @@ func (c *fieldChecker) field(of guess, name string) guess {
 func (c *fieldChecker) loop(loop ast.ComprehensionExpr, variables scope) guess {
 	item, start := c.visit(loop.IterRange(), variables).item(), c.visit(loop.AccuInit(), variables)
 	variables = variables.with(loop.AccuVar(), start)
-	c.visit(loop.LoopStep(), variables.with(loop.IterVar(), guess{}).with(cmp.Or(loop.IterVar2(), loop.IterVar()), item))
+	inside := variables.with(loop.IterVar(), guess{}).with(cmp.Or(loop.IterVar2(), loop.IterVar()), item)
+	c.visit(loop.LoopStep(), inside)
+	if added := appended(loop.LoopStep()); added != nil {
+		if each := c.visit(added, inside); !each.many && each.otherwise == nil {
+			return guess{Shape: each.Shape, many: true, path: each.path}
+		}
+	}
 	return c.visit(loop.Result(), variables)
+}
+
+// appended returns what the step of a filter or a map adds to its list, or nil for any other loop.
+func appended(step ast.Expr) ast.Expr {
+	switch call := step.AsCall(); call.FunctionName() {
+	case operators.Conditional:
+		return appended(call.Args()[1])
+	case operators.Add:
+		if items := call.Args()[1].AsList().Elements(); len(items) == 1 {
+			return items[0]
+		}
+	}
+	return nil
 }
 
 func (c *fieldChecker) call(call ast.CallExpr, variables scope) guess {
@@ -122,9 +143,21 @@ func (c *fieldChecker) call(call ast.CallExpr, variables scope) guess {
 	case operators.Equals, operators.NotEquals:
 		c.compare(values[0], args[1])
 		c.compare(values[1], args[0])
+	case operators.In:
+		for _, item := range args[1].AsList().Elements() {
+			c.compare(values[0], item)
+		}
+		if name, isText := args[0].AsLiteral().(types.String); isText {
+			c.field(values[1], string(name))
+		}
 	case "orValue":
-		if kind := args[0].Kind(); kind == ast.ListKind || kind == ast.MapKind { // any other default may be what it is compared with
+		switch args[0].Kind() {
+		case ast.LiteralKind:
+			target.otherwise = args[0].AsLiteral()
 			return target
+		case ast.ListKind, ast.MapKind:
+			return target
+		default:
 		}
 	}
 	return guess{}
@@ -145,6 +178,8 @@ func (c *fieldChecker) read(kindName ast.Expr, many bool) guess {
 func (c *fieldChecker) compare(field guess, other ast.Expr) {
 	switch literal := other.AsLiteral().(type) {
 	case types.String, types.Int, types.Bool:
-		c.fail(field.path, field.CanEqual(literal.Value()))
+		if field.otherwise != any(literal) {
+			c.fail(field.path, field.CanEqual(literal.Value()))
+		}
 	}
 }
