@@ -8,10 +8,11 @@ import (
 	"maps"
 	"math"
 	"reflect"
-	"regexp"
 	"slices"
 	"strings"
 
+	appsv1 "k8s.io/api/apps/v1"
+	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -166,6 +167,11 @@ var choices = map[reflect.Type][]string{
 	reflect.TypeFor[corev1.ServiceType]():                {"ClusterIP", "NodePort", "LoadBalancer", "ExternalName"},
 	reflect.TypeFor[corev1.Protocol]():                   {"TCP", "UDP", "SCTP"},
 	reflect.TypeFor[corev1.PullPolicy]():                 {"Always", "Never", "IfNotPresent"},
+	reflect.TypeFor[corev1.PodQOSClass]():                {"Guaranteed", "Burstable", "BestEffort"},
+	reflect.TypeFor[corev1.PersistentVolumeAccessMode](): {"ReadWriteOnce", "ReadOnlyMany", "ReadWriteMany", "ReadWriteOncePod"},
+	reflect.TypeFor[appsv1.DeploymentStrategyType]():     {"RollingUpdate", "Recreate"},
+	reflect.TypeFor[appsv1.PodManagementPolicyType]():    {"OrderedReady", "Parallel"},
+	reflect.TypeFor[batchv1.ConcurrencyPolicy]():         {"Allow", "Forbid", "Replace"},
 	reflect.TypeFor[corev1.RestartPolicy]():              {"Always", "OnFailure", "Never"},
 }
 
@@ -190,26 +196,4 @@ func spell(value any) string {
 		value = float64(whole)
 	}
 	return fmt.Sprint(value)
-}
-
-func (s Shape) checkBounds(value any) error {
-	if s.schema == nil {
-		return nil
-	}
-	if whole, ok := value.(int64); ok {
-		value = float64(whole)
-	}
-	switch least, most := s.schema.Minimum, s.schema.Maximum; value := value.(type) {
-	case float64:
-		if least != nil && value < *least {
-			return fmt.Errorf("it is at least %v in every stored object", *least)
-		} else if most != nil && value > *most {
-			return fmt.Errorf("it is at most %v in every stored object", *most)
-		}
-	case string:
-		if matches, err := regexp.MatchString(s.schema.Pattern, value); err == nil && !matches {
-			return fmt.Errorf("it matches %s in every stored object", s.schema.Pattern)
-		}
-	}
-	return nil
 }

@@ -16,9 +16,9 @@ name: v1, subresources: {status: {}}, schema: {openAPIV3Schema: {type: object, p
 metadata: {type: object},
 status: {type: object, properties: {phase: {type: string, enum: [Ready, Failed]}}},
 spec: {type: object, properties: {
-  size: {type: integer, minimum: 1, maximum: 9}, ratio: {type: number}, zone: {type: string, pattern: '^[a-z]+$'},
+  size: {type: integer, minimum: 1, maximum: 9}, ratio: {type: number, maximum: 2, exclusiveMaximum: true}, zone: {type: string, maxLength: 3, pattern: '^[a-z]+$'},
   port: {x-kubernetes-int-or-string: true}, free: {type: object, x-kubernetes-preserve-unknown-fields: true},
-  tags: {type: object, additionalProperties: {type: string}}, parts: {type: array, items: {type: object, properties: {name: {type: string}}}},
+  tags: {type: object, additionalProperties: {type: string}}, parts: {type: array, maxItems: 2, items: {type: object, properties: {name: {type: string}}}},
   child: {type: object, x-kubernetes-embedded-resource: true, properties: {data: {type: string}}}}}}}}}]}}`
 	gadget     = "apiVersion: example.com/v1, kind: Gadget, "
 	deployment = "apiVersion: apps/v1, kind: Deployment, "
@@ -67,15 +67,20 @@ func TestExpectations(t *testing.T) {
 		secret + "data: {pin: 7351!}":                                             "data.pin: it must be in base64",
 		"apiVersion: other.io/v1, kind: Thing, any: thing":                        "",
 		gadget + "metadata: {labels: {a: b}}, spec: {size: 0, ratio: 1, port: a, free: {a: [1]}, tags: {a: b}, child: {kind: A}}": "",
-		gadget + "metadata: {label: {a: b}}":       `metadata: unknown field "label"; did you mean "labels"?`,
-		gadget + "spec: {parts: [{}, {nmae: a}]}":  `spec.parts[1]: unknown field "nmae"; did you mean "name"?`,
-		gadget + "spec: {tags: {a: 1}}":            "spec.tags.a: it must be text",
-		gadget + "spec: {port: true}":              "spec.port: it must be a whole number or text",
-		gadget + "spec: {size: 1.5}":               "spec.size: it must be a whole number",
-		gadget + "spec: {size: 10}":                "spec.size: it is at most 9",
-		gadget + "spec: {zone: A}":                 "spec.zone: it matches ^[a-z]+$",
-		gadget + "status: {phase: ready}":          `did you mean "Ready"?`,
-		"apiVersion: example.com/v2, kind: Gadget": `unknown version "v2"`,
+		gadget + "metadata: {label: {a: b}}":                   `metadata: unknown field "label"; did you mean "labels"?`,
+		gadget + "spec: {parts: [{}, {nmae: a}]}":              `spec.parts[1]: unknown field "nmae"; did you mean "name"?`,
+		gadget + "spec: {tags: {a: 1}}":                        "spec.tags.a: it must be text",
+		gadget + "spec: {port: true}":                          "spec.port: it must be a whole number or text",
+		gadget + "spec: {size: 1.5}":                           "spec.size: it must be a whole number",
+		gadget + "spec: {size: 10}":                            "spec.size: it is at most 9",
+		gadget + "spec: {zone: A}":                             "spec.zone: it matches ^[a-z]+$",
+		gadget + "spec: {zone: abcd}":                          "spec.zone: it has at most 3 characters",
+		gadget + "spec: {parts: [{}, {}, {}]}":                 "spec.parts: it has at most 2 items",
+		gadget + "spec: {ratio: 2}":                            "spec.ratio: it is less than 2",
+		deployment + "spec: {replicas: 9999999999}":            "spec.replicas: it fits into 32 bits",
+		deployment + "spec: {strategy: {type: rollingUpdate}}": `did you mean "RollingUpdate"?`,
+		gadget + "status: {phase: ready}":                      `did you mean "Ready"?`,
+		"apiVersion: example.com/v2, kind: Gadget":             `unknown version "v2"`,
 	} {
 		expect(t, fields, k.Check(parse(t, "{"+fields+"}"), shape.Use{Matched: true}), want)
 	}
