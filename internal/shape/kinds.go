@@ -1,6 +1,7 @@
 package shape
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"reflect"
@@ -8,10 +9,12 @@ import (
 	"strings"
 	"sync"
 
+	corev1 "k8s.io/api/core/v1"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/client-go/kubernetes/scheme"
 
 	"github.com/reconsim/reconsim/internal/nearest"
@@ -112,7 +115,23 @@ func (k *Kinds) Check(obj *unstructured.Unstructured, use Use) error {
 	if err != nil {
 		return err
 	}
-	return kind.Check(obj.Object, use)
+	return cmp.Or(checkSecretKeys(obj.GroupVersionKind(), obj.Object), kind.Check(obj.Object, use))
+}
+
+// checkSecretKeys does not quote a bad key, as the cluster would: with no space after its colon, it holds the value too.
+func checkSecretKeys(gvk schema.GroupVersionKind, fields map[string]any) error {
+	if gvk != corev1.SchemeGroupVersion.WithKind("Secret") {
+		return nil
+	}
+	for _, name := range []string{"data", "stringData"} {
+		values, _ := fields[name].(map[string]any)
+		for key := range values {
+			if len(validation.IsConfigMapKey(key)) > 0 {
+				return fmt.Errorf(`%s: a key may hold only letters, digits, "-", "_" and "."; look for a colon with no space after it`, name)
+			}
+		}
+	}
+	return nil
 }
 
 // CheckPatch holds a merge patch to an object, or to its status, against its kind. It refuses one that
@@ -120,7 +139,7 @@ func (k *Kinds) Check(obj *unstructured.Unstructured, use Use) error {
 func (k *Kinds) CheckPatch(gvk schema.GroupVersionKind, patch map[string]any, toStatus bool) (note string, err error) {
 	kind, err := k.Of(gvk)
 	if err == nil {
-		err = kind.Check(patch, Use{})
+		err = cmp.Or(checkSecretKeys(gvk, patch), kind.Check(patch, Use{}))
 	}
 	if err != nil || !kind.splitsStatus {
 		return "", err

@@ -64,6 +64,7 @@ func TestExpectations(t *testing.T) {
 		pod + "spec: {overhead: {cpu: lots}}":                                     "spec.overhead.cpu: it must be a quantity",
 		secret + "status: {}, data: {a: aGk=}":                                    "",
 		secret + "stringData: {pin: 7351}":                                        "stringData.pin: it must be text, not a whole number; quote it",
+		secret + "stringData: {'pin:7351': null}":                                 "stringData: a key may hold only",
 		secret + "data: {pin: 7351!}":                                             "data.pin: it must be in base64",
 		"apiVersion: other.io/v1, kind: Thing, any: thing":                        "",
 		gadget + "metadata: {labels: {a: b}}, spec: {size: 0, ratio: 1, port: a, free: {a: [1]}, tags: {a: b}, child: {kind: A}}": "",
