@@ -47,7 +47,13 @@ var _ = Describe("what a user wrote", func() {
 	},
 		Entry(nil, "{assert: "+deployment("", "status: {replicas: 9}, status: {replicas: 2}")+"}", "this key is given again"),
 		Entry(nil, "{patch: "+deployment("", "spec: {replicas: 1}, status: {replicas: 9}")+"}", "the cluster ignores the status"),
+		Entry(nil, "{patch: "+deployment("", "")+"}", "the patch only names its object"),
 	)
+
+	It("gets a note for an ignore rule whose field does not exist", func() {
+		report := explore(scenario("operators: []", "ignore: [{kind: Pod, field: status.conditons}, {kind: Pod, field: status.conditions}]", "steps: [settle]"))
+		Expect(report.Notes).To(ConsistOf(MatchRegexp(`ignores Pod status.conditons .* did you mean "conditions"`)))
+	})
 
 	It("gets a warning for an invariant that had nothing to hold of, and a finding from a later write", func() {
 		invariants := func(cel string) string {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/base64"
 	"fmt"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -31,7 +32,24 @@ func fit(setup *engine.Setup, steps ...Step) (prepared []*step.Step, notes []str
 		kinds.Learn(object)
 	}
 	notes, err = step.Fit(prepared, &kinds)
-	return prepared, notes, plain.Error(err)
+	return prepared, append(notes, idleRules(setup.Rules, &kinds)...), plain.Error(err)
+}
+
+// idleRules returns a note for each ignore rule that names a kind or a field which the cluster lacks.
+// It is no error, since such a rule hides nothing.
+func idleRules(rules check.Rules, kinds *shape.Kinds) (notes []string) {
+	for _, rule := range rules {
+		if rule.Kind == "" {
+			continue
+		}
+		if !strings.Contains(rule.Field, ".") {
+			rule.Field = "" // Some checks have a word of their own for it.
+		}
+		if err := kinds.CheckPath(rule.Kind, rule.Field); err != nil {
+			notes = append(notes, fmt.Sprintf("the rule that ignores %s may hold nothing back: %v", strings.TrimSpace(rule.Kind+" "+rule.Field), err))
+		}
+	}
+	return notes
 }
 
 // fitWritten is fit for the steps of a test or a scenario, which will be there when its replay files are run.

@@ -14,7 +14,7 @@ const maxListed = 20
 // Unknown returns the error for a name that is not among the valid ones. What says what it names, such as "field".
 func Unknown(what, name string, valid []string) error {
 	message := fmt.Sprintf("unknown %s %q", what, name)
-	if match := closest(name, valid); match != "" {
+	if match := Closest(name, valid); match != "" {
 		message += fmt.Sprintf("; did you mean %q?", match)
 	}
 	if len(valid) > 0 && len(valid) <= maxListed {
@@ -31,8 +31,8 @@ func Check(what, name string, valid []string) error {
 	return Unknown(what, name, valid)
 }
 
-// closest returns "" if no name is within half its length of the given one.
-func closest(name string, valid []string) string {
+// Closest returns the valid name that is most like the given one, or "" if none is within half its length of it.
+func Closest(name string, valid []string) string {
 	best, least := "", len(name)/2+2
 	for _, candidate := range valid {
 		if len(name) > 2*len(candidate)+1 {

@@ -120,3 +120,19 @@ func TestPatches(t *testing.T) {
 		}
 	}
 }
+
+func TestPaths(t *testing.T) {
+	for rule, want := range map[string]string{
+		"gadget spec.parts[name=a.b].name":  "",
+		"Gadget spec.tags.example.com/team": "",
+		"Gadget spec.free.any":              "",
+		"Pod metadata.labels.a.b/c":         "",
+		"Qqqqqqqq any.thing":                "",
+		"Gadget spec.parts.nmae":            `did you mean "name"?`,
+		"Deployment status.conditons":       `did you mean "conditions"?`,
+		"Gagdet spec":                       `unknown kind "Gagdet"; did you mean "Gadget"?`,
+	} {
+		kind, path, _ := strings.Cut(rule, " ")
+		expect(t, rule, kinds(t).CheckPath(kind, path), want)
+	}
+}

@@ -163,6 +163,9 @@ func (b *builder) patch(p format.Patch) (sim.Step, error) {
 	toStatus := p.Subresource != ""
 	return b.forEach(p.Source, func(object input.Object) (sim.Step, error) {
 		fields := patchOf(object, toStatus)
+		if len(fields) == 0 {
+			b.note(object.Place(), "the patch only names its object, so it changes nothing")
+		}
 		note, err := b.catalog.Shapes.CheckPatch(object.GroupVersionKind(), fields, toStatus)
 		if note != "" {
 			b.note(object.Place(), note)
