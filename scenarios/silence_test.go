@@ -64,6 +64,11 @@ var _ = Describe("what a user wrote", func() {
 		expectFinding(explore(scenario(invariants("cluster.list('Pod', self.metadata.namespace).size() < 2"), "steps: ["+applyWeb+"]")), "invariant", "wanted 2 < 2")
 	})
 
+	It("gets a warning for an expression about a namespace that is never there", func() {
+		report := explore(steps(assertCEL("cluster.list('Pod', 'shpo').all(p, false) && cluster.get('Pod', 'default', 'a') == null")))
+		Expect(report.Warnings).To(ConsistOf(HaveField("Message", ContainSubstring(`reads the namespace "shpo", which was not there`))))
+	})
+
 	It("keeps the status of an exported object that is an expectation", func() {
 		exported := func(status string) string {
 			return steps(applyWeb + ", {assert: " + deployment("resourceVersion: '812'", "status: {observedGeneration: 7, "+status+"}") + "}")

@@ -48,6 +48,8 @@ func TestWrittenMistakesAreShortErrorsWithNoSecret(t *testing.T) {
 	for want, step := range map[string]sim.Step{
 		`Invalid value: "not a name 0"`:                                       sim.Apply(wide),
 		`status: unknown field "readyReplica"; did you mean "readyReplicas"?`: sim.Error(handWritten(t, webApp+", status: {readyReplica: 2}")),
+		"did you mean Deployment in apps/v1?":                                 sim.Error(handWritten(t, "apiVersion: v1, kind: Deployment")),
+		"did you mean WebApp in example.com/v1?":                              sim.Delete(handWritten(t, strings.Replace(webApp, "WebApp", "Webapp", 1))),
 		`spec: unknown field "replica"`:                                       sim.Patch(handWritten(t, webApp), `{"spec": {"replica": 2}}`),
 		"stringData.pin: it must be text":                                     sim.Apply(handWritten(t, "apiVersion: v1, kind: Secret, metadata: {name: s}, stringData: {pin: 7351}")),
 		`(redacted) and (redacted) are wrong\x1b[2J`:                          leak,
@@ -66,17 +68,21 @@ func TestWrittenSelectorsThatMatchNothingAreWarnings(t *testing.T) {
 	config := sim.Config{Runs: 2, Seed: 1, Pods: []sim.PodBehavior{
 		{Image: "nginx", Outcome: sim.PodCrash}, {Image: "nginx:*", Outcome: sim.PodReady}, {Name: "db-0", Outcome: sim.PodCrash},
 	}}
+	shop := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: "shop"}}
 	steps := []sim.Step{
 		sim.Apply(handWritten(t, set+", spec: {selector: {matchLabels: {a: b}}, template: {metadata: {labels: {a: b}}, spec: {containers: [{name: c, image: 'nginx:1'}]}}}")),
 		sim.Error(&appsv1.StatefulSet{ObjectMeta: metav1.ObjectMeta{Name: "db"}}),
 		sim.Error(handWritten(t, "apiVersion: v1, kind: Pod, status: {conditions: [{type: Ready, status: 'True'}]}")),
 		sim.Error(handWritten(t, "apiVersion: v1, kind: Pod, status: {conditions: [{type: Ready, status: 'False'}]}")),
 		sim.Delete(handWritten(t, set)), sim.Settle(), sim.Delete(handWritten(t, set)), sim.Delete(secretOf("")),
+		sim.Apply(shop), sim.Delete(shop), sim.Error(handWritten(t, "apiVersion: v1, kind: Pod, metadata: {namespace: shop}")),
+		sim.Error(handWritten(t, "apiVersion: v1, kind: Pod, metadata: {namespace: shpo}")),
 	}
 	warning := func(words string) any { return gomega.HaveField("Message", gomega.ContainSubstring(words)) }
 	g := gomega.NewWithT(t)
 	g.Expect(sim.Explore(t.Context(), config, steps...)).To(gomega.And(gomega.HaveField("Verdict", reports.Passed), gomega.HaveField("Warnings", gomega.ConsistOf(
 		warning(`rule 1 for Pods (image "nginx") decided no Pod`), warning("rule 3 for Pods"), warning("step 8 (delete Secret login): in no run"),
+		warning(`there has never been a namespace "shpo"`),
 		warning("is not the zero that its Go type writes"), warning("step 3 (error Pod): it passed only because status.conditions has more items"),
 	))))
 	config.Ignore, config.Runs = []sim.Ignore{{Check: "unmatched"}}, 1

@@ -25,6 +25,8 @@ type Expression struct {
 	Message string
 	// NeedsObject makes it a failure that the selector picks nothing.
 	NeedsObject bool
+	// Namespaces are those that it reads by a literal name.
+	Namespaces []string
 
 	text    string
 	each    *Selector
@@ -53,7 +55,7 @@ func Compile(text string, each *Selector, kinds *catalog.Catalog) (*Expression, 
 	if e.tree, err = check(env, text); err != nil {
 		return nil, err
 	}
-	if err := checkFields(body(e.tree), each, kinds); err != nil {
+	if e.Namespaces, err = checkFields(body(e.tree), each, kinds); err != nil {
 		return nil, err
 	}
 	if e.plain, err = env.Program(e.tree); err != nil {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"slices"
 
 	"github.com/google/cel-go/common/ast"
 	"github.com/google/cel-go/common/operators"
@@ -43,15 +44,18 @@ func (s scope) with(name string, g guess) scope {
 type fieldChecker struct {
 	kinds *catalog.Catalog
 	err   error
+	// namespaces are those that the expression reads by a literal name.
+	namespaces []string
 }
 
-func checkFields(e ast.Expr, each *Selector, kinds *catalog.Catalog) error {
+func checkFields(e ast.Expr, each *Selector, kinds *catalog.Catalog) (namespaces []string, err error) {
 	c, variables := fieldChecker{kinds: kinds}, scope{}
 	if each != nil {
 		variables["self"] = c.objectOf(each.Kind)
 	}
 	c.visit(e, variables)
-	return c.err
+	slices.Sort(c.namespaces)
+	return slices.Compact(c.namespaces), c.err
 }
 
 func (c *fieldChecker) objectOf(kind catalog.Kind) guess {
@@ -134,6 +138,11 @@ func (c *fieldChecker) call(call ast.CallExpr, variables scope) guess {
 	}
 	switch call.FunctionName() {
 	case "get", "list":
+		if len(args) > 1 {
+			if namespace, _ := args[1].AsLiteral().(types.String); namespace != "" {
+				c.namespaces = append(c.namespaces, string(namespace))
+			}
+		}
 		return c.read(args[0], call.FunctionName() == "list")
 	case operators.OptSelect, operators.Index, operators.OptIndex:
 		if name, isField := args[1].AsLiteral().(types.String); isField {

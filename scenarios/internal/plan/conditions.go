@@ -6,12 +6,16 @@ import (
 	"fmt"
 	"slices"
 
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/reconsim/reconsim/internal/format"
+	"github.com/reconsim/reconsim/internal/input"
 	"github.com/reconsim/reconsim/internal/unmatched"
 	"github.com/reconsim/reconsim/reports"
 	"github.com/reconsim/reconsim/scenarios/internal/expression"
+	"github.com/reconsim/reconsim/scenarios/internal/recording"
 	"github.com/reconsim/reconsim/sim"
 )
 
@@ -22,7 +26,7 @@ func (b *builder) addInvariants(spec format.Spec) error {
 		if err != nil {
 			return err
 		}
-		b.Config.Invariants = append(b.Config.Invariants, named(cmp.Or(rule.Name, rule.CEL.Place.String()), e.Check))
+		b.Config.Invariants = append(b.Config.Invariants, named(cmp.Or(rule.Name, rule.CEL.Place.String()), b.followNamespaces(e, rule.CEL.Place)))
 		b.selectors = append(b.selectors, selector{e.Reset, func() string {
 			return fmt.Sprintf("%s: each picked no %s in any run, so the invariant was never evaluated; check its name, namespace and labels", rule.Each.Kind.Place, rule.Each.Kind.Value)
 		}})
@@ -51,6 +55,35 @@ func (p *Plan) warner(replayed bool) func(*reports.Report) {
 	}
 }
 
+// followNamespaces returns an expression's condition, and has the plan warn of each namespace that it reads
+// and that is never there. Whatever it says of all the objects in such a one is true.
+func (b *builder) followNamespaces(e *expression.Expression, place input.Place) sim.Condition {
+	existing, seen := b.existing, map[string]bool{}
+	for _, name := range e.Namespaces {
+		b.selectors = append(b.selectors, selector{
+			reset: func() bool {
+				// One that a step makes may be gone by the time of an assert.
+				_, made := existing[recording.Key{GroupKind: schema.GroupKind{Kind: "Namespace"}, Name: name}]
+				there := seen[name]
+				delete(seen, name)
+				return made || there
+			},
+			warning: func() string {
+				return fmt.Sprintf("%s: the expression reads the namespace %q, which was not there in any run", place, name)
+			},
+		})
+	}
+	return func(ctx context.Context, cluster client.Reader) error {
+		for _, name := range e.Namespaces {
+			if !seen[name] {
+				namespace := &unstructured.Unstructured{Object: map[string]any{"apiVersion": "v1", "kind": "Namespace"}}
+				seen[name] = cluster.Get(ctx, client.ObjectKey{Name: name}, namespace) == nil
+			}
+		}
+		return e.Check(ctx, cluster)
+	}
+}
+
 func named(name string, condition sim.Condition) sim.Condition {
 	return func(ctx context.Context, cluster client.Reader) error {
 		if err := condition(ctx, cluster); err != nil {
@@ -66,7 +99,7 @@ func (b *builder) assertCondition(name string, condition format.Condition) (sim.
 		return sim.Step{}, err
 	}
 	e.NeedsObject = true // or a misspelt name would pass
-	return sim.Expect(cmp.Or(name, "assert"), e.Check), nil
+	return sim.Expect(cmp.Or(name, "assert"), b.followNamespaces(e, condition.CEL.Place)), nil
 }
 
 func (b *builder) compile(condition format.Condition) (*expression.Expression, error) {

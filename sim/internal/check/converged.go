@@ -30,7 +30,9 @@ func assertion(v *View) (f *Failure) {
 		}
 	case step.Assert, step.Error:
 		err := v.Ask(Converged, s.Title(), func(ctx context.Context, cluster client.Reader) (err error) {
-			f, err = Assertion(ctx, cluster, s)
+			if f, err = Assertion(ctx, cluster, s); f == nil && err == nil && s.Verb == step.Error {
+				f = inNoNamespace(ctx, cluster, s, v.Ledger.History)
+			}
 			return err
 		})
 		if err != nil {

@@ -1,12 +1,17 @@
 package check
 
 import (
+	"context"
 	"fmt"
 	"slices"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/reconsim/reconsim/internal/shape"
 	"github.com/reconsim/reconsim/sim/internal/state"
 	"github.com/reconsim/reconsim/sim/internal/step"
+	"github.com/reconsim/reconsim/sim/internal/trace"
 )
 
 // Unmatched warns of something that the user wrote and that matched nothing, so that it tested nothing.
@@ -27,6 +32,21 @@ func nearMiss(s *step.Step, differences []state.Difference) *Failure {
 			return nil
 		}
 	}
+	return passedOnly(s, why)
+}
+
+// inNoNamespace warns of an Error step that looks into a namespace which the run has never had.
+func inNoNamespace(ctx context.Context, cluster client.Reader, s *step.Step, history []*trace.Change) *Failure {
+	name := s.Object.GetNamespace()
+	namespace := &unstructured.Unstructured{Object: map[string]any{"apiVersion": "v1", "kind": "Namespace"}}
+	if name == "" || cluster.Get(ctx, client.ObjectKey{Name: name}, namespace) == nil ||
+		slices.ContainsFunc(history, func(c *trace.Change) bool { return c.Object.Kind == "Namespace" && c.Object.Name == name }) {
+		return nil
+	}
+	return passedOnly(s, fmt.Sprintf("there has never been a namespace %q", name))
+}
+
+func passedOnly(s *step.Step, why string) *Failure {
 	return &Failure{Check: Unmatched, Cause: fmt.Sprint("step ", s.Index+1), Warning: true, Message: s.Title() + ": it passed only because " + why}
 }
 

@@ -83,7 +83,8 @@ func (r *run) targetOf(s *step.Step) (target, error) {
 	gvk := s.Object.GroupVersionKind()
 	served, ok := r.Server.ResourceFor(gvk.GroupKind())
 	if !ok {
-		return target{}, fmt.Errorf("the cluster has no kind %s in %s; add the file of its CustomResourceDefinition to the CRDs", gvk.Kind, gvk.GroupVersion())
+		return target{}, fmt.Errorf("the cluster has no kind %s in %s; add the file of its CustomResourceDefinition to the CRDs%s",
+			gvk.Kind, gvk.GroupVersion(), r.Server.Suggest(gvk.Kind))
 	}
 	t := target{
 		Ref:    world.RefOf(served, truth.Namespace(served, s.Object.GetNamespace()), s.Object.GetName()),

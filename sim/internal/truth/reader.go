@@ -100,7 +100,8 @@ func (r *Reader) List(_ context.Context, into client.ObjectList, options ...clie
 func (r *Reader) resource(gvk schema.GroupVersionKind) (*apiserver.Resource, error) {
 	resource, ok := r.Server.ResourceFor(gvk.GroupKind())
 	if !ok {
-		return nil, &meta.NoKindMatchError{GroupKind: gvk.GroupKind(), SearchedVersions: []string{gvk.Version}}
+		missing := &meta.NoKindMatchError{GroupKind: gvk.GroupKind(), SearchedVersions: []string{gvk.Version}}
+		return nil, fmt.Errorf("%w%s", missing, r.Server.Suggest(gvk.Kind))
 	}
 	return resource, nil
 }
