@@ -56,3 +56,13 @@ func (f *Flags) Apply(report *reports.Report) (err error) {
 	}
 	return nil
 }
+
+// Mark returns the findings of a scenario with their IDs, and with Known set on those that Apply will accept.
+func (f *Flags) Mark(scenario string, findings []reports.Finding) []reports.Finding {
+	report := reports.Report{Name: scenario, Findings: findings}
+	report.SetKnown(f.accepted)
+	for i := range report.Findings {
+		report.Findings[i].Known = report.Findings[i].Known || f.WriteKnown != ""
+	}
+	return report.Findings
+}

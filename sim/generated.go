@@ -1,0 +1,191 @@
+package sim
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"pgregory.net/rapid"
+
+	"github.com/reconsim/reconsim/internal/known"
+	"github.com/reconsim/reconsim/reports"
+	"github.com/reconsim/reconsim/sim/internal/campaign"
+	"github.com/reconsim/reconsim/sim/internal/schedule"
+)
+
+const defaultRunsPerWorkload = 5
+
+// A generated is a campaign of generated workloads.
+type generated struct {
+	*campaign.Campaign
+	workload  *rapid.Generator[[]Step]
+	drawsSeed bool
+	// notes are those of the first workload that had any. The others' would say the same of other steps.
+	notes []string
+
+	// wanted is how the first workload that failed did, and failing the last to fail so.
+	wanted  string
+	failing drawn
+
+	// test is the name under which findings are known, and tolerated are those that were seen before any workload failed.
+	test      string
+	accepted  *known.Flags
+	tolerated []tolerated
+}
+
+// A drawn is one workload, with the first seed of its runs.
+type drawn struct {
+	steps []Step
+	seed  uint64
+}
+
+// A tolerated is a known finding, with the first workload that had it.
+type tolerated struct {
+	reports.Finding
+	drawn
+}
+
+func exploreGenerated(ctx context.Context, test string, config Config, workload *rapid.Generator[[]Step], said *rapidTB) (*reports.Report, error) {
+	options, err := config.campaign(defaultRunsPerWorkload)
+	if err != nil {
+		return nil, err
+	}
+	g := &generated{workload: workload, drawsSeed: config.Seed == 0, test: test}
+	if g.accepted, err = config.known(); err != nil {
+		return nil, err
+	}
+	options.Terse, options.FailFast = true, !g.accepted.Given()
+	if g.Campaign, err = campaign.Open(followPods(ctx, options, len(config.Pods)), *options); err != nil {
+		return nil, err
+	}
+	defer g.Close()
+	rapid.Check(said, g.property)
+	switch {
+	case g.wanted != "":
+		err = g.retellFailing()
+	case said.failed:
+		err = errors.New(said.errors.String())
+	}
+	if err == nil {
+		g.Report.Notes = append(g.notes, g.Report.Notes...)
+		err = g.addTolerated()
+	}
+	if err != nil {
+		return nil, err
+	}
+	return g.Conclude()
+}
+
+func (g *generated) property(t *rapid.T) {
+	if g.drawsSeed {
+		// Few bits, since rapid tries to shrink each. It favours small numbers, and a run should not.
+		g.Seed = 1 + schedule.Mix(uint64(rapid.Uint16().Draw(t, "seed")), 0)%freshSeeds
+	}
+	d := drawn{g.workload.Draw(t, "workload"), g.Seed}
+	if g.Lab.Halted() != nil {
+		return
+	}
+	if outcome := g.outcomeOf(d); outcome != "" && (g.wanted == "" || outcome == g.wanted) {
+		g.wanted, g.failing = outcome, d
+		t.Fatalf("%s", outcome)
+	}
+}
+
+// outcomeOf says how a workload fails, in words that shrinking does not change. Until
+// one has, all add to the same report.
+func (g *generated) outcomeOf(d drawn) string {
+	if g.wanted != "" {
+		g.Reset()
+	}
+	if g.explore(d) != nil {
+		return "the workload cannot be run"
+	}
+	// Each workload begins with no findings, since the key of one may be only the number of its step.
+	found := g.findings()
+	g.Report.Findings = nil
+	for _, f := range found {
+		if f.Known && g.wanted == "" {
+			g.tolerate(f, d)
+		}
+	}
+	switch i := slices.IndexFunc(found, isNew); {
+	case i >= 0:
+		return "the check " + found[i].Check + " fails"
+	case len(g.Report.Unfinished) > 0:
+		return "the campaign is inconclusive"
+	default:
+		return ""
+	}
+}
+
+func (g *generated) explore(d drawn) error {
+	prepared, notes, err := fit(g.Setup, d.steps...)
+	if err != nil {
+		return err
+	}
+	if g.notes == nil {
+		g.notes = notes
+	}
+	g.Explore(prepared)
+	return presentable(g.Err(), prepared)
+}
+
+func (g *generated) findings() []reports.Finding { return g.accepted.Mark(g.test, g.Report.Findings) }
+
+func isNew(f reports.Finding) bool { return !f.Known }
+
+func (g *generated) tolerate(f reports.Finding, d drawn) {
+	if i := slices.IndexFunc(g.tolerated, func(t tolerated) bool { return t.ID == f.ID }); i >= 0 {
+		g.tolerated[i].Count += f.Count
+	} else {
+		g.tolerated = append(g.tolerated, tolerated{f, d})
+	}
+}
+
+// retell explores a workload again in a new report, this time with stories.
+func (g *generated) retell(d drawn) error {
+	g.Seed, g.Terse, g.notes = d.seed, false, nil
+	g.Reset()
+	return g.explore(d)
+}
+
+// retellFailing makes the report that of the smallest workload that failed.
+func (g *generated) retellFailing() error {
+	if err := g.retell(g.failing); err != nil {
+		return err
+	}
+	if !slices.ContainsFunc(g.findings(), isNew) && len(g.Report.Unfinished) == 0 && g.Lab.Halted() == nil {
+		g.Report.Unfinished = []reports.Finding{{
+			Check: "self-check", Seed: g.Seed,
+			Message: g.wanted + " for a generated workload, but did not when that was run again; `reconsim test` makes runs repeat exactly",
+		}}
+	}
+	if g.accepted.Known != "" {
+		g.Note("The campaign ended at the first workload that failed, so it may not have come to every known finding.")
+	}
+	return nil
+}
+
+// addTolerated puts the known findings into the report, each with its story if it comes again.
+func (g *generated) addTolerated() error {
+	report, all := g.Report, g.findings()
+	for _, t := range g.tolerated {
+		same := func(f reports.Finding) bool { return f.ID == t.ID }
+		if slices.ContainsFunc(all, same) {
+			continue
+		}
+		if g.Lab.Halted() == nil {
+			if err := g.retell(t.drawn); err != nil {
+				return err
+			}
+			told := g.findings()
+			if i := slices.IndexFunc(told, same); i >= 0 {
+				told[i].Count = min(t.Count, report.Runs)
+				t.Finding = told[i]
+			}
+		}
+		all = append(all, t.Finding)
+	}
+	g.Report, report.Findings = report, all
+	return nil
+}
