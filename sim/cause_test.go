@@ -2,6 +2,7 @@ package sim_test
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -15,6 +16,7 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/utils/ptr"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
@@ -91,6 +93,76 @@ func TestAMissedWakeupSaysWhyNothingWoke(t *testing.T) {
 			g.Expect(found.Source).To(And(HaveField("File", "sim/cause_test.go"), HaveField("Code", ContainSubstring(test.code))))
 			g.Expect(found.Passing.Story).To(HaveExactElements(
 				HaveField("Text", ContainSubstring("begins")), HaveField("Text", HavePrefix("updates ConfigMap note")), HaveField("Text", "holds")))
+		})
+	}
+}
+
+// eachSecret has a controller call work for each Secret that it has not yet marked as done.
+func eachSecret(work func(ctx context.Context, c client.Client, name string) error) sim.Config {
+	return sim.Config{Seed: 1, Runs: 1, FailFast: true, Faults: sim.NoFaults(), Operators: []sim.Operator{sim.Manager("operator", func(mgr ctrl.Manager) error {
+		c := mgr.GetClient()
+		return ctrl.NewControllerManagedBy(mgr).For(&corev1.Secret{}).Complete(reconcile.AsReconciler(c, secretFunc(func(ctx context.Context, s *corev1.Secret) error {
+			if s.Labels["done"] != "" {
+				return nil
+			}
+			return work(ctx, c, s.Name)
+		})))
+	})}}
+}
+
+type secretFunc func(context.Context, *corev1.Secret) error
+
+func (f secretFunc) Reconcile(ctx context.Context, s *corev1.Secret) (reconcile.Result, error) {
+	return reconcile.Result{}, f(ctx, s)
+}
+
+func TestWorkThatIsLostHasItsCause(t *testing.T) {
+	secret := func(name string) *corev1.Secret {
+		return &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: "default", Name: name}}
+	}
+	markDone := func(ctx context.Context, c client.Client, name string) error {
+		return c.Patch(ctx, secret(name), client.RawPatch(types.MergePatchType, []byte(`{"metadata": {"labels": {"done": "yes"}}}`)))
+	}
+	create := func(ctx context.Context, c client.Client, _ string) error {
+		return client.IgnoreAlreadyExists(c.Create(ctx, &corev1.ConfigMap{ObjectMeta: noteMeta}))
+	}
+	careless := func(ctx context.Context, c client.Client, name string) error {
+		_ = create(ctx, c, name)
+		return markDone(ctx, c, name)
+	}
+	hasty := func(ctx context.Context, c client.Client, name string) error {
+		return errors.Join(markDone(ctx, c, name), create(ctx, c, name))
+	}
+	register := func(ctx context.Context, c client.Client, name string) error {
+		note := &corev1.ConfigMap{ObjectMeta: noteMeta}
+		if err := c.Get(ctx, client.ObjectKeyFromObject(note), note); err != nil {
+			return err
+		}
+		patch := client.MergeFrom(note.DeepCopy())
+		note.Data = map[string]string{"names": note.Data["names"] + name}
+		return errors.Join(c.Patch(ctx, note, patch), markDone(ctx, c, name))
+	}
+	note := &corev1.ConfigMap{ObjectMeta: noteMeta}
+	strike := func(fault string) []sim.Step {
+		return []sim.Step{sim.Fault(sim.FaultSpec{Type: fault, Verb: "create", Kind: "ConfigMap"}), sim.Apply(secret("a"))}
+	}
+	for kind, test := range map[string]struct {
+		work        func(context.Context, client.Client, string) error
+		steps       []sim.Step
+		text, parts string
+	}{
+		"dropped-error": {careless, strike("api-error"), "went on to the patch of Secret a", "creates ConfigMap note"},
+		"interrupted":   {hasty, strike("crash"), "crashed between the patch of Secret a", "creates ConfigMap note"},
+		"unwatched":     {create, []sim.Step{sim.Apply(secret("a")), sim.Settle(), sim.Delete(note)}, "writes each ConfigMap", "begins"},
+		"overwrite": {register, []sim.Step{
+			sim.Apply(note), sim.Apply(secret("a")), sim.Settle(),
+			sim.Fault(sim.FaultSpec{Type: "lag", Kind: "ConfigMap", For: time.Minute}), sim.Apply(secret("b")), sim.Advance(time.Second), sim.Apply(secret("c")),
+		}, "had written to data.names", ""},
+	} {
+		t.Run(kind, func(t *testing.T) {
+			g, found := NewWithT(t), firstFinding(t, eachSecret(test.work), test.steps...)
+			g.Expect(found.Cause).To(And(HaveField("Kind", kind), HaveField("Text", ContainSubstring(test.text)), HaveField("Confirmed", Not(BeEmpty()))))
+			g.Expect(found.Passing.Story[0].Text).To(ContainSubstring(test.parts))
 		})
 	}
 }

@@ -22,6 +22,7 @@ var inOrder = []struct {
 	{"refetch", refetch},
 	{"overwrite", overwrite},
 	{"dropped-error", droppedError},
+	{"dropped-error", carriedOn},
 	{"stale-read", staleRead},
 	{"interrupted", interrupted},
 	{"not-retried", notRetried},

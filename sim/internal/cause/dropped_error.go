@@ -16,7 +16,7 @@ func droppedError(q *inquiry) *found {
 			continue
 		}
 		proof := q.requeued(end, 0).as("if " + end.Reconcile.String() + " is retried")
-		if proof == nil || !entries(proof.Trace).like(failed).has(func(e *trace.Entry) bool { return e.Err == nil }) && !isLost(failed) {
+		if proof == nil || !entries(proof.Trace).like(failed).has(succeeded) && !isLost(failed) {
 			continue
 		}
 		fate := "was dropped: %s returned no error and no requeue."
@@ -33,9 +33,11 @@ func isFailure(e *trace.Entry) bool {
 	return e.Kind == trace.Request && e.Err != nil && !apierrors.IsNotFound(e.Err) && !apierrors.IsAlreadyExists(e.Err)
 }
 
+func succeeded(e *trace.Entry) bool { return e.Err == nil }
+
 // neverMade reports whether no later try of a request succeeded.
 func (q *inquiry) neverMade(request *trace.Entry) bool {
-	return !q.run.after(request).like(request).has(func(e *trace.Entry) bool { return e.Err == nil })
+	return !q.run.after(request).like(request).has(succeeded)
 }
 
 func asksAgain(r *trace.Reconcile) bool {

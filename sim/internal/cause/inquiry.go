@@ -5,6 +5,8 @@ import (
 	"slices"
 	"time"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
 	"github.com/reconsim/reconsim/sim/internal/schedule"
 	"github.com/reconsim/reconsim/sim/internal/trace"
 )
@@ -24,8 +26,10 @@ type inquiry struct {
 	Case
 	// run is the trace up to the first probe, and probes is the rest.
 	run, probes entries
-	budget      int
-	tried       map[string]attempt
+	// placed has the faults that steps placed. Each type stands among the Departures too, as one with no point.
+	placed []schedule.Departure
+	budget int
+	tried  map[string]attempt
 }
 
 // An attempt is a run that was made to test a cause. Its trace is nil if it came to no conclusion.
@@ -37,10 +41,22 @@ type attempt struct {
 func newInquiry(c Case) *inquiry {
 	q := &inquiry{Case: c, tried: map[string]attempt{}, budget: min(max(inquiryMoves/(len(c.Trace)+1), fewestRuns), mostRuns)}
 	q.run, q.probes = entries(c.Trace).atProbe()
+	for _, e := range q.run {
+		if d := e.Departure; d != nil && d.At == "" && !slices.Contains(q.placed, schedule.Departure{Type: d.Type}) {
+			q.placed = append(q.placed, schedule.Departure{Type: d.Type})
+		}
+	}
+	q.Departures = slices.Concat(q.placed, c.Departures)
 	return q
 }
 
 func (q *inquiry) try(departures []schedule.Departure, twist trace.Twist) attempt {
+	for _, d := range q.placed {
+		if !slices.Contains(departures, d) {
+			twist.Unplaced = append(twist.Unplaced, d.Type)
+		}
+	}
+	departures = slices.DeleteFunc(slices.Clone(departures), func(d schedule.Departure) bool { return slices.Contains(q.placed, d) })
 	key := fmt.Sprint(departures, twist)
 	a, known := q.tried[key]
 	if !known && q.budget > 0 {
@@ -83,6 +99,17 @@ func (q *inquiry) withoutOne(d schedule.Departure) *Alternative {
 	return q.without(change, func(other schedule.Departure) bool {
 		return other.Type == d.Type && other.At == d.At && other.Nth == d.Nth
 	})
+}
+
+// spared leaves out the faults that made a request fail.
+func (q *inquiry) spared(failed *trace.Entry) *Alternative {
+	var struck schedule.Type
+	if failed.Departure != nil {
+		struck = failed.Departure.Type
+	} else if apierrors.IsConflict(failed.Err) {
+		struck = "conflict"
+	}
+	return q.without("if it does not fail", func(d schedule.Departure) bool { return d.At == failed.Name || d.At == "" && d.Type == struck })
 }
 
 // nearest leaves out the latest departure that the failure needs.

@@ -20,7 +20,8 @@ func notQueued(q *inquiry) *found {
 		}
 		if proof := q.woken(m); proof != nil {
 			return &found{proof: proof, evidence: q.evidence(m), lines: linesOf(m.read), text: fmt.Sprintf(
-				"The controller %s watches each %s, but %s did not queue %s, whose reconcile reads it%s.", r.Controller, m.read.Object.Kind, news(m.last()), r.Key, at(m.read))}
+				"The controller %s watches each %s, but %s did not queue %s, whose reconcile %s it%s.",
+				r.Controller, m.read.Object.Kind, news(m.last()), r.Key, m.use(), at(m.read))}
 		}
 	}
 	return nil

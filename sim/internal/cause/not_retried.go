@@ -1,10 +1,6 @@
 package cause
 
-import (
-	"fmt"
-
-	"github.com/reconsim/reconsim/sim/internal/schedule"
-)
+import "fmt"
 
 // notRetried finds a write that failed, and that only a probe brought the operator to send again.
 func notRetried(q *inquiry) *found {
@@ -12,7 +8,7 @@ func notRetried(q *inquiry) *found {
 		if isEffect(failed) || !q.probes.like(failed).has(isEffect) {
 			continue
 		}
-		proof := q.without("if it does not fail", func(d schedule.Departure) bool { return d.At == failed.Name })
+		proof := q.spared(failed)
 		if proof != nil {
 			return &found{proof: proof, lines: linesOf(failed), text: fmt.Sprintf(
 				"The %s failed, and was never sent again. Either nothing retries it, or the operator takes it for done, "+

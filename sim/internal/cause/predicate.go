@@ -6,6 +6,7 @@ import (
 	"go/parser"
 	"go/token"
 	"go/types"
+	"slices"
 	"strings"
 
 	"github.com/reconsim/reconsim/sim/internal/trace"
@@ -21,7 +22,10 @@ func filtered(q *inquiry) *found {
 		}
 		name, line := "The predicate at", e.Stack[0]
 		if e.Detail != "" {
-			name, line = "The "+e.Detail+" set at", optionIn(line, e.Object.Kind)
+			name = "A " + e.Detail + " of the watches that are set up at"
+			if option := optionLine(line, e.Object.Kind, e.Detail); option != 0 {
+				name, line.Line = "The "+e.Detail+" set at", option
+			}
 		}
 		event := map[string]string{"add": "creation", "update": "update"}[e.Verb]
 		if event == "" {
@@ -33,42 +37,60 @@ func filtered(q *inquiry) *found {
 	return nil
 }
 
-// optionIn takes the last line of a builder's chain of calls, which is all that a stack
-// shows. It returns the line of the chain that gives a kind its predicates, if the source says.
-func optionIn(end trace.Frame, kind string) trace.Frame {
+// optionLine takes the line that completes a builder, which is all that a stack shows. It returns the line
+// that gives a kind its predicate, in that chain of calls or else in that function, or 0 if the source does not say.
+func optionLine(end trace.Frame, kind, predicate string) int {
 	files := token.NewFileSet()
 	file, err := parser.ParseFile(files, end.File, nil, parser.SkipObjectResolution)
 	if err != nil {
-		return end
+		return 0
 	}
+	line := func(at token.Pos) int { return files.Position(at).Line }
+	var function, chain ast.Node
 	for node := range ast.Preorder(file) {
-		call, ok := node.(*ast.CallExpr)
-		if !ok || files.Position(call.Lparen).Line != end.Line {
+		if line(node.Pos()) > end.Line || line(node.End()) < end.Line {
 			continue
 		}
-		if option := optionOf(call, kind); option != nil {
-			end.Line = files.Position(option.Lparen).Line
-			break
+		if call, ok := node.(*ast.CallExpr); ok && chain == nil && line(call.Lparen) == end.Line {
+			chain = call.Fun
+		} else if declaration, ok := node.(*ast.FuncDecl); ok {
+			function = declaration
 		}
 	}
-	return end
-}
-
-// optionOf returns the one call of a chain that filters the kind, or nil if there are none or several.
-func optionOf(call *ast.CallExpr, kind string) *ast.CallExpr {
-	var options []*ast.CallExpr
-	for call != nil {
-		method, ok := call.Fun.(*ast.SelectorExpr)
-		if !ok {
-			break
-		}
-		if method.Sel.Name == "WithEventFilter" || len(call.Args) > 1 && strings.HasSuffix(types.ExprString(call.Args[0]), "."+kind+"{}") {
-			options = append(options, call)
-		}
-		call, _ = method.X.(*ast.CallExpr)
+	options := optionsIn(chain, kind)
+	if len(options) == 0 {
+		options = optionsIn(function, kind)
+	}
+	if len(options) > 1 {
+		options = slices.DeleteFunc(options, func(call *ast.CallExpr) bool {
+			return !strings.Contains(types.ExprString(call.Args[len(call.Args)-1]), predicate+"{")
+		})
 	}
 	if len(options) != 1 {
+		return 0
+	}
+	return line(options[0].Lparen)
+}
+
+// plainArguments is how many arguments each of a builder's ways to watch a kind has before its options.
+var plainArguments = map[string]int{"For": 1, "Owns": 1, "Watches": 2, "WatchesMetadata": 2}
+
+// optionsIn returns the calls that may filter the kind. The scope may be nil.
+func optionsIn(scope ast.Node, kind string) (options []*ast.CallExpr) {
+	if scope == nil {
 		return nil
 	}
-	return options[0]
+	for node := range ast.Preorder(scope) {
+		call, ok := node.(*ast.CallExpr)
+		if !ok || len(call.Args) == 0 {
+			continue
+		}
+		if method, ok := call.Fun.(*ast.SelectorExpr); ok {
+			plain, watches := plainArguments[method.Sel.Name]
+			if method.Sel.Name == "WithEventFilter" || watches && len(call.Args) > plain && strings.HasSuffix(types.ExprString(call.Args[0]), "."+kind+"{}") {
+				options = append(options, call)
+			}
+		}
+	}
+	return options
 }

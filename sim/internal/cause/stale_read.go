@@ -14,12 +14,16 @@ var staleness = []schedule.Type{"lag", schedule.Delay, "watch-drop", "watch-expi
 
 func isStale(e *trace.Entry) bool { return e.Kind != trace.Fault && len(e.Behind) > 0 }
 
+func (q *inquiry) keptUp() *Alternative {
+	return q.without("if the caches keep up", func(d schedule.Departure) bool { return slices.Contains(staleness, d.Type) })
+}
+
 // staleRead finds a write that follows a stale read, and that is not made when the caches keep up.
 func staleRead(q *inquiry) *found {
 	if !q.run.has(isStale) {
 		return nil
 	}
-	proof := q.without("if the caches keep up", func(d schedule.Departure) bool { return slices.Contains(staleness, d.Type) })
+	proof := q.keptUp()
 	if proof == nil {
 		return nil
 	}

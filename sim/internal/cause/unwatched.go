@@ -7,13 +7,13 @@ import (
 	"github.com/reconsim/reconsim/sim/internal/trace"
 )
 
-// unwatched finds a kind that a controller reads, and has no handler for.
+// unwatched finds a kind that a controller reads or keeps up, and has no handler for.
 func unwatched(q *inquiry) *found {
 	for _, m := range q.missedChanges() {
 		if controller := m.end.Reconcile.Controller; !q.mayWatch(controller, m.read.Object.Kind) {
 			if proof := q.woken(m); proof != nil {
-				return &found{proof: proof, evidence: q.evidence(m), lines: linesOf(m.read), text: fmt.Sprintf("The controller %s reads each %s%s, and does not watch that kind. So %s did not wake it.",
-					controller, m.read.Object.Kind, at(m.read), news(m.last()))}
+				return &found{proof: proof, evidence: q.evidence(m), lines: linesOf(m.read), text: fmt.Sprintf("The controller %s %s each %s%s, and does not watch that kind. So %s did not wake it.",
+					controller, m.use(), m.read.Object.Kind, at(m.read), news(m.last()))}
 			}
 		}
 	}
@@ -38,12 +38,20 @@ func (q *inquiry) mayWatch(controller, kind string) bool {
 }
 
 // A missedChange is a read in the last reconcile of a key, with the changes that it did not see.
+// A controller that applies its children without looking has only its write to stand for the read.
 type missedChange struct {
 	read, end *trace.Entry
 	changes   []*trace.Change
 }
 
 func (m missedChange) last() *trace.Change { return m.changes[len(m.changes)-1] }
+
+func (m missedChange) use() string {
+	if isWrite(m.read) {
+		return "writes"
+	}
+	return "reads"
+}
 
 func (q *inquiry) evidence(m missedChange) entries {
 	return append(q.run.where(func(e *trace.Entry) bool { return slices.Contains(e.Changes, m.last()) }), m.read)
@@ -54,8 +62,12 @@ func (q *inquiry) missedChanges() []missedChange {
 	var all []missedChange
 	for _, end := range q.lastEnds() {
 		seen := map[string]bool{}
-		for _, read := range q.run.in(end.Reconcile).where(isRead) {
-			changes := slices.DeleteFunc(slices.Concat(read.Behind, q.run.after(read).changes()), func(c *trace.Change) bool { return !covers(read.Object, c.Object) })
+		pass := q.run.in(end.Reconcile)
+		blind := pass.where(func(e *trace.Entry) bool { return isWrite(e) && e.Verb != "call" && e.Object.Kind == q.Object.Kind })
+		for _, read := range append(pass.where(isRead), blind...) {
+			changes := slices.DeleteFunc(slices.Concat(read.Behind, q.run.after(read).changes()), func(c *trace.Change) bool {
+				return !covers(read.Object, c.Object) || isWrite(read) && c.By.Role != trace.ByUser && c.By.Role != trace.ByFault
+			})
 			if len(changes) > 0 && !seen[read.Object.Kind] {
 				all, seen[read.Object.Kind] = append(all, missedChange{read, end, changes}), true
 			}

@@ -18,7 +18,7 @@ func placeVerb() verb {
 			return nil
 		},
 		make: func(r *run, s *step.Step) bool {
-			if !r.plan.Undisturbed {
+			if !r.plan.Undisturbed && !slices.Contains(r.plan.Twist.Unplaced, s.Fault.Type) {
 				r.faults.Place(s)
 			}
 			return true

@@ -10,6 +10,7 @@ import (
 
 	"github.com/reconsim/reconsim/internal/locate"
 	"github.com/reconsim/reconsim/reports"
+	"github.com/reconsim/reconsim/sim/internal/schedule"
 )
 
 // A Frame is one call in the user's code.
@@ -45,11 +46,13 @@ func (f Frame) Source() reports.Source {
 	return source
 }
 
-// A Twist changes one thing that an operator does in a verbose run, to test why the run fails. The zero value changes nothing.
+// A Twist changes one thing in a verbose run, to test why the run fails. The zero value changes nothing.
 type Twist struct {
 	// The key of the reconcile with the serial number Requeue is queued again, so long After that has ended.
 	Requeue int
 	After   time.Duration
 	// The event of the Filter entry whose Code is Unfilter passes its predicate.
 	Unfilter int
+	// The steps that place a fault of these types place nothing.
+	Unplaced []schedule.Type
 }
