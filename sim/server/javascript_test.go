@@ -28,6 +28,7 @@ const hang = 5 * time.Minute
 
 // startMirror runs testdata/mirror under all faults, and returns the administrator's client.
 func startMirror(t *testing.T, arguments ...string) (*server.Server, typedcorev1.CoreV1Interface) {
+	t.Parallel() // Most of the time goes into waiting.
 	g, kubeconfig := gomega.NewWithT(t), filepath.Join(t.TempDir(), "operator")
 	cluster, err := server.Start(server.Options{Faults: &server.Faults{Names: []string{"all"}, Seed: 1, Kubeconfig: kubeconfig}})
 	g.Expect(err).NotTo(gomega.HaveOccurred())
