@@ -50,6 +50,7 @@ func TestWrittenMistakesAreShortErrorsWithNoSecret(t *testing.T) {
 		`status: unknown field "readyReplica"; did you mean "readyReplicas"?`: sim.Error(handWritten(t, webApp+", status: {readyReplica: 2}")),
 		"did you mean Deployment in apps/v1?":                                 sim.Error(handWritten(t, "apiVersion: v1, kind: Deployment")),
 		"did you mean WebApp in example.com/v1?":                              sim.Delete(handWritten(t, strings.Replace(webApp, "WebApp", "Webapp", 1))),
+		`(apply Secret a\nPASSED)`:                                            sim.Apply(&corev1.Secret{ObjectMeta: metav1.ObjectMeta{Name: "a\nPASSED"}}),
 		`spec: unknown field "replica"`:                                       sim.Patch(handWritten(t, webApp), `{"spec": {"replica": 2}}`),
 		"stringData.pin: it must be text":                                     sim.Apply(handWritten(t, "apiVersion: v1, kind: Secret, metadata: {name: s}, stringData: {pin: 7351}")),
 		`(redacted) and (redacted) are wrong\x1b[2J`:                          leak,

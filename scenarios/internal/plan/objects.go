@@ -17,6 +17,7 @@ import (
 	"github.com/reconsim/reconsim/internal/exported"
 	"github.com/reconsim/reconsim/internal/format"
 	"github.com/reconsim/reconsim/internal/input"
+	"github.com/reconsim/reconsim/internal/plain"
 	"github.com/reconsim/reconsim/internal/shape"
 	"github.com/reconsim/reconsim/scenarios/internal/recording"
 	"github.com/reconsim/reconsim/sim"
@@ -86,7 +87,7 @@ func group(objects []input.Object, step func(input.Object) (sim.Step, error)) (_
 }
 
 func about(object input.Object, err error) error {
-	return object.Place().Errorf("%s: %w", title(object.Unstructured), err)
+	return object.Place().Errorf("%s: %w", plain.Line(title(object.Unstructured)), err)
 }
 
 func (b *builder) apply(source format.Source) (sim.Step, error) {

@@ -24,6 +24,8 @@ func eachRecord(file string, r io.Reader, visit visitor) error {
 		return nil
 	case err != nil:
 		return s.place.Wrap(err)
+	case first == '/':
+		return s.place.Errorf("expected a record; start a comment with #, not //")
 	case first == '{' || first == '[':
 		return s.eachJSON(visit)
 	}

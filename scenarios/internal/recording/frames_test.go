@@ -78,6 +78,7 @@ func TestBadRecordingsNameTheirLine(t *testing.T) {
 	lines := sample(t, "configmaps.watch.jsonl")
 	for text, want := range map[string]string{
 		"":                                             "rec: nothing to replay",
+		"// saved by hand\n" + lines:                   "rec:1: expected a record; start a comment with #",
 		lines[:50]:                                     "rec:1: the last record is cut off",
 		lines + lines[:50] + "\n" + lines:              "rec:8: the record never ends",
 		lines + "Warning: deprecated\n" + lines:        "rec:8: expected a JSON object",

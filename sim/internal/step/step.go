@@ -11,6 +11,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/reconsim/reconsim/internal/plain"
 )
 
 // A Verb is a kind of step.
@@ -104,7 +106,7 @@ func (s *Step) Subject() string {
 // Title is String with the step's place, for messages.
 func (s *Step) Title() string {
 	if s.From != "" {
-		return fmt.Sprintf("%s: %s", s.From, s)
+		return fmt.Sprintf("%s: %s", s.From, plain.Line(s.String()))
 	}
-	return fmt.Sprintf("step %d (%s)", s.Index+1, s)
+	return fmt.Sprintf("step %d (%s)", s.Index+1, plain.Line(s.String()))
 }
