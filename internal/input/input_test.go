@@ -99,6 +99,12 @@ func TestSavedFormsReadLikeCleanOnes(t *testing.T) {
 	}
 }
 
+func TestAListMayBeUsedTwice(t *testing.T) {
+	if objects, err := objectsOf(t, "- &a [{apiVersion: v1, kind: Pod}]\n- *a\n---\n*a\n"); len(objects) != 3 {
+		t.Errorf("got %d objects and %v", len(objects), err)
+	}
+}
+
 func TestScalarsMeanWhatTheyMeanToKubectl(t *testing.T) {
 	for _, text := range []string{"yes", "'yes'", "Off", "!!str no", "0644", "0x1F", "1_000", "3.0", "1.5", "1e3", "2026-01-02", "2026-01-02T03:04:05Z", "~", "1.2.3", "!!binary aGk="} {
 		documents, err := input.Parse(input.Place{Line: 1}, []byte("v: "+text))

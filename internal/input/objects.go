@@ -61,9 +61,14 @@ func objectsOf(file string, text []byte, wanted func(document *yaml.Node) bool) 
 		if !wanted(document) {
 			return nil
 		}
+		c.consumes = !sharesNodes(document)
 		return c.addAll([]*yaml.Node{document}, "", "")
 	})
 	return c.objects, err
+}
+
+func sharesNodes(n *yaml.Node) bool {
+	return n.Anchor != "" || n.Kind == yaml.AliasNode || slices.ContainsFunc(n.Content, sharesNodes)
 }
 
 func folderObjects(folder string) ([]Object, error) {
@@ -123,11 +128,16 @@ func ObjectsIn(file string, nodes ...*yaml.Node) ([]Object, error) {
 type collector struct {
 	file    string
 	objects []Object
+	// consumes lets go of each item's nodes as it is converted, since they take twice the memory of its values.
+	consumes bool
 }
 
 // addAll takes the apiVersion and kind of nodes that state none, as the items of an API server's list do not.
 func (c *collector) addAll(nodes []*yaml.Node, apiVersion, kind string) error {
-	for _, n := range nodes {
+	for i, n := range nodes {
+		if c.consumes {
+			nodes[i] = nil
+		}
 		var err error
 		switch n, items := Resolve(n), listItems(n); {
 		case IsNull(n):

@@ -73,15 +73,17 @@ func (b *builder) forEach(source format.Source, step func(input.Object) (sim.Ste
 	if err != nil {
 		return sim.Step{}, err
 	}
-	return group(objects, step)
+	return group(slices.Clone(objects), step)
 }
 
+// group empties objects as it goes, since each step has a copy of its own.
 func group(objects []input.Object, step func(input.Object) (sim.Step, error)) (_ sim.Step, err error) {
 	steps := make([]sim.Step, len(objects))
 	for i, object := range objects {
 		if steps[i], err = step(object); err != nil {
 			return sim.Step{}, about(object, err)
 		}
+		objects[i] = input.Object{}
 	}
 	return sim.Group(steps...), nil
 }
