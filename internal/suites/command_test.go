@@ -29,7 +29,7 @@ var reconsim, project string
 // The project has this module's dependencies, so that it shares the build cache.
 var _ = BeforeSuite(func() {
 	var err error
-	reconsim, err = gexec.Build("github.com/reconsim/reconsim/cmd/reconsim")
+	reconsim, err = gexec.Build("github.com/reconsim/reconsim/cmd/reconsim", "-ldflags=-w")
 	Expect(err).NotTo(HaveOccurred())
 	DeferCleanup(gexec.CleanupBuildArtifacts)
 
@@ -44,9 +44,10 @@ var _ = BeforeSuite(func() {
 })
 
 // envtest runs the command with arguments, of which those like NAME=value are its environment.
+// Vet is off, since it would go through all of Kubernetes once more for exact mode.
 func envtest(code int, args ...string) string {
 	GinkgoHelper()
-	cmd := exec.Command(reconsim, "envtest")
+	cmd := exec.Command(reconsim, "envtest", "-vet=off")
 	cmd.Dir, cmd.Env = project, append(os.Environ(), "KUBEBUILDER_ASSETS="+GinkgoT().TempDir())
 	for _, arg := range args {
 		if strings.HasPrefix(arg, "GUESTBOOK_") {
@@ -110,6 +111,12 @@ var _ = Describe("A campaign", func() {
 		Expect(report.Scenarios).To(HaveLen(2))
 		Expect(report.Scenarios).To(HaveEach(HaveField("Explored.Faults", ContainElement(And(
 			HaveField("Name", "api-error"), HaveField("Fired", BeNumerically(">", 0)))))))
+	})
+
+	It("lists a hasty spec apart from one that fails with no faults", func() {
+		report := campaign(1, "--runs", "16", "./internal/controller", "-ginkgo.focus", "nap|never", "GUESTBOOK_CARELESS_SPECS=1")
+		Expect(report.Findings).To(ConsistOf(And(HaveField("Message", ContainSubstring("is never right")), HaveField("Undisturbed", true))))
+		Expect(report.Questions).To(ConsistOf(And(HaveField("Check", "flaky-test"), HaveField("Message", ContainSubstring("after a nap")))))
 	})
 
 	It("finds a dropped conflict, shrinks it to one spec and one fault, and replays it", func() {
