@@ -122,16 +122,9 @@ func TestHabitsThatNeverEndComeToRest(t *testing.T) {
 }
 
 func TestPatienceMakesUpForHaste(t *testing.T) {
-	patiently := func(s *script) (took time.Duration) {
-		s.until(s.AtRest(quiet))
-		for goal := range s.Patiently(s.Patience()) {
-			took = s.until(goal)
-		}
-		return took
-	}
 	play(t, "the retry of a queue that cannot be seen", func(t *testing.T, s *script) {
 		s.after(longestBackoff, func() { s.set("done", "yes") })
-		if got := patiently(s); got != longestBackoff+quiet {
+		if got := s.patiently(); got != longestBackoff+quiet {
 			t.Errorf("waited %s", got)
 		}
 	})
@@ -143,7 +136,7 @@ func TestPatienceMakesUpForHaste(t *testing.T) {
 				s.set("left", fmt.Sprint(left))
 			}
 		})
-		if patiently(s); left > 0 {
+		if s.patiently(); left > 0 {
 			t.Errorf("%d are left", left)
 		}
 	})
@@ -173,6 +166,10 @@ func TestTimersAreRunUpToAHorizon(t *testing.T) {
 
 func TestWorkThatFeedsItselfIsALoop(t *testing.T) {
 	rewrite := func(s *script) func(int) { return func(n int) { s.set("n", fmt.Sprint(n)) } }
+	paused := func(s *script) func(int) { return func(n int) { s.Pausing(); rewrite(s)(n) } }
+	create := func(s *script) func(int) {
+		return func(n int) { s.write(trace.ByOperator, fmt.Sprint(n), state.Fields{}) }
+	}
 	call := func(s *script) { s.Called("op get", trace.Ref{}, nil) }
 	for name, c := range map[string]struct {
 		script func(*script) func(n int)
@@ -182,9 +179,7 @@ func TestWorkThatFeedsItselfIsALoop(t *testing.T) {
 		"reorders": {func(s *script) func(int) {
 			return func(n int) { s.set("hosts", []string{"a,b", "b,a"}[n%2]) }
 		}, 1 + loopReorders},
-		"creates": {func(s *script) func(int) {
-			return func(n int) { s.write(trace.ByOperator, fmt.Sprint(n), state.Fields{}) }
-		}, (loopCreates + 1) * createsPerReconcile},
+		"creates": {create, (loopCreates + 1) * createsPerReconcile},
 		"creates and deletes": {func(s *script) func(int) {
 			return func(n int) {
 				s.write(trace.ByOperator, fmt.Sprint(n), state.Fields{})
@@ -198,6 +193,49 @@ func TestWorkThatFeedsItselfIsALoop(t *testing.T) {
 		"calls after a RequeueAfter that lacks its unit": {func(s *script) func(int) {
 			return func(int) { call(s); s.reconcile(30, nil); s.Pausing() }
 		}, loopCalls + 1},
+		"creates, one in each reconcile": {func(s *script) func(int) {
+			return func(n int) { s.writer = &trace.Reconcile{}; create(s)(n) }
+		}, loopCreates + 1},
+		"creates and deletes, after deleting what was there": {func(s *script) func(int) {
+			s.populate(11)
+			for n := range 11 {
+				s.write(trace.ByOperator, fmt.Sprint("old", n), nil)
+			}
+			return func(n int) { create(s)(n); s.write(trace.ByOperator, fmt.Sprint(n), nil) }
+		}, loopChurn + workFactor*10 + 1},
+		"calls, of which a large cluster needs more": {func(s *script) func(int) {
+			s.populate(100)
+			return func(int) { call(s) }
+		}, loopCalls + workFactor*100 + 1},
+		"rewrites that one timer began": {func(s *script) func(int) { s.Woken(); return rewrite(s) }, loopWrites + 1},
+		"rewrites between which a rate limiter waits": {func(s *script) func(int) {
+			return func(n int) { s.Pausing(); s.Woken(); s.Throttled(200 * time.Millisecond); rewrite(s)(n) }
+		}, loopWrites + 1},
+		"rewrites whose requests take time":           {func(s *script) func(int) { s.waiting = "op update"; return paused(s) }, loopWrites + 1},
+		"rewrites that a built-in controller answers": {func(s *script) func(int) { s.building = true; return paused(s) }, loopWrites + 1},
+		"rewrites by a reconcile that sleeps":         {func(s *script) func(int) { s.begin(); return paused(s) }, loopWrites + 1},
+		"not rewrites with a pause":                   {paused, -1},
+		"not a rewrite for each step": {func(s *script) func(int) {
+			return func(n int) { s.Disturb(time.Now()); rewrite(s)(n) }
+		}, -1},
+		"not a status that counts many children": {func(s *script) func(int) {
+			return func(n int) { s.write(trace.ByCluster, fmt.Sprint(n), state.Fields{}); rewrite(s)(n) }
+		}, -1},
+		"not one reconcile that reports its progress": {func(s *script) func(int) { s.writer = &trace.Reconcile{}; return rewrite(s) }, -1},
+		"not one reconcile that makes many children":  {func(s *script) func(int) { s.writer = &trace.Reconcile{}; return create(s) }, -1},
+		"not a ticker that writes a map's keys": {func(s *script) func(int) {
+			return func(n int) { s.Woken(); s.set("hosts", []string{"a,b", "b,a"}[n%2]) }
+		}, -1},
+		"not rewrites after each RequeueAfter": {func(s *script) func(int) {
+			return func(n int) { s.writer = &trace.Reconcile{Paced: true}; rewrite(s)(n) }
+		}, -1},
+		"not calls after each RequeueAfter": {func(s *script) func(int) {
+			return func(int) { s.Called("op get", trace.Ref{}, &trace.Reconcile{Paced: true}) }
+		}, -1},
+		"not a reconcile that polls until a Pod is ready": {func(s *script) func(int) {
+			s.begin()
+			return func(int) { call(s); s.Pausing() }
+		}, -1},
 		"not calls with a pause": {func(s *script) func(int) { return func(int) { call(s); s.Pausing() } }, -1},
 		"not under a fault": {func(s *script) func(int) {
 			s.Disturb(time.Now().Add(time.Second))
@@ -239,6 +277,12 @@ func TestLatency(t *testing.T) {
 	}{
 		"as a rule":            {func(*script) {}, time.Millisecond},
 		"once rest is overdue": {func(*script) { time.Sleep(quiet) }, 0},
+		"in a long wait":       {func(s *script) { s.progress.patient = true; time.Sleep(quiet) }, time.Millisecond},
+		"of much work under a fault": {func(s *script) {
+			s.write(trace.ByUser, "owner", state.Fields{"replicas": int64(2000)})
+			s.holding = true
+			s.loopsAfter(func(n int) { s.set("n", fmt.Sprint(n)) })
+		}, time.Millisecond},
 		"of a loop that a fault excuses": {func(s *script) {
 			s.holding = true
 			s.loopsAfter(func(n int) { s.set("n", fmt.Sprint(n)) })
@@ -261,15 +305,27 @@ func TestGivingUpSaysWhatWasPending(t *testing.T) {
 			t.Error(s.stopped)
 		}
 	})
-	play(t, "for moves, of which an hour allows more", func(t *testing.T, s *script) {
-		time.Sleep(quiet)
-		for s.waiting = "op get"; s.stopped == nil; s.Moving() {
-			if s.budget.moves == 0 {
-				s.Allow(time.Hour)
+	for name, c := range map[string]struct {
+		script func(*script)
+		moves  int
+	}{
+		"for moves, of which an hour allows more": {func(s *script) { s.Allow(time.Hour) }, 350_000},
+		"as does a long wait": {func(s *script) {
+			for range s.Patiently(time.Hour) {
+				break
 			}
-		}
-		if want := `the run made 350000 moves without coming to its end: the move "op get" has yet to be made`; s.stopped.Error() != want {
-			t.Error(s.stopped)
-		}
-	})
+		}, 350_000},
+		"and a spec that asks for objects": {func(s *script) { s.write(trace.ByUser, "owner", state.Fields{"replicas": int64(9)}) }, 320_000},
+	} {
+		play(t, name, func(t *testing.T, s *script) {
+			c.script(s)
+			time.Sleep(quiet)
+			for s.waiting = "op get"; s.stopped == nil; {
+				s.Moving()
+			}
+			if want := fmt.Sprintf(`the run made %d moves without coming to its end: the move "op get" has yet to be made`, c.moves); s.stopped.Error() != want {
+				t.Error(s.stopped)
+			}
+		})
+	}
 }

@@ -2,6 +2,7 @@ package rest
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -28,8 +29,10 @@ type script struct {
 	waiting          string
 	holding, serving bool
 	building         bool
-	facts            []trace.Fact
-	stopped          error
+	// writer, if set, is the reconcile that makes the writes.
+	writer  *trace.Reconcile
+	facts   []trace.Fact
+	stopped error
 }
 
 type event struct {
@@ -92,6 +95,21 @@ func (s *script) until(goal Goal) time.Duration {
 	return time.Since(s.began)
 }
 
+// pass plays the script for that long.
+func (s *script) pass(d time.Duration) {
+	end := time.Now().Add(d)
+	s.until(func(now time.Time, _ bool) (bool, time.Time) { return !now.Before(end), end })
+}
+
+// patiently plays the script to rest, and through the long wait after it.
+func (s *script) patiently() (took time.Duration) {
+	s.until(s.AtRest(quiet))
+	for goal := range s.Patiently(s.Patience()) {
+		took = s.until(goal)
+	}
+	return took
+}
+
 func (s *script) restsAfter(t *testing.T, want time.Duration) {
 	t.Helper()
 	if got := s.until(s.AtRest(quiet)); got != want || s.stopped != nil {
@@ -114,7 +132,7 @@ func (s *script) says(t *testing.T, at time.Duration, want string) {
 
 // write stores an object with that spec, or for nil deletes it.
 func (s *script) write(role trace.Role, name string, spec state.Fields) {
-	c := &trace.Change{Object: trace.Ref{Kind: "Thing", Name: name}, By: &trace.Writer{Role: role, Name: "op"}, Verb: "delete"}
+	c := &trace.Change{Object: trace.Ref{Kind: "Thing", Name: name}, By: &trace.Writer{Role: role, Name: "op", Reconcile: s.writer}, Verb: "delete"}
 	if old := s.ledger.Get(c.Object); old != nil {
 		c.Old = old.Object
 	}
@@ -123,6 +141,14 @@ func (s *script) write(role trace.Role, name string, spec state.Fields) {
 	}
 	s.ledger.Add(c, true)
 	s.Changed(c)
+}
+
+// populate has the cluster make objects, before a step.
+func (s *script) populate(objects int) {
+	for n := range objects {
+		s.write(trace.ByCluster, fmt.Sprint("old", n), state.Fields{})
+	}
+	s.Disturb(time.Now())
 }
 
 func (s *script) set(field string, value any) {
