@@ -35,6 +35,8 @@ type Record struct {
 	// Bound is set for a Pod that the built-in scheduler placed.
 	Bound   bool
 	changes int
+	// lasting is kept for Object, since most objects are the same from one snapshot to the next.
+	lasting Fields
 }
 
 // Add takes in a change, and sets its Ordinal.
@@ -62,7 +64,7 @@ func (l *Ledger) Add(c *trace.Change, custom bool) {
 
 func (r *Record) follow(c *trace.Change) {
 	r.changes++
-	c.Ordinal, r.Object = r.changes, c.New
+	c.Ordinal, r.Object, r.lasting = r.changes, c.New, nil
 	r.OwnStatus = r.OwnStatus || c.Subresource == "status" && c.By.Role == trace.ByOperator
 	r.Bound = r.Bound || c.Subresource == "binding" && c.By.Role == trace.ByCluster
 	if c.By.Role != trace.ByUser || c.New == nil {

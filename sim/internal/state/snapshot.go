@@ -17,7 +17,8 @@ type Object struct {
 	Ref, Owner trace.Ref
 	// Generated is set if the name says nothing, so that the object is matched by its owner.
 	Generated bool
-	Fields    Fields
+	// Fields may be shared with other snapshots.
+	Fields Fields
 }
 
 // Snapshot returns the live objects that the user or an operator made, and the
@@ -26,8 +27,11 @@ func (l *Ledger) Snapshot(externals Snapshot) Snapshot {
 	var snapshot Snapshot
 	for _, r := range l.Live(func(r *Record) bool { return r.Creator != trace.ByCluster || r.Ref.Kind == "PersistentVolumeClaim" }) {
 		if r.Ref.Kind != "ControllerRevision" {
+			if r.lasting == nil {
+				r.lasting = r.Lasting(r.Object)
+			}
 			generated := r.Object.GetGenerateName() != ""
-			snapshot = append(snapshot, Object{Ref: r.Ref, Owner: l.ownerRef(r), Generated: generated, Fields: r.Lasting(r.Object)})
+			snapshot = append(snapshot, Object{Ref: r.Ref, Owner: l.ownerRef(r), Generated: generated, Fields: r.lasting})
 		}
 	}
 	snapshot.hideIdentifiers(externals)
@@ -64,21 +68,25 @@ func (s Snapshot) hideIdentifiers(externals Snapshot) {
 	if len(names) == 0 {
 		return
 	}
-	for _, o := range s {
-		hide(o.Fields, names)
+	for i, o := range s {
+		s[i].Fields = hidden(o.Fields, names).(Fields)
 	}
 }
 
-func hide(value any, names map[string]bool) any {
+func hidden(value any, names map[string]bool) any {
 	switch value := value.(type) {
 	case Fields:
+		fields := make(Fields, len(value))
 		for key, field := range value {
-			value[key] = hide(field, names)
+			fields[key] = hidden(field, names)
 		}
+		return fields
 	case []any:
+		items := make([]any, len(value))
 		for i, item := range value {
-			value[i] = hide(item, names)
+			items[i] = hidden(item, names)
 		}
+		return items
 	case string:
 		if names[value] {
 			return "<external name>"
