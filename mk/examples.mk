@@ -2,7 +2,7 @@
 .PHONY: examples examples-full examples-conformance
 
 examples: ## Run a short share of the JobSet and KubeRay campaigns, and replay their known findings
-	$(GO) -C examples/jobset test -count 1 . -rapid.checks 3 -rapid.seed 1
+	$(GO) -C examples/jobset test -race -count 1 . -rapid.checks 3 -rapid.seed 1
 	$(GO) -C examples/kuberay test -count 1 .
 
 examples-full: ## Run the campaigns that the examples' READMEs report

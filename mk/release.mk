@@ -5,18 +5,21 @@ PLATFORMS ?= linux-amd64 darwin-arm64 windows-amd64
 example-on-v0.24 := jobset
 example-on-v0.25 := kuberay
 VERSION_TESTS ?= sim scenarios sim/internal/apiserver sim/internal/host
-on-version = $(GO) -C examples/$(example-on-$*) $(1) -mod=mod -modfile="$(abspath $(BIN))/$*.mod"
+# The race detector needs every package compiled again, as another version does, so one build serves both.
+flags-on-v0.24 := -race
+tests-on-v0.24 := sim/server sim/internal/worker sim/internal/loop sim/internal/fault sim/internal/live internal/jobs
+on-version = $(GO) -C examples/$(example-on-$*) $(1) $(flags-on-$*) -mod=mod -modfile="$(abspath $(BIN))/$*.mod"
 
 .PHONY: apidiff test-versions test-install archive dist
 
-test-versions: test-on-v0.24 test-on-v0.25 ## Build and test on controller-runtime v0.24 and v0.25; go.mod has v0.23
+test-versions: test-on-v0.24 test-on-v0.25 ## Build and test on controller-runtime v0.24, under the race detector, and v0.25; go.mod has v0.23
 
 test-on-%:
 	@mkdir -p $(BIN)
 	cp examples/$(example-on-$*)/go.mod $(BIN)/$*.mod
 	cat examples/$(example-on-$*)/go.sum go.sum > $(BIN)/$*.sum
 	$(call on-version,build) $$($(GO) list -f '{{if .GoFiles}}{{.ImportPath}}{{end}}' ./...)
-	$(call on-version,test) -vet=off $(addprefix github.com/reconsim/reconsim/,$(VERSION_TESTS))
+	$(call on-version,test) -vet=off -timeout 30m $(addprefix github.com/reconsim/reconsim/,$(VERSION_TESTS) $(tests-on-$*))
 	$(call on-version,list) -m sigs.k8s.io/controller-runtime | grep -F ' $*.'
 
 # The last release. Programs that were written against it must still compile.
