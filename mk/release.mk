@@ -19,7 +19,7 @@ test-on-%:
 	cp examples/$(example-on-$*)/go.mod $(BIN)/$*.mod
 	cat examples/$(example-on-$*)/go.sum go.sum > $(BIN)/$*.sum
 	$(call on-version,build) $$($(GO) list -f '{{if .GoFiles}}{{.ImportPath}}{{end}}' ./...)
-	$(call on-version,test) -vet=off -timeout 30m $(addprefix github.com/reconsim/reconsim/,$(VERSION_TESTS) $(tests-on-$*))
+	GORACE=atexit_sleep_ms=0 $(call on-version,test) -vet=off -timeout 30m $(addprefix github.com/reconsim/reconsim/,$(VERSION_TESTS) $(tests-on-$*))
 	$(call on-version,list) -m sigs.k8s.io/controller-runtime | grep -F ' $*.'
 
 # The last release. Programs that were written against it must still compile.
