@@ -55,7 +55,7 @@ func ParseRequest(h *http.Request) (*Request, error) {
 		r.By.Manager = managerOf(h.UserAgent())
 	}
 	r.As = impersonated(h.Header)
-	r.parsePath(h.URL)
+	r.parsePath()
 	var err error
 	r.Body, err = readBody(h)
 	return r, err
@@ -90,7 +90,9 @@ func managerOf(userAgent string) string {
 
 var paths = request.RequestInfoFactory{APIPrefixes: sets.NewString("api", "apis"), GrouplessAPIPrefixes: sets.NewString("api")}
 
-func (r *Request) parsePath(target *url.URL) {
+func (r *Request) parsePath() {
+	// The library would decode the whole query, of which only these bear on the verb and the name.
+	target := &url.URL{Path: r.Path, RawQuery: url.Values{"watch": r.Query["watch"], "fieldSelector": r.Query["fieldSelector"]}.Encode()}
 	info, err := paths.NewRequestInfo(&http.Request{Method: cmp.Or(r.Method, http.MethodGet), URL: target})
 	if err != nil || !info.IsResourceRequest {
 		return

@@ -1,7 +1,9 @@
 package lab
 
 import (
+	"flag"
 	"os"
+	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
 
@@ -9,7 +11,7 @@ import (
 )
 
 // headroom is how much garbage may gather before it is collected.
-const headroom = 48 << 20
+const headroom = 80 << 20
 
 // A collector keeps Go from collecting garbage in every run. One run allocates
 // about as much as the process holds, which is the default's measure.
@@ -28,7 +30,7 @@ func (c *collector) adjust() {
 		c.usual = debug.SetGCPercent(100)
 		c.percent = 100
 	}
-	want := max(c.usual, 100*int(headroom/max(live[0].Value.Uint64(), headroom/4)))
+	want := max(c.usual, int(100*headroom/max(live[0].Value.Uint64(), headroom/8)))
 	if c.usual < 0 {
 		want = c.usual
 	}
@@ -43,4 +45,17 @@ func (c *collector) restore() {
 		debug.SetGCPercent(c.usual)
 	}
 	*c = collector{}
+}
+
+// defaultProfileRate is Go's own runtime.MemProfileRate.
+const defaultProfileRate = 512 << 10
+
+// pauseMemoryProfile stops the sampling of allocations, which is on in any program that
+// imports controller-runtime, unless someone has asked for it.
+func pauseMemoryProfile() (resume func()) {
+	if wanted := flag.Lookup("test.memprofile"); runtime.MemProfileRate != defaultProfileRate || wanted != nil && wanted.Value.String() != "" {
+		return func() {}
+	}
+	runtime.MemProfileRate = 0
+	return func() { runtime.MemProfileRate = defaultProfileRate }
 }

@@ -64,7 +64,7 @@ func Open(ctx context.Context, setup *engine.Setup) (*Lab, error) {
 		return nil, err
 	}
 	l.witness = callWitness()
-	l.undo = []func(){addBallast(), l.collector.restore, restore, l.witness.dismiss, func() { <-turn }}
+	l.undo = []func(){addBallast(), pauseMemoryProfile(), l.collector.restore, restore, l.witness.dismiss, func() { <-turn }}
 	return l, nil
 }
 
