@@ -28,8 +28,7 @@ func measureHunt() ([]row, error) {
 	if err != nil {
 		return nil, err
 	}
-	processor := cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()
-	measured := fmt.Sprintf("%s, and %s of processor time; envtest starts in %s", took(spent.Time), took(processor), took(theirs))
+	measured := fmt.Sprintf("%s, and %s of processor time; envtest starts in %s", took(spent.Time), took(spent.ProcessorTime), took(theirs))
 	return []row{atMost(15, ratio(spent.Time, theirs), "The default hunt of `webapp`, in envtest starts", measured)}, nil
 }
 
