@@ -15,7 +15,18 @@ const HotLoop Name = "hot-loop"
 // changesInMessage is how many of a loop's last changes say who is behind it.
 const changesInMessage = 8
 
-var hotLoop = &Check{Name: HotLoop, Observe: on(func(_ *View, l trace.Loop) *Failure {
+var hotLoop = &Check{Name: HotLoop, Observe: func(v *View, fact trace.Fact) *Failure {
+	switch fact := fact.(type) {
+	case trace.Loop:
+		return looping(fact)
+	case *trace.Change:
+		return endlessRollouts(v, fact)
+	default:
+		return nil
+	}
+}}
+
+func looping(l trace.Loop) *Failure {
 	switch l.How {
 	case trace.Rewrites:
 		return rewritten(l)
@@ -31,7 +42,7 @@ var hotLoop = &Check{Name: HotLoop, Observe: on(func(_ *View, l trace.Loop) *Fai
 			Message: fmt.Sprintf("%q happens again and again with no pause, though nothing changes", l.Call),
 		}
 	}
-})}
+}
 
 const createdAndDeleted = "are created and deleted again without end"
 
