@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	. "github.com/onsi/gomega"
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -48,6 +49,9 @@ func hunt(t *testing.T, operator sim.Operator, sample client.Object, failFast bo
 	t.Helper()
 	config := configFor(operator)
 	config.Seed, config.Runs, config.FailFast = *first, *huntRuns, failFast
+	if _, assignsAddresses := sample.(*corev1.Service); assignsAddresses {
+		config.DisableBuiltins = append(config.DisableBuiltins, "load-balancer")
+	}
 	report, err := sim.Hunt(t.Context(), config, sample)
 	NewWithT(t).Expect(err).NotTo(HaveOccurred())
 	return report
@@ -70,7 +74,7 @@ func TestBugsAreHunted(t *testing.T) {
 				as, told = "missed", []reports.Finding{{}}
 			}
 			tally[as]++
-			fmt.Printf("%-24s %-8s %-15s %s\n", b.name, as, told[0].Check, told[0].Message)
+			fmt.Printf("%-24s %-8s %4d runs  %-15s %s\n", b.name, as, buggy.Runs, told[0].Check, told[0].Message)
 			g.Expect(as != "missed" || b.invariant != nil).To(BeTrue(), "the bug was missed, and needs no condition")
 		})
 	}

@@ -29,7 +29,8 @@ const defaultHuntRuns = 2000
 // Every check and built-in controller is on, and so is every fault unless
 // config.Faults is set.
 //
-// config.Runs is the budget of the whole hunt, and 0 stands for 2,000. config.Seed
+// config.Runs is the budget of the whole hunt, and 0 stands for 2,000, of which a hunt
+// leaves the rest once it seldom reaches anything new. config.Seed
 // picks what comes after the sweeps. A deadline of ctx is a budget too. Behaviour
 // that only the author's intent can judge is listed as the report's questions.
 func Hunt(ctx context.Context, config Config, samples ...client.Object) (*reports.Report, error) {
@@ -120,7 +121,7 @@ func (c Config) runHunt(ctx context.Context, options hunt.Options, secrets *hunt
 
 // huntOf sorts the prepared samples, and finds their schemas.
 func (c Config) huntOf(options campaign.Options, samples []client.Object, objects []*unstructured.Unstructured) (hunt.Options, error) {
-	made := hunt.Options{Options: options, Definitions: map[*unstructured.Unstructured]*crdschema.Definition{}}
+	made := hunt.Options{Options: options, Thrifty: c.Runs == 0, Definitions: map[*unstructured.Unstructured]*crdschema.Definition{}}
 	crds, err := input.Objects(c.CRDs...)
 	if err != nil {
 		return made, err

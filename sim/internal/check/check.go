@@ -25,7 +25,8 @@ type Check struct {
 
 	// Observe is shown each fact as it happens.
 	Observe func(*View, trace.Fact) *Failure
-	// Stored is called after each write, on the goroutine that wrote. It may use only View.Ask.
+	// Stored is called after each write, on the goroutine that wrote. It may use only View.Ask,
+	// and after a call of an outside service, for which the object is empty, View.Externals and its own notes.
 	Stored func(*View, trace.Ref) []*Failure
 	// AtRest is called at each Settle, and AtEnd once the timers have run after the last.
 	AtRest, AtEnd func(*View) []*Failure

@@ -3,6 +3,7 @@ package check
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -21,6 +22,13 @@ const (
 )
 
 func makesChild(s *scene) { s.write(operator, "Thing child", "spec: {size: 1}") }
+
+// losesRoute has a call delete what was outside the cluster at the last rest.
+func losesRoute(s *scene) {
+	route := state.Object{Ref: trace.Ref{Group: state.ExternalGroup, Kind: "Route", Name: "r"}}
+	s.Outcome.Rests = []Rest{{State: state.Snapshot{route}}}
+	s.hear(s.suite.Stored(&s.View, trace.Ref{}))
+}
 
 // exits has the operator end each time that it is started.
 func exits(s *scene, err error) {
@@ -61,6 +69,11 @@ var scripts = []struct {
 		flip := s.write(operator, "Thing child", "spec: {size: 2}")
 		s.notice(trace.Loop{How: trace.Rewrites, Object: flip.Object, Changes: []*trace.Change{flip}})
 	}, "Thing child is written without end by op: spec.size changes each time, and each change brings on the next"},
+	{hotLoop, "each look brings a rollout", func(s *scene) {
+		for i := range loopRollouts + 1 {
+			s.write(operator, "Deployment web", fmt.Sprintf("metadata: {generation: %d}, spec: {template: {nonce: %d}}", i+1, i))
+		}
+	}, "Deployment web is written without end by op: spec.template.nonce changes each time, and each change brings on the next"},
 	{errorLoop, "the operator always exits", func(s *scene) { exits(s, errors.New("no licence")) }, "op exits each time that it is started: no licence"},
 	{earlyExit, "the operator always returns", func(s *scene) { exits(s, nil) },
 		"warning: op returns each time that it is started; a process should run until its context ends"},
@@ -130,6 +143,23 @@ var scripts = []struct {
 		s.intrude(trace.Tampering, "Thing child", "spec: {size: 2}")
 		makesChild(s)
 		s.end()
+	}, ""},
+	{unrepaired, "an evicted Pod stays", func(s *scene) {
+		s.write(operator, "Pod a", "spec: {}")
+		s.intrude(trace.Mishap, "Pod a", "status: {phase: Failed}")
+		s.end()
+	}, "question: the kubelet evicted Pod a, which stays as Failed, and nothing took its place"},
+	{unrepaired, "an evicted Pod is replaced", func(s *scene) {
+		s.write(operator, "Pod a", "spec: {}")
+		s.intrude(trace.Mishap, "Pod a", "status: {phase: Failed}")
+		s.write(operator, "Pod b", "spec: {}")
+		s.end()
+	}, ""},
+	{needlessDelete, "something outside goes for a while", func(s *scene) { losesRoute(s); s.compare(makesChild) },
+		"question: the operator deleted Route r, though it deletes no Route in an undisturbed run"},
+	{needlessDelete, "it does in every run", func(s *scene) {
+		losesRoute(s)
+		s.compare(func(usual *scene) { usual.suite = Suite{needlessDelete}; losesRoute(usual) })
 	}, ""},
 	{noOpWrite, "an undisturbed run has one", func(s *scene) {
 		s.Outcome.Plan.Undisturbed = true

@@ -19,8 +19,8 @@ const (
 	agedInstall = 2
 )
 
-// Comparisons returns the names of the checks that compare a run with those of other steps.
-func Comparisons() []Name { return []Name{History, Interference, NoEffect} }
+// Comparisons returns the names of the checks that judge only runs with no faults, most by comparing them with those of other steps.
+func Comparisons() []Name { return []Name{History, Interference, NoEffect, InUse} }
 
 // faultless returns a run of the same steps in which nothing departs from the plain schedule.
 func faultless(o *Outcome, lab Lab) *Outcome {

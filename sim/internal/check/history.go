@@ -55,7 +55,7 @@ func judgePast(o *Outcome, lab Lab) []*Failure {
 	}
 	differences := pastDifferences(o, *o.End, freshInstalls, lab)
 	if len(differences) == 0 {
-		return appendOne(nil, renewedSecret(o, lab.Rules()))
+		return appendOne(appendOne(nil, renewedSecret(o, lab.Rules())), stuckPod(o, lab))
 	}
 	stuck := slices.IndexFunc(differences, func(d state.Difference) bool { return isStuck(o, d) })
 	if stuck > 0 {
@@ -129,6 +129,25 @@ func cameFromAPatch(o *Outcome, value any) bool {
 		}
 	}
 	return false
+}
+
+// stuckPod finds a Pod that is not ready in the end, where a fresh install has none such.
+// States leave out the Pods that the cluster's own controllers make, and the status of all.
+func stuckPod(o *Outcome, lab Lab) *Failure {
+	lives := livesIn(o.History[:o.End.Changes])
+	i := slices.IndexFunc(lives, (*life).stuck)
+	intent, ok := intentAt(o, *o.End)
+	if i < 0 || !ok {
+		return nil
+	}
+	if fresh := lab.Recall(freshPlan(o, intent, 0)); !Works(fresh) || slices.ContainsFunc(livesIn(fresh.History[:fresh.End.Changes]), (*life).stuck) {
+		return nil
+	}
+	pod := lives[i].born.Object
+	return &Failure{
+		Check: History, Cause: "Pod not ready", Object: pod, Field: "status", Run: o, Entries: o.End.Entries, Question: true, Compared: true,
+		Message: fmt.Sprintf("%s is not ready, though every Pod is in a fresh install of the same objects", pod),
+	}
 }
 
 // renewedSecret compares the end of a run with its first rest, if edits between them were

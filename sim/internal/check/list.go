@@ -19,6 +19,8 @@ var all = []*Check{
 	history,
 	noEffect,
 	interference,
+	inUse,
+	needlessDelete,
 
 	noOpWrite,
 	surplusCreate,

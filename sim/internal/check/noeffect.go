@@ -9,6 +9,7 @@ import (
 	"github.com/reconsim/reconsim/sim/internal/state"
 	"github.com/reconsim/reconsim/sim/internal/step"
 	"github.com/reconsim/reconsim/sim/internal/trace"
+	"github.com/reconsim/reconsim/sim/internal/vary"
 )
 
 // NoEffect asks about an edit of a spec that changes nothing anywhere. A field may count
@@ -32,8 +33,13 @@ func inertEdit(o *Outcome, before, after Rest, lab Lab) *Failure {
 		return nil
 	}
 	object, edited := changes[i].Object, state.Changed(changes[i])
-	if len(edited) == 0 || !state.Within(edited[0].Path, "spec") || slices.ContainsFunc(changes, hasEffect) ||
-		slices.ContainsFunc(before.State.Changes(after.State), func(d state.Difference) bool { return d.Object.Group == state.ExternalGroup }) {
+	if len(edited) == 0 || !state.Within(edited[0].Path, "spec") {
+		return nil
+	}
+	if slices.ContainsFunc(changes, hasEffect) {
+		return ignoredZero(o, before, after, edited[0])
+	}
+	if slices.ContainsFunc(before.State.Changes(after.State), func(d state.Difference) bool { return d.Object.Group == state.ExternalGroup }) {
 		return nil
 	}
 	// A field that counts only in a new object, or only later, is not without effect.
@@ -47,6 +53,24 @@ func inertEdit(o *Outcome, before, after Rest, lab Lab) *Failure {
 		Check: NoEffect, Cause: object.Kind + " " + field, Object: object, Field: field, Diff: state.RenderSides("before the edit", "after it", edited),
 		Message: fmt.Sprintf("an edit of %s of %s changes nothing: no other object, no status and no outside service", field, object),
 		Run:     o, Entries: after.Entries, Question: true, Compared: true,
+	}
+}
+
+// ignoredZero finds a count that is set to zero and brings more Pods, as when zero is taken for no value.
+func ignoredZero(o *Outcome, before, after Rest, edit state.Difference) *Failure {
+	if fmt.Sprint(edit.Is) != "0" || edit.Was == nil || !vary.IsCount(edit.Path) {
+		return nil
+	}
+	pods := func(r Rest) int {
+		return len(slices.DeleteFunc(livesIn(o.History[:r.Changes]), func(l *life) bool { return !l.running() }))
+	}
+	was, is, field := pods(before), pods(after), state.General(edit.Path)
+	if is <= was {
+		return nil // The count may be of something else.
+	}
+	return &Failure{
+		Check: NoEffect, Cause: edit.Object.Kind + " " + field, Object: edit.Object, Field: field, Run: o, Entries: after.Entries, Question: true, Compared: true,
+		Message: fmt.Sprintf("an edit of %s of %s to 0 raises the number of Pods from %d to %d, as if the field had no value", field, edit.Object, was, is),
 	}
 }
 

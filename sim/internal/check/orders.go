@@ -129,6 +129,14 @@ func otherOrders(plain plan.Plan, lab Lab) (all []order) {
 	return all[:min(len(all), most)]
 }
 
+// Landings returns the plans in which a step comes before each reconcile and each write of the work on those before it.
+func Landings(plain plan.Plan, s *step.Step, lab Lab) (plans []plan.Plan) {
+	for _, landing := range landings(plain, s, lab) {
+		plans = append(plans, landing.plan)
+	}
+	return plans
+}
+
 // landings returns the plan with a step made before each reconcile and each write that it can come before.
 func landings(plain plan.Plan, s *step.Step, lab Lab) (all []order) {
 	late := plain

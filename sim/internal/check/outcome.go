@@ -51,6 +51,8 @@ type Outcome struct {
 	// Created holds every name that was ever in use.
 	Created []trace.Ref
 	Deletes []Delete
+	// Vanished holds what was outside the cluster at some rest, and was then deleted.
+	Vanished []trace.Ref
 	// Behind holds the objects whose observedGeneration was behind at some rest.
 	Behind     []trace.Ref
 	Heartbeats rest.Heartbeats

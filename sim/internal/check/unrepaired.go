@@ -14,8 +14,12 @@ const Unrepaired Name = "unrepaired"
 
 var unrepaired = &Check{Name: Unrepaired, OptIn: true, AtEnd: func(v *View) (failures []*Failure) {
 	for _, e := range v.Outcome.Intrusions {
-		if e.Intrusion == trace.Tampering && len(e.Changes) > 0 && !userActedSince(v.Ledger, e.Changes[0]) {
+		switch {
+		case len(e.Changes) == 0 || userActedSince(v.Ledger, e.Changes[0]):
+		case e.Intrusion == trace.Tampering:
 			failures = appendOne(failures, leftAsItWas(v, e.Changes[0]))
+		case e.Intrusion == trace.Mishap && e.Object.Kind == "Pod":
+			failures = appendOne(failures, leftFailed(v, e.Changes[0]))
 		}
 	}
 	return failures
@@ -49,6 +53,18 @@ func leftAsItWas(v *View, c *trace.Change) *Failure {
 	f.Cause, f.Field, f.Diff = c.Object.Kind+" "+left[0].Path, left[0].Path, state.RenderSides("expected, as the operator had it", "found at rest", left)
 	f.Message = fmt.Sprintf("someone edited %s of %s, and it stays so", f.Field, c.Object)
 	return f
+}
+
+// leftFailed judges the eviction of a Pod that the operator made itself, and that nobody else would replace.
+func leftFailed(v *View, c *trace.Change) *Failure {
+	r := v.Ledger.Get(c.Object)
+	if r.Creator != trace.ByOperator || r.Object == nil || slices.ContainsFunc(v.Ledger.Since(c.Version), func(later *trace.Change) bool { return replaces(later, c) }) {
+		return nil
+	}
+	return &Failure{
+		Check: Unrepaired, Cause: "Pod evicted", Object: c.Object, Question: true, Entries: v.Outcome.End.Entries,
+		Message: fmt.Sprintf("the kubelet evicted %s, which stays as Failed, and nothing took its place", c.Object),
+	}
 }
 
 // replaces reports whether a change makes an object in place of a deleted one, perhaps under another name.

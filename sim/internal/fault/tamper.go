@@ -20,11 +20,13 @@ var tamper = &Fault{
 	Odds: schedule.Odds{Type: "tamper", OptIn: true, At: schedule.Idle, Draw: func(d *schedule.Dice) schedule.Departure {
 		return schedule.Departure{Variant: d.OneOf(edit, edit, remove)}
 	}},
-	Strike:    func(in *Injector, _ *world.Move, d *schedule.Departure) { tamperWith(in, d, in.Ledger.Live(isChild)) },
+	Strike: func(in *Injector, _ *world.Move, d *schedule.Departure) {
+		tamperWith(in, d, in.Ledger.Live(isOperators))
+	},
 	Tell:      tellChange,
 	Intrusion: trace.Tampering,
 	Targets: func(live []*state.Record) (strikes []schedule.Departure) {
-		children := slices.DeleteFunc(slices.Clone(live), func(r *state.Record) bool { return !isChild(r) })
+		children := slices.DeleteFunc(slices.Clone(live), func(r *state.Record) bool { return !isOperators(r) })
 		for _, variant := range []string{remove, edit} {
 			for _, t := range tamperings(children, variant) {
 				strikes = append(strikes, schedule.Departure{Type: "tamper", Variant: variant, Target: t.name})
@@ -37,8 +39,13 @@ var tamper = &Fault{
 		if d.Variant = remove; p.Edits() {
 			d.Variant = edit
 		}
-		return tamperWith(in, d, in.Ledger.Live(func(r *state.Record) bool { return isChild(r) && p.Names(r.Ref) }))
+		return tamperWith(in, d, in.Ledger.Live(func(r *state.Record) bool { return isOperators(r) && p.Names(r.Ref) }))
 	},
+}
+
+// isOperators includes what has no owner, as an object with no namespace or in another cannot have.
+func isOperators(r *state.Record) bool {
+	return r.Creator == trace.ByOperator && r.Object.GetDeletionTimestamp() == nil
 }
 
 // A tampering is one edit of a child, or with none its deletion.

@@ -13,6 +13,7 @@ var serverDefaults = map[string]any{
 	"/whenDeleted": "Retain", "/whenScaled": "Retain", "/volumeMode": "Filesystem",
 	"/completionMode": "NonIndexed", "/podReplacementPolicy": "TerminatingOrFailed", "/manualSelector": false, "/suspend": false,
 	"/sessionAffinity": "None", "/internalTrafficPolicy": "Cluster", "/protocol": "TCP",
+	"/externalTrafficPolicy": "Cluster", "/allocateLoadBalancerNodePorts": true, "/parallelism": int64(1), "/completions": int64(1),
 }
 
 func isServerDefault(pointer string, value any) bool {

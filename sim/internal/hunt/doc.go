@@ -5,6 +5,7 @@
 // write with each fault. What a run shows can add to a sweep. The sweeps take turns
 // by shares of the budget, so a small budget reaches some of each. What is left of
 // the budget goes to seeded mixes, and more of it to those that reach new behaviour.
+// With no budget of the user's, the mixes end once few of them do.
 //
 // The engine's checks say that something failed. The hunt decides what that means,
 // from what it did to bring it about: a finding, a question for the author, or the

@@ -26,13 +26,20 @@ func (h *hunt) vary(s *sweep, c vary.Change) {
 	case made.Failure != nil && isCertain(made.Failure):
 	case !check.Works(made):
 		h.sweeps.values.add(created.Doing+", and recovering", func() { h.recover(c) })
+	case c.Crowd:
+		// Its one new thing is the order, which the fresh install has shown.
 	default:
 		h.planDisturbances(created.Workload, made)
+		h.planMadeUp(c, made)
 		if !c.CreateOnly {
 			h.edit(c)
 		}
 	}
 }
+
+// heaviestMixed is how many installs' worth of work a change and its undoing may be, to go into
+// mixes. A dozen Pods make each run several times as long, and race no differently from three.
+const heaviestMixed = 4
 
 // edit makes a change that works in a new sample, and undoes it.
 func (h *hunt) edit(c vary.Change) {
@@ -45,13 +52,19 @@ func (h *hunt) edit(c vary.Change) {
 	if !o.Passed() || slices.ContainsFunc(remarks, func(f *check.Failure) bool { return f.Check == check.NoEffect }) {
 		return
 	}
-	if len(remarks) == 0 && !state.Within(c.Field, "metadata") && c.Field != "spec" {
+	if len(remarks) == 0 && !state.Within(c.Field, "metadata") && c.Field != "spec" && len(o.Trace) <= heaviestMixed*h.installSize {
 		h.sound = append(h.sound, c)
 	}
 	if h.planFaults(oneWay, o) {
 		h.pool = append(h.pool, &candidate{trial: oneWay, promise: 1})
 		for _, t := range []trial{{Workload: h.given.DeletedWith(c), change: &c}, {Workload: h.given.ReplacedWith(c), change: &c}} {
 			h.sweeps.deletions.add(t.Doing, func() { h.undisturbed(t) })
+		}
+		if len(remarks) == 0 && h.raced < mostRacedEdits {
+			h.raced++
+			for _, w := range h.given.Races(c) {
+				h.planRaces(trial{Workload: w, change: &c})
+			}
 		}
 	}
 }

@@ -54,11 +54,11 @@ func (h *hunt) planFaults(t trial, o *check.Outcome) (novel bool) {
 	return novel
 }
 
-// pointsOf returns the first few writes and events of each shape in the work on a step. What timers do later is left to mixes.
+// pointsOf returns the first few requests and events of each shape in the work on a step. What timers do later is left to mixes.
 func pointsOf(o *check.Outcome, s *step.Step) (points []schedule.Visit) {
 	alike := map[string]int{}
 	for _, v := range o.Points {
-		if v.Step == s.Index && v.Class.Has(schedule.Write|schedule.Event) && v.Since < 2*time.Minute {
+		if v.Step == s.Index && v.Class.Has(schedule.Request|schedule.Event) && !strings.HasPrefix(v.Shape, "watch") && v.Since < 2*time.Minute {
 			key := v.Shape + " " + v.Kind
 			if v.Class.Has(schedule.Event) {
 				key = phrase.Gist(v.Name)
@@ -105,6 +105,10 @@ func (h *hunt) planPoints(t trial, points []schedule.Visit) {
 			if i < last || v.Class.Has(schedule.Echo) {
 				h.sweeps.reads.add(v.Name, func() { h.strike(t, v, schedule.Departure{Type: schedule.Lag, For: away}) })
 			}
+			continue
+		}
+		if !v.Class.Has(schedule.Write) {
+			h.sweeps.liveReads.add(v.Name, func() { h.strike(t, v, schedule.Departure{Type: apiError, Variant: "500"}) })
 			continue
 		}
 		strikes := []schedule.Departure{

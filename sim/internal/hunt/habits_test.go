@@ -27,11 +27,12 @@ var _ = Describe("A hunt", func() {
 	)
 
 	DescribeTable("only asks about an operator that", func(h habit, question OmegaMatcher) {
-		report := hunt(h.config(50), shop)
+		report := hunt(h.config(90), shop)
 		Expect(report.Verdict).To(Equal(reports.Passed))
 		Expect(report.Questions).To(ContainElement(question))
 	},
 		Entry(string(ignoresSelector), ignoresSelector, And(about("no-effect", "spec.nodeSelector"), HaveField("Accept", "ignore: [{check: no-effect, field: spec.nodeSelector, kind: App}]"))),
+		Entry(string(givesUpOnSecret)+", which was not given", givesUpOnSecret, about("missed-wakeup", "after the late arrival of Secret users-own")),
 		Entry(string(sharesLabels), sharesLabels, about("interference", "also selects the Pods of App shop-b")),
 		Entry(string(sharesOneChild), sharesOneChild, about("interference", "without App shop")),
 	)

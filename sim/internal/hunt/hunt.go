@@ -24,6 +24,8 @@ type Options struct {
 	Definitions map[*unstructured.Unstructured]*crdschema.Definition
 	// Language is the one in which workloads and rules are printed.
 	Language workload.Language
+	// Thrifty ends the hunt before its budget is spent, once its mixes seldom reach anything new.
+	Thrifty bool
 }
 
 type hunt struct {
@@ -39,10 +41,13 @@ type hunt struct {
 	sweeps    sweeps
 	// sound holds the changes that an operator follows, there and back, with nothing to remark.
 	sound []vary.Change
+	// installSize is the length of the plain install's trace, and raced counts the edits that races were made of.
+	installSize, raced int
 	// met holds what has been swept, so that its like is not.
 	met map[string]bool
 	// pool holds the workloads that mixes start from.
 	pool      []*candidate
+	yield     yield
 	questions []*question
 	causes    map[cause]int
 }
@@ -62,7 +67,7 @@ func Run(ctx context.Context, options Options) (*reports.Report, error) {
 	if installed != nil {
 		h.plan(installed)
 		h.sweep()
-		h.mix()
+		h.mix(options.Thrifty)
 	}
 	h.Report.Runs, h.Report.Explored.Covered = min(h.spent(), h.Runs), h.sweeps.coverage()
 	h.listQuestions()

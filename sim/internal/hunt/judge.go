@@ -3,8 +3,12 @@ package hunt
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
 
 	"github.com/reconsim/reconsim/sim/internal/check"
 	"github.com/reconsim/reconsim/sim/internal/engine"
@@ -12,6 +16,8 @@ import (
 	"github.com/reconsim/reconsim/sim/internal/hunt/workload"
 	"github.com/reconsim/reconsim/sim/internal/plan"
 	"github.com/reconsim/reconsim/sim/internal/schedule"
+	"github.com/reconsim/reconsim/sim/internal/state"
+	"github.com/reconsim/reconsim/sim/internal/step"
 	"github.com/reconsim/reconsim/sim/internal/trace"
 	"github.com/reconsim/reconsim/sim/internal/vary"
 	"github.com/reconsim/reconsim/sim/internal/world"
@@ -27,6 +33,10 @@ type trial struct {
 	change *vary.Change
 	// given is set for the samples as they are, fresh for a new sample with a change, and mixed for a mix.
 	given, fresh, mixed bool
+	// plain is set for the first lifecycle, which deletes the samples in the usual way.
+	plain bool
+	// madeUp is set if the workload is about a needed object that was not given.
+	madeUp bool
 }
 
 func (t trial) comparisons() []check.Name {
@@ -34,9 +44,11 @@ func (t trial) comparisons() []check.Name {
 	case t.Sort == workload.Sibling || t.Sort == workload.Namesake:
 		return []check.Name{check.Interference, check.History}
 	case t.Sort == workload.Edit && t.change != nil && asksForAnEffect(*t.change):
-		return []check.Name{check.History, check.NoEffect}
+		return []check.Name{check.History, check.NoEffect, check.InUse}
+	case t.Sort == workload.Recovery:
+		return []check.Name{check.History} // A rollout that cannot end keeps the old Pods.
 	default:
-		return []check.Name{check.History}
+		return []check.Name{check.History, check.InUse}
 	}
 }
 
@@ -44,7 +56,7 @@ func (t trial) comparisons() []check.Name {
 func asksForAnEffect(c vary.Change) bool {
 	fields, isObject := c.Value.(map[string]any)
 	empty := c.Value == false || c.Value == int64(0) || isObject && len(fields) == 0
-	return c.Way == vary.Edit || c.Way == vary.Add && !empty
+	return c.Way == vary.Edit || c.Way == vary.Add && (!empty || !isObject && c.Defaulted)
 }
 
 // A verdict is what a failure means.
@@ -122,6 +134,10 @@ func (h *hunt) judge(t trial, f *check.Failure) {
 			f = same
 		}
 	}
+	if h.isRetained(t, f) {
+		h.ask(t, f)
+		return
+	}
 	switch verdictOf(t, f) {
 	case found:
 		h.find(t, f)
@@ -131,11 +147,24 @@ func (h *hunt) judge(t trial, f *check.Failure) {
 	}
 }
 
+// isRetained reports whether a failure is about outside resources that the operator keeps even
+// after a plain deletion, as one may that guards data. One that deletes them then must always do so.
+func (h *hunt) isRetained(t trial, f *check.Failure) bool {
+	if f.Check != check.Divergence || f.Object.Group != state.ExternalGroup {
+		return false
+	}
+	key := "retains " + f.Object.Kind
+	h.met[key] = h.met[key] || t.plain && f.Run.Plan.Undisturbed
+	return h.met[key] && slices.ContainsFunc(f.Run.Plan.Steps, func(s *step.Step) bool { return s.Verb == step.Delete })
+}
+
 func verdictOf(t trial, f *check.Failure) verdict {
 	faults := faultsIn(f.Run)
 	switch {
 	case slices.ContainsFunc(f.Run.Plan.Departures, func(d schedule.Departure) bool { return d.Variant == fault.SidecarFirst }):
 		return asked // Many operators take the first container for theirs, and few clusters gainsay them.
+	case f.Check == check.HotLoop && rivalIn(f) != "":
+		return asked
 	case isCertain(f) && !f.Question && (f.Check != check.HotLoop || t.Sort != workload.Sibling):
 		return found
 	case f.Question, slices.ContainsFunc(faults, isDoubtful) && !f.OfUser, slices.Contains(faults, outage) && f.Compared:
@@ -145,16 +174,42 @@ func verdictOf(t trial, f *check.Failure) verdict {
 		return found
 	case t.Sort == workload.Surroundings && f.Check == check.StuckDeletion:
 		return fair // An operator may hold on to what a sample needs.
+	case t.madeUp:
+		return asked // The field may not mean the object that the hunt made for it.
 	case t.fresh && (f.Check == check.ErrorLoop || f.Check == check.Converged):
 		return verdictOfBadValue(*t.change, f)
 	case t.fresh && f.Check == check.MissedWakeup && (t.change.Way == vary.Remove || t.change.Guessed):
 		return asked // The schema may allow a sample that the operator was never meant for.
-	case slices.Contains(findings[t.Sort], f.Check), t.Sort == workload.Edit && f.Check == check.ErrorLoop && strings.Contains(f.Message, "field is immutable"):
+	case slices.Contains(findings[t.Sort], f.Check), t.Sort == workload.Edit && f.Check == check.ErrorLoop && immutable.MatchString(f.Message):
 		return found
 	default:
 		return asked
 	}
 }
+
+// addOns are the built-in controllers whose job some operators do themselves.
+var addOns = []string{"load-balancer", "cloud-node", "route", "volume-attachment"}
+
+const collector = "garbage-collector"
+
+// rivalIn returns the built-in controller with which a run ended in a loop that a real cluster
+// may not have. That may lack an add-on, and its collector may win the race of a foreground deletion.
+func rivalIn(f *check.Failure) string {
+	o := f.Run
+	const lastChanges = 100
+	foreground := slices.ContainsFunc(o.Plan.Steps, func(s *step.Step) bool {
+		return ptr.Deref(s.Options.PropagationPolicy, "") == metav1.DeletePropagationForeground && (o.Step == nil || s.Index <= o.Step.Index)
+	})
+	for _, c := range o.History[max(0, len(o.History)-lastChanges):] {
+		if c.By.Role == trace.ByCluster && c.Object.Kind == f.Object.Kind && (slices.Contains(addOns, c.By.Name) || foreground && c.By.Name == collector) {
+			return c.By.Name
+		}
+	}
+	return ""
+}
+
+// immutable matches the ways in which the API server refuses to change a field.
+var immutable = regexp.MustCompile(`field is immutable|updates to statefulset spec for fields other than|may not change once set`)
 
 // isCertain reports whether a failure is wrong whatever the user did.
 func isCertain(f *check.Failure) bool {

@@ -1,6 +1,7 @@
 package hunt
 
 import (
+	"fmt"
 	"math/rand/v2"
 	"slices"
 
@@ -27,9 +28,13 @@ type candidate struct {
 }
 
 // mix spends the rest of the budget on seeded faults, in the workloads so far and in new ones.
-func (h *hunt) mix() {
+func (h *hunt) mix(thrifty bool) {
 	dice, seed := rand.New(rand.NewPCG(h.Seed, 0)), h.Seed
 	for round := 0; !h.over(); round++ {
+		if thrifty && h.yield.meagre() {
+			h.Note(fmt.Sprintf("The hunt ended early, since only %d of its last %d mixes reached anything new. Give it a number of runs to go on.", h.yield.novel(), len(h.yield)))
+			return
+		}
 		before := h.spent()
 		if c := h.choose(dice, round); c != nil {
 			seed = h.seeds(c, dice, seed)
@@ -76,7 +81,8 @@ func (h *hunt) seeds(c *candidate, dice *rand.Rand, seed uint64) uint64 {
 		seeded := plan.Of(c.Steps, seed)
 		seeded.Patient, seeded.Off = p.Patient, p.Off
 		seeded.Draw = &plan.Draw{Faults: h.draw(dice), Survey: schedule.SurveyOf(base.Runs[0].Points)}
-		if h.learn(h.disturbed(c.trial, seeded)) {
+		reached := h.learn(h.disturbed(c.trial, seeded))
+		if h.yield.add(reached); reached {
 			novel++
 		}
 	}

@@ -39,7 +39,7 @@ func app(spec map[string]any) *unstructured.Unstructured {
 	}}
 }
 
-// operator gives each App a ReplicationController, which no built-in controller acts on, so runs are short.
+// operator gives each App a ReplicationController with no Pods, so runs are short.
 func (h habit) operator() sim.Operator {
 	return sim.Manager("apps", func(mgr ctrl.Manager) error {
 		return ctrl.NewControllerManagedBy(mgr).For(app(nil)).Owns(&corev1.ReplicationController{}).
@@ -95,6 +95,7 @@ func (h habit) sync(ctx context.Context, mgr ctrl.Manager, a *unstructured.Unstr
 
 func shape(child *corev1.ReplicationController, image, secret string, selector map[string]string) {
 	if child.Spec.Template == nil {
+		child.Spec.Replicas = new(int32)
 		child.Spec.Template = &corev1.PodTemplateSpec{
 			ObjectMeta: metav1.ObjectMeta{Labels: map[string]string{"app": child.Name}},
 			Spec:       corev1.PodSpec{Containers: []corev1.Container{{Name: "main"}}},

@@ -35,24 +35,26 @@ func (s *sweep) add(name string, do func()) { s.jobs = append(s.jobs, job{name, 
 func (s *sweep) skip(why string) { s.failed = append(s.failed, s.jobs[s.done].name+" ("+why+")") }
 
 type sweeps struct {
-	lifecycles, fields, neighbours, disturbances, values, writes, reads, deletions sweep
+	lifecycles, fields, neighbours, disturbances, values, writes, reads, liveReads, races, deletions sweep
 }
 
 func newSweeps() sweeps {
 	return sweeps{
 		lifecycles:   sweep{name: "lifecycles", share: 8},
-		fields:       sweep{name: "fields", share: 35},
+		fields:       sweep{name: "fields", share: 30},
 		neighbours:   sweep{name: "neighbours", share: 12},
 		disturbances: sweep{name: "disturbances", share: 10},
 		values:       sweep{name: "further values", share: 12},
-		writes:       sweep{name: "writes", share: 13},
+		writes:       sweep{name: "writes", share: 12},
 		reads:        sweep{name: "cached reads", share: 5},
+		liveReads:    sweep{name: "live reads", share: 2},
+		races:        sweep{name: "races", share: 4},
 		deletions:    sweep{name: "deletions after an edit", share: 5},
 	}
 }
 
 func (s *sweeps) inOrder() []*sweep {
-	return []*sweep{&s.lifecycles, &s.fields, &s.neighbours, &s.disturbances, &s.values, &s.writes, &s.reads, &s.deletions}
+	return []*sweep{&s.lifecycles, &s.fields, &s.neighbours, &s.disturbances, &s.values, &s.writes, &s.reads, &s.liveReads, &s.races, &s.deletions}
 }
 
 // sweep gives each sweep its turn, again and again, until all are done or the budget is spent.

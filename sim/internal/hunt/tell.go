@@ -115,7 +115,7 @@ func keyOf(t trial, f *check.Failure) string {
 		return f.Key()
 	case i >= 0:
 		return f.Key() + ", under " + string(faults[i])
-	case len(faults) > 0:
+	case slices.Contains(faults, outage):
 		return f.Key() + ", under " + string(outage)
 	case t.fresh:
 		return f.Key() + ", in a new sample"
@@ -146,6 +146,9 @@ func (h *hunt) ask(t trial, f *check.Failure) {
 	if i < 0 {
 		q := &question{Finding: h.tell(t, f), rule: rule, cases: []instance{one}}
 		q.Key, q.Message = keyOf(t, f), leadIn(t, f)+q.Message
+		if f.Check == check.HotLoop && slices.Contains(addOns, rivalIn(f)) {
+			q.Message += fmt.Sprintf("; if the operator does that controller's job, name %q in DisableBuiltins", rivalIn(f))
+		}
 		h.questions = append(h.questions, q)
 		return
 	}
@@ -163,9 +166,11 @@ func leadIn(t trial, f *check.Failure) string {
 	switch i := slices.IndexFunc(faults, isDoubtful); {
 	case f.Check == check.NoEffect || f.Check == check.Unrepaired:
 		return ""
+	case f.Check == check.NeedlessDelete:
+		return "in a disturbed run, "
 	case i >= 0:
 		return "under the fault " + string(faults[i]) + ", "
-	case len(faults) > 0:
+	case slices.Contains(faults, outage):
 		return "after an outage, "
 	case t.mixed:
 		return "after several edits, "

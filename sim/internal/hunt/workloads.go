@@ -19,7 +19,7 @@ const mostLabels = 3
 
 // plan fills the sweeps, from the samples and from what the operators did with them.
 func (h *hunt) plan(installed *check.Outcome) {
-	h.sweeps = newSweeps()
+	h.sweeps, h.installSize = newSweeps(), len(installed.Trace)
 	h.planLifecycles()
 	for _, sample := range h.given.Samples {
 		h.planFields(sample)
@@ -36,12 +36,14 @@ func (h *hunt) each(s *sweep, workloads ...workload.Workload) {
 }
 
 func (h *hunt) planLifecycles() {
-	for _, w := range slices.Concat([]workload.Workload{h.given.Plain()}, h.given.Deletions(), h.given.Hurried(), h.given.Upgrades()) {
+	for i, w := range slices.Concat([]workload.Workload{h.given.Plain()}, h.given.Deletions(), h.given.Hurried(), h.given.Upgrades()) {
 		h.sweeps.lifecycles.add(w.Doing, func() {
-			t := trial{Workload: w}
+			t := trial{Workload: w, plain: i == 0}
 			if o, _ := h.undisturbed(t); o.Passed() && w.Sort == workload.Lifecycle {
 				h.pool = append(h.pool, &candidate{trial: t, promise: 1})
-				h.planFaults(t, o)
+				if h.planFaults(t, o); w.Racing != nil {
+					h.planRaces(t)
+				}
 			}
 		})
 	}
@@ -66,12 +68,7 @@ func (h *hunt) planFields(sample *unstructured.Unstructured) {
 func (h *hunt) planNeighbours(installed *check.Outcome) {
 	s := &h.sweeps.neighbours
 	for _, dependency := range h.given.Dependencies() {
-		h.each(s, h.given.Absences(dependency)...)
-		if changes, _ := vary.Changes(h.definitions[dependency], dependency, nil); slices.Contains(h.given.Needs, dependency) {
-			for _, c := range changes[:min(len(changes), mostNeedEdits)] {
-				h.each(s, h.given.NeedEdits(c)...)
-			}
-		}
+		h.each(s, h.around(h.given, dependency, mostNeedEdits)...)
 	}
 	for _, sample := range h.given.Samples {
 		s.add("a second "+sample.GetKind()+" that differs", func() { h.twins(sample, h.unlike(sample)) })
@@ -81,8 +78,44 @@ func (h *hunt) planNeighbours(installed *check.Outcome) {
 		s.add("a second "+sample.GetKind()+" that is the same", func() { h.twins(sample, sample) })
 		h.each(s, h.given.LongName(sample))
 	}
-	if i := slices.IndexFunc(installed.Trace, func(e *trace.Entry) bool { return e.Kind == trace.Request && e.Object.Kind == "Node" }); i >= 0 {
+	if asksFor(installed, "Node") {
 		h.each(s, h.given.NodeChanges("node-1")...)
+	}
+	if asksFor(installed, "Namespace") {
+		h.each(s, h.given.NamespaceChanges()...)
+	}
+}
+
+// asksFor reports whether an operator made a request about a kind, as an informer does too.
+func asksFor(o *check.Outcome, kind string) bool {
+	return slices.ContainsFunc(o.Trace, func(e *trace.Entry) bool { return e.Kind == trace.Request && e.Object.Kind == kind })
+}
+
+// around returns the workloads in which a dependency is absent, and up to that many in which a need is edited.
+func (h *hunt) around(g *workload.Given, dependency *unstructured.Unstructured, edits int) []workload.Workload {
+	all := g.Absences(dependency)
+	if slices.Contains(g.Needs, dependency) {
+		changes, _ := vary.Changes(h.definitions[dependency], dependency, nil)
+		for _, c := range changes[:min(len(changes), edits)] {
+			all = append(all, g.NeedEdits(c)...)
+		}
+	}
+	return all
+}
+
+// planMadeUp treats an object that was made for a new reference as a given one is treated, if the operator reads its kind.
+func (h *hunt) planMadeUp(c vary.Change, made *check.Outcome) {
+	if c.Way != vary.Add || len(c.Needs) == 0 {
+		return
+	}
+	need := c.Needs[len(c.Needs)-1]
+	key := "made up " + need.GetKind() + " " + c.Field
+	if h.met[key] || !asksFor(made, need.GetKind()) || c.Nested && !workload.Mentions(c.Value, need.GetName()) {
+		return
+	}
+	h.met[key] = true
+	for _, w := range h.around(h.given.Changed(c), need, 1) {
+		h.sweeps.neighbours.add(w.Doing+", for "+c.Field, func() { h.undisturbed(trial{Workload: w, change: &c, madeUp: true}) })
 	}
 }
 

@@ -43,6 +43,10 @@ type Change struct {
 	CreateOnly bool
 	// Nested is set if From is not the sample.
 	Nested bool
+	// Defaulted is set if the schema gives the field a default.
+	Defaulted bool
+	// Crowd is set if the change adds many entries or items at once.
+	Crowd bool
 	// Round counts the earlier changes of the same field.
 	Round int
 }
@@ -104,15 +108,16 @@ func Metadata(sample *unstructured.Unstructured, keys []string) []Change {
 				set(Add, key, "alpha")
 			}
 		}
+		w.crowdMap(from, p, present)
 	}
 	return w.changes
 }
 
 // A start is the object from which changes are made.
 type start struct {
-	object          tree
-	needs           []*unstructured.Unstructured
-	guessed, nested bool
+	object                 tree
+	needs                  []*unstructured.Unstructured
+	guessed, nested, crowd bool
 }
 
 // A walker goes through the places of one sample.
@@ -136,7 +141,8 @@ func (w *walker) try(from start, p place, way Way, value any) (to start, ok bool
 	w.changes = append(w.changes, Change{
 		Field: p.field, Way: way, Value: value, Round: w.rounds[p.field],
 		From: &unstructured.Unstructured{Object: from.object}, To: &unstructured.Unstructured{Object: to.object},
-		Needs: from.needs, Guessed: from.guessed, Nested: from.nested, CreateOnly: !w.allows(to.object, from.object),
+		Needs: from.needs, Guessed: from.guessed, Nested: from.nested, Crowd: from.crowd,
+		Defaulted: p.schema.Default.Object != nil, CreateOnly: !w.allows(to.object, from.object),
 	})
 	w.rounds[p.field]++
 	return to, true

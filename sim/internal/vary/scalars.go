@@ -75,7 +75,10 @@ func (w *walker) addScalar(from start, p place) {
 
 var count = regexp.MustCompile(`(replicas?|size|count|instances|members|nodes|workers|shards|parallelism|completions)$`)
 
-func isCount(p place) bool { return count.MatchString(p.name) }
+// IsCount reports whether a field's name says that it counts something, such as Pods.
+func IsCount(field string) bool { return count.MatchString(strings.ToLower(field)) }
+
+func isCount(p place) bool { return IsCount(p.name) }
 
 // nearIntegers returns small steps, because a number is often a count of Pods.
 func nearIntegers(p place, value int64) []any {

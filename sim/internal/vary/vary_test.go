@@ -44,6 +44,9 @@ func describe(c Change, top string) string {
 	if c.CreateOnly {
 		text += " at creation"
 	}
+	if c.Crowd {
+		text = fmt.Sprintf("crowd of %d", strings.Count(show(c.To), ",")-strings.Count(show(c.From), ","))
+	}
 	return text
 }
 
@@ -75,7 +78,7 @@ func TestChanges(t *testing.T) {
 			"edit {size:{limits:{cpu:1}}} {size:{requests:{cpu:600m,memory:768Mi}}}", "break {size:{limits:{cpu:1}}} {size:{requests:{cpu:9000}}}", "remove {size:{limits:{cpu:1}}} {}",
 		}},
 		{"a list", `{users: {type: array, items: {type: string}}}`, `{users: [a, b]}`, []string{
-			"add {users:[a,b]} {users:[a,b,b2]}", "edit {users:[a,b]} {users:[a2,b]}", "remove {users:[a,b]} {users:[b]}", "remove {users:[a,b]} {}",
+			"add {users:[a,b]} {users:[a,b,b2]}", "edit {users:[a,b]} {users:[a2,b]}", "remove {users:[a,b]} {users:[b]}", "remove {users:[a,b]} {}", "crowd of 9",
 		}},
 		{"a reference", `{secretName: {type: string}}`, `{secretName: login}`, []string{
 			"edit {secretName:login} {secretName:login-b} needs Secret login-b", "break {secretName:login} {secretName:login-missing}", "remove {secretName:login} {}",
@@ -121,8 +124,8 @@ func TestMetadata(t *testing.T) {
 		got = append(got, strings.Replace(describe(c, "metadata"), "{labels:{tier:web}} ", "", 1))
 	}
 	want := []string{
-		"add {labels:{example.com/team:alpha,tier:web}}", "edit {labels:{tier:web2}}", "remove {labels:{}}", "add {labels:{app:alpha,tier:web}}",
-		"add {annotations:{example.com/team:alpha},labels:{tier:web}}",
+		"add {labels:{example.com/team:alpha,tier:web}}", "edit {labels:{tier:web2}}", "remove {labels:{}}", "add {labels:{app:alpha,tier:web}}", "crowd of 9",
+		"add {annotations:{example.com/team:alpha},labels:{tier:web}}", "crowd of 9",
 	}
 	if !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)

@@ -130,6 +130,7 @@ func (w *walker) editList(from start, p place, items []any) {
 	if len(items) > 1 {
 		w.try(from, p, Remove, items[1:])
 	}
+	w.crowdList(from, p, items)
 }
 
 // sameItem reports whether a list cannot sensibly hold both.
@@ -190,6 +191,8 @@ func (w *walker) editMap(from start, p place, entries tree) {
 	}
 	if p.name == "nodeselector" {
 		w.try(from, entry("example.com/pool"), Break, "no-such-pool")
+	} else {
+		w.crowdMap(from, p, entries)
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/reconsim/reconsim/sim/internal/step"
+	"github.com/reconsim/reconsim/sim/internal/vary"
 )
 
 // otherNamespace is where copies of the samples go.
@@ -74,6 +75,13 @@ func (g *Given) Without(o object) []object {
 	return slices.DeleteFunc(g.All(), func(other object) bool { return other == o })
 }
 
+// Changed returns the objects as they are with a change, and with what that needs.
+func (g *Given) Changed(c vary.Change) *Given {
+	changed := &Given{Needs: slices.Concat(g.Needs, c.Needs), Samples: slices.Clone(g.Samples), namespaced: g.namespaced}
+	changed.Samples[step.Intent(g.Samples).Index(c.To)] = c.To
+	return changed
+}
+
 // with applies more, and then all the objects, with version in place of the one that has its name.
 func (g *Given) with(version object, more ...object) script {
 	all := g.All()
@@ -123,17 +131,17 @@ func renamed(o object, name string) object {
 	return o
 }
 
-// mentions reports whether a value holds a name.
-func mentions(value any, name string) bool {
+// Mentions reports whether a value holds a name.
+func Mentions(value any, name string) bool {
 	switch value := value.(type) {
 	case map[string]any:
 		for key, field := range value {
-			if key != "metadata" && mentions(field, name) {
+			if key != "metadata" && Mentions(field, name) {
 				return true
 			}
 		}
 	case []any:
-		return slices.ContainsFunc(value, func(item any) bool { return mentions(item, name) })
+		return slices.ContainsFunc(value, func(item any) bool { return Mentions(item, name) })
 	case string:
 		return value == name
 	}

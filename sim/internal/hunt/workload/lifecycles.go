@@ -19,7 +19,7 @@ func (g *Given) Plain() Workload {
 // Hurried returns the lifecycles in which the user does not wait for the operator.
 func (g *Given) Hurried() []Workload {
 	return []Workload{
-		script{}.apply(g.All()...).delete(g.Samples...).as(Lifecycle, "deleting the samples as soon as they are made").hurried(),
+		g.earlyDeletion(),
 		g.installed().delete(g.Samples...).apply(g.Samples...).as(Lifecycle, "replacing the samples").hurried(),
 		script{}.apply(g.All()...).delete(g.Samples...).apply(g.Samples...).as(Lifecycle, "replacing the samples as soon as they are made").hurried(),
 	}

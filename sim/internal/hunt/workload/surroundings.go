@@ -1,10 +1,12 @@
 package workload
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/reconsim/reconsim/sim/internal/vary"
@@ -17,7 +19,7 @@ const whileAbsent = 3 * time.Minute
 func (g *Given) Dependencies() []object {
 	return slices.DeleteFunc(g.All(), func(o object) bool {
 		return isNamespace(o) || slices.Contains(g.Samples, o) &&
-			!slices.ContainsFunc(g.Samples, func(other object) bool { return other != o && mentions(other.Object, o.GetName()) })
+			!slices.ContainsFunc(g.Samples, func(other object) bool { return other != o && Mentions(other.Object, o.GetName()) })
 	})
 }
 
@@ -59,6 +61,15 @@ func (g *Given) NodeChanges(existing string) []Workload {
 	}
 }
 
+// NamespaceChanges labels the namespace of the first sample, and makes another.
+func (g *Given) NamespaceChanges() []Workload {
+	home, team := namespace(cmp.Or(g.Samples[0].GetNamespace(), metav1.NamespaceDefault)), namespace(otherNamespace)
+	return []Workload{
+		g.installed().patch(home, `{"metadata":{"labels":{"example.com/team":"alpha"}}}`).as(Surroundings, "labelling "+title(home)),
+		g.installed().apply(team).settle().delete(team).as(Surroundings, "making a Namespace").andThen("deleting it"),
+	}
+}
+
 // sibling's name begins with the sample's, as "shop" and "shop-b" do.
 func sibling(sample object) object { return renamed(sample, sample.GetName()+"-b") }
 
@@ -74,7 +85,7 @@ func (g *Given) Twins(sample, version object) []Workload {
 		return all
 	}
 	copies := slices.DeleteFunc(g.neighbours(sample), func(o object) bool {
-		return o == sample || slices.Contains(g.Samples, o) && !mentions(sample.Object, o.GetName())
+		return o == sample || slices.Contains(g.Samples, o) && !Mentions(sample.Object, o.GetName())
 	})
 	copies = moved(append(copies, version))
 	made := g.installed().apply(namespace(otherNamespace)).apply(copies...).settle()

@@ -44,6 +44,8 @@ type Workload struct {
 	Steps  []*step.Step
 	// Hurried is set if the point is that the user does not wait for the operator.
 	Hurried bool
+	// Racing, if set, is the step that is to come in the middle of the work on those before it.
+	Racing *step.Step
 }
 
 // DoingAt is Doing for a run that ended at a step, which may be nil.

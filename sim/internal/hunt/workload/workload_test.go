@@ -48,6 +48,15 @@ func TestWorkloads(t *testing.T) {
 	}
 }
 
+func TestTheRacingStepFollowsAnActAtOnce(t *testing.T) {
+	g := given(t, shop)
+	for _, w := range append(g.Races(vary.Metadata(g.Samples[0], nil)[0]), g.earlyDeletion()) {
+		if i := w.Racing.Index; w.Steps[i] != w.Racing || !w.Racing.Acts() || !w.Steps[i-1].Acts() {
+			t.Errorf("step %d races in: %s", i+1, words(w))
+		}
+	}
+}
+
 func TestAMovedSampleRefersToItsNewNamespace(t *testing.T) {
 	sample := given(t, shop, login).Deletions()[2].Steps[2].Object
 	if got, _, _ := unstructured.NestedString(sample.Object, "spec", "login", "namespace"); got != otherNamespace {

@@ -1,0 +1,174 @@
+//go:build hunt
+
+package hunt_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	ctrl "sigs.k8s.io/controller-runtime"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+
+	"github.com/reconsim/reconsim/fixtures/external"
+	"github.com/reconsim/reconsim/reports"
+	"github.com/reconsim/reconsim/sim"
+)
+
+// A pass is a reconcile of an App that is there, in the buggy or in the fixed operator.
+type pass struct {
+	ctrl.Manager
+	app    *unstructured.Unstructured
+	buggy  bool
+	routes *external.Service
+}
+
+// A reduction is the heart of a public bug report.
+type reduction func(context.Context, pass) (ctrl.Result, error)
+
+func (r reduction) hunt(buggy bool, runs int, faults sim.Faults) *reports.Report {
+	config, routes := plain.config(runs), external.New("Route")
+	config.Faults, config.Externals = faults, []sim.External{routes}
+	config.Operators = []sim.Operator{sim.Manager("apps", func(mgr ctrl.Manager) error {
+		return ctrl.NewControllerManagedBy(mgr).For(app(nil)).Owns(&appsv1.Deployment{}).Owns(&corev1.ConfigMap{}).
+			Complete(reconcile.Func(func(ctx context.Context, req ctrl.Request) (ctrl.Result, error) {
+				a := app(nil)
+				if err := mgr.GetClient().Get(ctx, req.NamespacedName, a); err != nil {
+					return ctrl.Result{}, client.IgnoreNotFound(err)
+				}
+				return r(ctx, pass{mgr, a, buggy, routes})
+			}))
+	})}
+	return hunt(config, shop)
+}
+
+func (p pass) image() string {
+	image, _, _ := unstructured.NestedString(p.app.Object, "spec", "image")
+	return image
+}
+
+func (p pass) ensure(ctx context.Context, child client.Object, shape func()) error {
+	if p.app.GetDeletionTimestamp() != nil {
+		return nil
+	}
+	child.SetNamespace(p.app.GetNamespace())
+	child.SetName(p.app.GetName())
+	_, err := controllerutil.CreateOrUpdate(ctx, p.GetClient(), child, func() error {
+		shape()
+		return ctrl.SetControllerReference(p.app, child, p.GetScheme())
+	})
+	return err
+}
+
+func (p pass) deploy(ctx context.Context, shape func(*corev1.Container)) error {
+	d, labels := &appsv1.Deployment{}, map[string]string{"app": hash(p.app.GetName())}
+	return p.ensure(ctx, d, func() {
+		if d.Spec.Selector == nil {
+			d.Spec.Selector, d.Spec.Template.Labels = &metav1.LabelSelector{MatchLabels: labels}, labels
+			d.Spec.Template.Spec.Containers = []corev1.Container{{Name: "main", Image: "server:1"}}
+		}
+		shape(&d.Spec.Template.Spec.Containers[0])
+	})
+}
+
+func hash(text string) string { return fmt.Sprintf("%.20x", text[max(0, len(text)-10):]) }
+
+// From https://github.com/vertica/vertica-kubernetes/pull/164.
+func variablesFromAMap(ctx context.Context, p pass) (ctrl.Result, error) {
+	return ctrl.Result{}, p.deploy(ctx, func(c *corev1.Container) {
+		keys := slices.Collect(maps.Keys(p.app.GetAnnotations()))
+		if c.Env = nil; !p.buggy {
+			slices.Sort(keys)
+		}
+		for _, key := range keys {
+			c.Env = append(c.Env, corev1.EnvVar{Name: "A" + hash(key)})
+		}
+	})
+}
+
+// From https://github.com/marmos91/dittofs/issues/1319.
+func configWithoutARollout(ctx context.Context, p pass) (ctrl.Result, error) {
+	config := &corev1.ConfigMap{}
+	if err := p.ensure(ctx, config, func() { config.Data = map[string]string{"SERVE": p.image()} }); err != nil {
+		return ctrl.Result{}, err
+	}
+	return ctrl.Result{}, p.deploy(ctx, func(c *corev1.Container) {
+		c.EnvFrom = []corev1.EnvFromSource{{ConfigMapRef: &corev1.ConfigMapEnvSource{LocalObjectReference: corev1.LocalObjectReference{Name: config.Name}}}}
+		if !p.buggy {
+			c.Args = []string{hash(p.image())}
+		}
+	})
+}
+
+// routed keeps a route under a finalizer, which sync may put or drop.
+func (p pass) routed(ctx context.Context, sync func(name string) error) error {
+	const finalizer = "example.com/route"
+	name := string(p.app.GetUID())
+	if p.app.GetDeletionTimestamp() != nil {
+		if err := p.routes.Delete(ctx, name); err != nil || !controllerutil.RemoveFinalizer(p.app, finalizer) {
+			return err
+		}
+		return client.IgnoreNotFound(p.GetClient().Update(ctx, p.app))
+	}
+	if controllerutil.AddFinalizer(p.app, finalizer) {
+		return p.GetClient().Update(ctx, p.app)
+	}
+	return sync(name)
+}
+
+// From https://github.com/zalando/skipper/issues/406.
+func errorTakenForAbsence(ctx context.Context, p pass) (ctrl.Result, error) {
+	err := p.routed(ctx, func(name string) error {
+		switch err := p.GetAPIReader().Get(ctx, client.ObjectKey{Name: p.app.GetNamespace()}, &corev1.Namespace{}); {
+		case err == nil:
+			return p.routes.Put(ctx, p.app, name, p.image())
+		case p.buggy:
+			return errors.Join(err, p.routes.Delete(ctx, name))
+		default:
+			return err
+		}
+	})
+	return ctrl.Result{}, err
+}
+
+// From https://github.com/outscale/cluster-api-provider-outscale/issues/917.
+func finalizerStoredLast(ctx context.Context, p pass) (ctrl.Result, error) {
+	put := func(name string) error { return p.routes.Put(ctx, p.app, name, p.image()) }
+	if p.buggy && p.app.GetDeletionTimestamp() == nil {
+		if err := put(string(p.app.GetUID())); err != nil {
+			return ctrl.Result{}, err
+		}
+	}
+	return ctrl.Result{}, p.routed(ctx, put)
+}
+
+var _ = DescribeTable("A hunt's sweeps tell a bug from its fix", func(r reduction, runs int, faults sim.Faults, bug OmegaMatcher) {
+	buggy, fixed := r.hunt(true, runs, faults), r.hunt(false, runs, faults)
+	Expect(append(buggy.Findings, buggy.Questions...)).To(ContainElement(bug))
+	Expect(fixed.Verdict).To(Equal(reports.Passed))
+	Expect(fixed.Questions).NotTo(ContainElement(bug))
+},
+	Entry("with many entries in a map", variablesFromAMap, 80, sim.NoFaults(), about("hot-loop", "Deployment shop")),
+	Entry("by what a Pod uses", configWithoutARollout, 30, sim.NoFaults(), about("in-use", "changed the data of ConfigMap shop")),
+	Entry("with an error at a live read", errorTakenForAbsence, 250, sim.OnlyFaults("api-error"), about("needless-delete", "deleted Route")),
+	Entry("with a deletion in the middle of the install", finalizerStoredLast, 80, sim.NoFaults(), about("divergence", "is leaked")),
+)
+
+var _ = It("A hunt only asks about an outside resource that the operator never deletes", func() {
+	retains := reduction(func(ctx context.Context, p pass) (ctrl.Result, error) {
+		return ctrl.Result{}, p.routes.Put(ctx, p.app, p.app.GetNamespace()+"/"+p.app.GetName(), p.image())
+	})
+	report := retains.hunt(false, 60, sim.NoFaults())
+	Expect(report.Findings).To(BeEmpty())
+	Expect(report.Questions).To(ContainElement(about("divergence", "is leaked")))
+})
