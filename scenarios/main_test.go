@@ -67,6 +67,13 @@ var _ = Describe("Main", func() {
 		Expect(run("..", repeat, 0)).To(ContainSubstring("more Pods than replicas"))
 	})
 
+	It("keeps a replay file when it writes no report", func() {
+		dir, cache := folder("s.yaml", surplus), GinkgoT().TempDir()
+		output := run(dir, "env HOME="+cache+" XDG_CACHE_HOME="+cache+` "$RUN" s.yaml --seed 1 --runs 10`, 1)
+		Expect(labelled(output, "replay")).To(HavePrefix(cache))
+		Expect(run(dir, labelled(output, "rerun"), 1)).To(ContainSubstring("too many Pods"))
+	})
+
 	It("prints a line and saves a file that each repeat a finding", func() {
 		dir := folder("it's here/s.yaml", steps("settle")+"---\nmetadata: {name: too many}\n"+surplus)
 		output := run(dir, `"$RUN" run "it's here" --seed 1 --runs 10 --report out`, 1)

@@ -17,6 +17,7 @@ import (
 	"github.com/reconsim/reconsim/internal/input"
 	"github.com/reconsim/reconsim/internal/project"
 	"github.com/reconsim/reconsim/internal/reboot"
+	"github.com/reconsim/reconsim/internal/reportdir"
 )
 
 // start runs the built program to its end.
@@ -54,6 +55,7 @@ func (l *launcher) describe() (err error) {
 	in, s := l.installed, &l.setup
 	s.Pod, s.Installed, s.WebhookPorts = in.Pod, bare(in.Objects), in.WebhookPorts()
 	s.Invocation = l.invocation()
+	s.Kept = reportdir.Kept()
 	files := func(name string, objects []input.Object) []string {
 		if len(objects) == 0 || err != nil {
 			return nil

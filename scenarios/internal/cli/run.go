@@ -102,8 +102,20 @@ func (r *run) execute(command *cobra.Command, paths []string) error {
 	for i, p := range plans {
 		r.addRepeats(results[i], invocation(command), p)
 		r.finishMain(results[i], p)
+		r.keepReplays(results[i], p)
 	}
 	return exit.Publish(command, reports.Collect(results...), r.config.ReportDir, r.known)
+}
+
+// keepReplays gives each finding a file that repeats it with no search and no shrinking, if no report is written.
+func (r *run) keepReplays(report *reports.Report, p *plan.Plan) {
+	switch {
+	case r.config.ReportDir != "" || p.IsReplay():
+	case r.main != nil:
+		reportdir.KeepReplays(report, r.main.Kept)
+	default:
+		reportdir.KeepReplays(report, reportdir.Kept())
+	}
 }
 
 func (r *run) load(paths []string) ([]*plan.Plan, error) {
