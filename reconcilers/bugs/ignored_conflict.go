@@ -18,7 +18,7 @@ import (
 // From Azure Service Operator, https://github.com/Azure/azure-service-operator/pull/2719.
 func IgnoredConflict(mgr ctrl.Manager, variant Variant) error {
 	return ctrl.NewControllerManagedBy(mgr).
-		For(&apis.Widget{}, builder.WithPredicates(predicate.GenerationChangedPredicate{})).
+		For(&apis.Widget{}, builder.WithPredicates(orRecreated(variant, predicate.GenerationChangedPredicate{}))).
 		Complete(eachWidget(mgr, func(ctx context.Context, w *apis.Widget) error {
 			w.Status.Phase, w.Status.Value = "Succeeded", w.Spec.Value
 			err := mgr.GetClient().Status().Update(ctx, w)
