@@ -101,6 +101,12 @@ var _ = Describe("The docs", func() {
 		}
 	})
 
+	It("hunt from a sample", func() {
+		t := GinkgoT()
+		config.Runs = 10
+		sim.TestSamples(t, config, app)
+	})
+
 	It("choose faults and ignore rules", func() {
 		config.Faults = sim.Faults{}.With("drift").Without("crash")
 		config.Ignore = []sim.Ignore{
