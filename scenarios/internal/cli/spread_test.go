@@ -3,6 +3,8 @@ package cli
 import (
 	"flag"
 	"io"
+	"os"
+	"path/filepath"
 	"slices"
 	"testing"
 	"time"
@@ -48,9 +50,13 @@ func TestShardsCoverTheSeedsOnce(t *testing.T) {
 
 func TestShardsAgreeWithoutASeedAndMayBeEmpty(t *testing.T) {
 	g, r := NewWithT(t), &run{runs: 2, shard: shard{3, 3}}
-	s, err := r.shareOf(&plan.Plan{Name: "few"}, r.freshSeed())
+	file := filepath.Join(t.TempDir(), "few.yaml")
+	g.Expect(os.WriteFile(file, []byte("{apiVersion: reconsim/v1, kind: Scenario, spec: {operators: [], steps: [settle]}}"), 0o600)).To(Succeed())
+	plans, err := plan.Load(sim.Config{}, file)
 	g.Expect(err).NotTo(HaveOccurred())
-	g.Expect(s.explore(t.Context())).To(And(HaveField("Verdict", reports.Passed), HaveField("Shard", &reports.Shard{Index: 3, Count: 3, Seed: 1, Runs: 2})))
+	s, err := r.shareOf(plans[0], r.freshSeed())
+	g.Expect(err).NotTo(HaveOccurred())
+	g.Expect(s.explore(t.Context())).To(And(HaveField("Verdict", reports.Passed), HaveField("Runs", 0), HaveField("Shard.Seed", uint64(1)), HaveField("Shard.Runs", 2)))
 }
 
 func TestSeedsThatCannotBeShared(t *testing.T) {
