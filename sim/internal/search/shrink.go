@@ -35,6 +35,8 @@ type shrinker struct {
 	budget  shrink.Budget
 	// compared holds the lists of steps whose undisturbed runs have been paid for.
 	compared map[string]bool
+	// inVain holds the plans that did not fail so. Each round comes to many of the last one's again.
+	inVain map[string]bool
 	// sound counts the first steps that do not fail so without a fault. It is -1 until that is needed.
 	sound int
 }
@@ -53,7 +55,7 @@ func Shrink(lab Lab, f *check.Failure) *check.Failure {
 }
 
 func shrinkWith(lab Lab, f *check.Failure, attempt func(plan.Plan) *check.Outcome) *check.Failure {
-	s := &shrinker{lab: lab, first: f, best: f, attempt: attempt, compared: map[string]bool{indexes(f.Run.Plan.Steps): true}, sound: -1}
+	s := &shrinker{lab: lab, first: f, best: f, attempt: attempt, compared: map[string]bool{indexes(f.Run.Plan.Steps): true}, inVain: map[string]bool{}, sound: -1}
 	s.budget = shrink.Budget(min(max(shrinkMoves/(len(f.Run.Trace)+1), fewestAttempts), mostAttempts))
 	for size := -1; size != s.size() && s.budget > 0; {
 		size = s.size()
@@ -120,8 +122,12 @@ func (s *shrinker) fails(p plan.Plan) bool {
 		s.compared[key] = true
 		s.budget.Spend(check.UndisturbedRuns)
 	}
+	key := fmt.Sprint(indexes(p.Steps), p.Departures, p.Timing, p.Patient, p.Inline, p.Waits)
+	if s.inVain[key] {
+		return false
+	}
 	found := s.attempt(p).Find(s.first)
-	if found == nil || len(p.Steps) < len(s.plan().Steps) && !s.keepsTheCause(p.Steps) {
+	if s.inVain[key] = found == nil; found == nil || len(p.Steps) < len(s.plan().Steps) && !s.keepsTheCause(p.Steps) {
 		return false
 	}
 	s.best = found

@@ -65,3 +65,21 @@ func TestShrinkingDoesNotBreakWhatWorked(t *testing.T) {
 		t.Errorf("the steps %sare left", indexes(got))
 	}
 }
+
+func TestShrinkingMakesNoRunInVainTwice(t *testing.T) {
+	p := plan.Plan{Steps: numbered(3), Departures: []schedule.Departure{{Type: "lag", At: "a"}, {Type: "conflict", At: "b"}}}
+	made := map[string]int{}
+	fails := rule(func(q plan.Plan) bool {
+		failed := slices.Contains(q.Steps, p.Steps[1]) && slices.Contains(q.Departures, p.Departures[1])
+		if !failed && q.Timing.Pace == "" {
+			made[fmt.Sprint(indexes(q.Steps), q.Departures)]++
+		}
+		return failed
+	})
+	Shrink(fails, fails.Run(p).Failure)
+	for attempt, times := range made {
+		if times > 1 {
+			t.Errorf("%s was tried %d times", attempt, times)
+		}
+	}
+}
