@@ -175,7 +175,7 @@ func TestRequeues(t *testing.T) {
 	}
 	play(t, "one that lacks its unit is no timer", func(t *testing.T, s *script) {
 		s.reconcile(30, nil)
-		if time.Sleep(30); s.begin().Paced {
+		if time.Sleep(30 * time.Nanosecond); s.begin().Paced {
 			t.Error("its reconcile is timed")
 		}
 	})
