@@ -6,12 +6,13 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"syscall"
 )
 
 var (
 	token = os.Getenv(tokenVariable)
-	// The program may replace os.Stdin and os.Stdout before it calls Serve.
-	fromParent, toParent = os.Stdin, os.Stdout
+	// The program may replace os.Stdout before it calls Serve.
+	toParent = os.Stdout
 )
 
 // IsWorker reports whether a [Pool] started this process.
@@ -58,6 +59,9 @@ func Serve(work func(ctx context.Context, campaign string) error) {
 
 // listen reads on during a task, so that a worker never outlives its parent.
 func (s *Session) listen(interrupt func()) {
+	// A read that blocks would keep the worker's one processor from each task for milliseconds.
+	_ = syscall.SetNonblock(syscall.Stdin, true) // at worst, it does
+	fromParent := os.NewFile(uintptr(syscall.Stdin), "stdin")
 	for decoder := json.NewDecoder(fromParent); ; {
 		r := new(request)
 		if decoder.Decode(r) != nil {
