@@ -19,7 +19,7 @@ func (l *Lab) Begin(p plan.Plan) *check.Baseline {
 
 // Baseline returns the undisturbed runs of a plan's steps, in its cluster.
 func (l *Lab) Baseline(p plan.Plan) *check.Baseline {
-	key := Workload(p)
+	key := workload(p)
 	if known, ok := l.baselines.Get(key); ok {
 		return known.(*check.Baseline)
 	}
@@ -28,15 +28,15 @@ func (l *Lab) Baseline(p plan.Plan) *check.Baseline {
 	return base
 }
 
-// Workload is the same for plans that have the same undisturbed runs.
-func Workload(p plan.Plan) string {
-	key := fmt.Sprint(p.Patient, p.Off, p.Setup())
+// workload is the same for plans that have the same undisturbed runs.
+func workload(p plan.Plan) string {
+	key := fmt.Append(nil, p.Patient, p.Off, p.Setup())
 	for _, s := range p.Steps {
 		if s.Verb != step.Place {
-			key += " " + s.Identity()
+			key = append(key, s.Identity()...)
 		}
 	}
-	return key
+	return string(key)
 }
 
 func (l *Lab) measure(p plan.Plan) *check.Baseline {
