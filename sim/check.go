@@ -6,6 +6,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/reconsim/reconsim/internal/budget"
 	"github.com/reconsim/reconsim/internal/gotest"
 	"github.com/reconsim/reconsim/reports"
 	"github.com/reconsim/reconsim/sim/internal/compat"
@@ -50,7 +51,7 @@ func ExploreGenerated(ctx context.Context, config Config, workload *rapid.Genera
 	if config.ReplayFile != "" {
 		return Explore(ctx, config)
 	}
-	config.Seed = cmp.Or(config.Seed, freshSeed())
+	config.Seed = cmp.Or(config.Seed, budget.FreshSeed())
 	defer compat.RapidAlone(config.Seed)()
 	report, err := exploreGenerated(ctx, "", config, workload, &rapidTB{TB: noTest{}})
 	repanic(err)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	clienttesting "k8s.io/client-go/testing"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -48,6 +49,10 @@ type Config struct {
 	// Pods says how chosen Pods behave; the first match counts. Of the others,
 	// a Job's succeed after five seconds, and the rest become ready.
 	Pods []PodBehavior
+	// Exec answers the commands that operators run in containers, and Logs their reads of a
+	// container's log. Each call is a move, as one of [Call] is. Without Logs, every log is empty.
+	Exec func(Command) Output
+	Logs func(pod *corev1.Pod, container string) string
 	// EnableBuiltins names the optional built-in controllers that run too, or is "all".
 	EnableBuiltins []string
 	// DisableBuiltins names the built-in controllers that do not run, even if they are enabled.
@@ -69,9 +74,9 @@ type Config struct {
 	// Seed is the first run's; the others follow it one by one. It must be below
 	// 2^53. With 0, one is picked afresh, and the report names it.
 	Seed uint64
-	// Jobs is the number of worker processes that share the runs of Test or Explore,
+	// Jobs is the number of worker processes that share the runs of Test, Explore or a hunt,
 	// with the same report as one gives. With 0, RECONSIM_JOBS says, or else this process
-	// makes them alone. So it does for generated workloads, a hunt or a replay, and if
+	// makes them alone. So it does for generated workloads and a replay, and if
 	// AfterRun is set. A worker is this program started again, which must
 	// come to the same campaign. The campaigns before that return at once there, as passed.
 	Jobs int

@@ -5,20 +5,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math/rand/v2"
 
+	"github.com/reconsim/reconsim/internal/budget"
 	"github.com/reconsim/reconsim/internal/gotest"
 	"github.com/reconsim/reconsim/internal/reportdir"
 	"github.com/reconsim/reconsim/reports"
 	"github.com/reconsim/reconsim/sim/internal/campaign"
 	"github.com/reconsim/reconsim/sim/internal/worker"
-)
-
-const (
-	defaultRuns = 100
-	// seedLimit keeps seeds exact in JSON, and freshSeeds short enough to type.
-	seedLimit  = 1 << 53
-	freshSeeds = 1_000_000_000
 )
 
 // Explore makes a campaign of runs, and returns its report. It returns an error
@@ -36,7 +29,7 @@ func Explore(ctx context.Context, config Config, steps ...Step) (*reports.Report
 
 // explore is given the name of the test, if that is known.
 func explore(ctx context.Context, test string, config Config, steps []Step) (*reports.Report, error) {
-	options, err := config.campaign(defaultRuns)
+	options, err := config.campaign(budget.Runs)
 	if err != nil {
 		return nil, err
 	}
@@ -55,8 +48,6 @@ func explore(ctx context.Context, test string, config Config, steps []Step) (*re
 	return report, nil
 }
 
-func freshSeed() uint64 { return 1 + rand.Uint64N(freshSeeds) }
-
 // repanic passes on a panic of the user's test code, which is how Ginkgo fails a spec.
 func repanic(err error) {
 	if escape := (*campaign.Escape)(nil); errors.As(err, &escape) && escape.Value != nil {
@@ -70,13 +61,13 @@ func (c Config) campaign(runs int) (*campaign.Options, error) {
 		return nil, err
 	}
 	made := &campaign.Options{
-		Seed: cmp.Or(c.Seed, freshSeed()), Runs: cmp.Or(c.Runs, runs),
+		Seed: cmp.Or(c.Seed, budget.FreshSeed()), Runs: cmp.Or(c.Runs, runs), Repeats: c.Seed != 0 && c.Runs == 1,
 		FailFast: c.FailFast && c.Known+c.WriteKnown == "", SelfCheck: c.SelfCheck, AfterRun: c.AfterRun,
 	}
 	if made.Runs < 0 {
 		return nil, fmt.Errorf("Config.Runs is %d; leave it 0 for %d runs", c.Runs, runs)
 	}
-	if made.Seed >= seedLimit || made.Seed+uint64(made.Runs) > seedLimit {
+	if made.Seed >= budget.SeedLimit || made.Seed+uint64(made.Runs) > budget.SeedLimit {
 		return nil, fmt.Errorf("Config.Seed is %d; choose one that keeps every run's below 2^53", c.Seed)
 	}
 	var err error

@@ -7,6 +7,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/reconsim/reconsim/internal/budget"
 	"github.com/reconsim/reconsim/internal/known"
 	"github.com/reconsim/reconsim/reports"
 	"github.com/reconsim/reconsim/sim/internal/campaign"
@@ -79,7 +80,7 @@ func exploreGenerated(ctx context.Context, test string, config Config, workload 
 func (g *generated) property(t *rapid.T) {
 	if g.drawsSeed {
 		// Few bits, since rapid tries to shrink each. It favours small numbers, and a run should not.
-		g.Seed = 1 + schedule.Mix(uint64(rapid.Uint16().Draw(t, "seed")), 0)%freshSeeds
+		g.Seed = 1 + schedule.Mix(uint64(rapid.Uint16().Draw(t, "seed")), 0)%budget.FreshSeeds
 	}
 	d := drawn{g.workload.Draw(t, "workload"), g.Seed}
 	if g.Lab.Halted() != nil {

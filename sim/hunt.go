@@ -11,9 +11,11 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/reconsim/reconsim/internal/budget"
 	"github.com/reconsim/reconsim/internal/crdschema"
 	"github.com/reconsim/reconsim/internal/gotest"
 	"github.com/reconsim/reconsim/internal/input"
+	"github.com/reconsim/reconsim/internal/shards"
 	"github.com/reconsim/reconsim/reports"
 	"github.com/reconsim/reconsim/sim/internal/campaign"
 	"github.com/reconsim/reconsim/sim/internal/hunt"
@@ -21,8 +23,6 @@ import (
 	"github.com/reconsim/reconsim/sim/internal/step"
 	"github.com/reconsim/reconsim/sim/internal/vary"
 )
-
-const defaultHuntRuns = 2000
 
 // Hunt makes the workloads itself, from sample objects. Those of the kinds in
 // config.CRDs are varied, or all if there are none; the others are what they need.
@@ -34,7 +34,7 @@ const defaultHuntRuns = 2000
 // picks what comes after the sweeps. A deadline of ctx is a budget too. Behaviour
 // that only the author's intent can judge is listed as the report's questions.
 func Hunt(ctx context.Context, config Config, samples ...client.Object) (*reports.Report, error) {
-	report, err := config.hunt(ctx, samples)
+	report, err := config.hunt(ctx, "", samples)
 	repanic(err)
 	if err == nil {
 		err = config.publish(report)
@@ -52,16 +52,16 @@ func TestSamples(t TB, config Config, samples ...client.Object) {
 	}
 	ctx, stop := gotest.Context()
 	defer stop()
-	report, err := config.hunt(ctx, samples)
+	report, err := config.hunt(ctx, t.Name(), samples)
 	if err == nil && config.ReplayFile == "" {
 		for f := range report.All() {
-			f.Repeat = gotest.RepeatHunt(t.Name(), report.Seed, cmp.Or(config.Runs, defaultHuntRuns))
+			f.Repeat = gotest.RepeatHunt(t.Name(), report.Seed, cmp.Or(config.Runs, budget.HuntRuns))
 		}
 	}
 	conclude(t, config, report, err)
 }
 
-func (c Config) hunt(ctx context.Context, samples []client.Object) (*reports.Report, error) {
+func (c Config) hunt(ctx context.Context, test string, samples []client.Object) (*reports.Report, error) {
 	if len(samples) == 0 {
 		return nil, errors.New("a hunt needs a sample; give it an object that the operator acts on")
 	}
@@ -71,7 +71,7 @@ func (c Config) hunt(ctx context.Context, samples []client.Object) (*reports.Rep
 	if !c.Faults.chosen {
 		c.Faults = AllFaults()
 	}
-	options, err := c.campaign(defaultHuntRuns)
+	options, err := c.campaign(budget.HuntRuns)
 	if err != nil {
 		return nil, err
 	}
@@ -87,7 +87,8 @@ func (c Config) hunt(ctx context.Context, samples []client.Object) (*reports.Rep
 	if err != nil {
 		return nil, err
 	}
-	report, err := c.runHunt(followPods(ctx, options, ownRules), made, hunt.SecretsOf(objectsOf(steps)))
+	made.Shard = shards.Of(ctx)
+	report, err := c.runHunt(followPods(ctx, options, ownRules), test, made, hunt.SecretsOf(objectsOf(steps)))
 	if err != nil {
 		return nil, presentable(err, steps)
 	}
@@ -103,13 +104,13 @@ func objectsOf(steps []*step.Step) []*unstructured.Unstructured {
 	return objects
 }
 
-func (c Config) runHunt(ctx context.Context, options hunt.Options, secrets *hunt.Secrets) (*reports.Report, error) {
+func (c Config) runHunt(ctx context.Context, test string, options hunt.Options, secrets *hunt.Secrets) (*reports.Report, error) {
 	if options.Replay != nil {
 		if err := secrets.Restore(options.Replay); err != nil {
 			return nil, fmt.Errorf("%s: %w; run the file with the samples of its hunt", c.ReplayFile, err)
 		}
 	}
-	report, err := hunt.Run(ctx, options)
+	report, err := hunt.Run(ctx, test, options)
 	if errors.As(err, &campaign.ReplayError{}) {
 		err = fmt.Errorf("%s: %w; restore the file, or hunt again to make a new one", c.ReplayFile, err)
 	}

@@ -27,7 +27,7 @@ func CheckNames() []string { return namesOf(check.Names()) }
 // setup checks the configuration, and reads its files.
 func (c Config) setup() (*engine.Setup, error) {
 	w := &engine.Setup{
-		Config:   world.Config{Scheme: cmp.Or(c.Scheme, clientgoscheme.Scheme), Builtins: c.builtins(), Quiet: cmp.Or(c.Quiet, defaultQuiet)},
+		Config:   world.Config{Scheme: cmp.Or(c.Scheme, clientgoscheme.Scheme), Builtins: c.builtins(), Containers: c.containers(), Quiet: cmp.Or(c.Quiet, defaultQuiet)},
 		Settings: check.Settings{Converged: c.Converged},
 		Reactors: c.Reactors, BeforeRun: c.reset,
 	}

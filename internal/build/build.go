@@ -155,7 +155,10 @@ func List[T any](ctx context.Context, b *Build, args ...string) ([]T, error) {
 func decode[T any](cmd *exec.Cmd) ([]T, error) {
 	out, err := cmd.Output()
 	if failed := (*exec.ExitError)(nil); errors.As(err, &failed) {
-		return nil, fmt.Errorf("go %s: %s", cmd.Args[1], strings.TrimSpace(string(failed.Stderr)))
+		// It repeats itself for each import that a missing module would serve.
+		const mostLines = 6
+		lines := strings.Split(strings.TrimSpace(string(failed.Stderr)), "\n")
+		return nil, fmt.Errorf("go %s: %s", cmd.Args[1], strings.Join(lines[:min(len(lines), mostLines)], "\n"))
 	} else if err != nil {
 		return nil, err
 	}

@@ -11,13 +11,14 @@ import (
 	"strings"
 
 	"golang.org/x/mod/modfile"
+	"golang.org/x/mod/semver"
 
 	"github.com/reconsim/reconsim/internal/source"
 )
 
 // addSimulator makes the simulator a module of the workspace, at the project's version of Kubernetes.
 func (b *Build) addSimulator(ctx context.Context) error {
-	project, err := b.modules(ctx, source.Module, controllerRuntime, clientGo, apimachinery)
+	project, err := b.modules(ctx, source.Module, controllerRuntime, clientGo, apimachinery, genproto)
 	if err != nil {
 		return err
 	}
@@ -39,7 +40,21 @@ func (b *Build) addSimulator(ctx context.Context) error {
 		return err
 	}
 	b.Write(goMod, string(modfile.Format(module.Syntax)))
-	return errors.Join(b.needGo(module.Go.Version), b.needGo(language), b.work.AddUse(b.simulator, ""))
+	if whole := project[genproto].Version; whole != "" && semver.Compare(whole, genprotoSplit) < 0 {
+		err = b.leaveOut(genproto)
+	}
+	return errors.Join(err, b.needGo(module.Go.Version), b.needGo(language), b.work.AddUse(b.simulator, ""))
+}
+
+// The simulator imports packages that genproto has since handed to modules of their own.
+// Many projects inherit an older version that they do not use, and Go would find each package twice.
+const genproto, genprotoSplit = "google.golang.org/genproto", "v0.0.0-20230526161137-0"
+
+// leaveOut replaces a module by an empty one.
+func (b *Build) leaveOut(module string) error {
+	folder := filepath.Join(b.cache, "empty", fingerprint(module))
+	b.Write(filepath.Join(folder, "go.mod"), "module "+module+"\n")
+	return errors.Join(os.MkdirAll(folder, 0o700), b.work.AddReplace(module, "", folder, ""))
 }
 
 func (b *Build) addSource(name string, entry fs.DirEntry, err error) error {

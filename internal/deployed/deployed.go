@@ -48,8 +48,6 @@ type Setup struct {
 type Invocation struct {
 	// Repeat and Replay begin the commands that repeat this one and that run a file, and Tail ends them.
 	Repeat, Replay, Tail []string
-	// Kept is the user's folder for replay files that no report holds.
-	Kept string
 	// Strict makes questions fail.
 	Strict bool
 	// For, if set, is a hunt's budget in time.

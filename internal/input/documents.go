@@ -31,9 +31,9 @@ func Parse(start Place, text []byte) ([]*yaml.Node, error) {
 	return documents, nil
 }
 
-func appendTo(documents *[]*yaml.Node) func(*yaml.Node) error {
-	return func(document *yaml.Node) error {
-		*documents = append(*documents, document)
+func appendTo[T any](list *[]T) func(T) error {
+	return func(one T) error {
+		*list = append(*list, one)
 		return nil
 	}
 }
@@ -61,7 +61,7 @@ func looksLikeJSON(text []byte) bool {
 
 // parseBracketed reads JSON, or YAML's flow style, which starts as JSON does and allows comments and trailing commas.
 func parseBracketed(start Place, text []byte) ([]*yaml.Node, error) {
-	documents, jsonErr := parseJSON(start, text)
+	documents, jsonErr := parseJSON(start, text, false)
 	if jsonErr == nil || errors.Is(jsonErr, ErrLimit) {
 		return documents, jsonErr
 	}
@@ -135,6 +135,8 @@ func yamlError(start Place, text []byte, err error) error {
 	place, problem := Place{File: start.File}, parts[2]
 	if line, err := strconv.Atoi(parts[1]); err == nil {
 		place.Line = start.Line + line - 1
+	} else if start.Line > 1 {
+		place.Line = start.Line // The parser names no line for its first.
 	}
 	if strings.Contains(problem, "exceeded max depth") {
 		return place.Wrap(ErrTooDeep)

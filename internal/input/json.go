@@ -17,10 +17,12 @@ type jsonParser struct {
 	decoder *json.Decoder
 	offset  int // of place
 	place   Place
+	// sparesItems leaves those of a document as text, and inItems is set while the value of that key is read.
+	sparesItems, inItems bool
 }
 
-func parseJSON(start Place, text []byte) ([]*yaml.Node, error) {
-	p := jsonParser{text: text, decoder: json.NewDecoder(bytes.NewReader(text)), place: start}
+func parseJSON(start Place, text []byte, sparesItems bool) ([]*yaml.Node, error) {
+	p := jsonParser{text: text, decoder: json.NewDecoder(bytes.NewReader(text)), place: start, sparesItems: sparesItems}
 	p.decoder.UseNumber()
 	var documents []*yaml.Node
 	for p.seekToken(); p.offset < len(text); p.seekToken() {
@@ -80,8 +82,15 @@ func (p *jsonParser) collection(n *yaml.Node, opening json.Delim, level int) err
 	if opening == '{' {
 		n.Kind = yaml.MappingNode
 	}
+	next := func() (*yaml.Node, error) { return p.value(level + 1) }
+	if level == 1 && p.inItems && n.Kind == yaml.SequenceNode {
+		next = p.item
+	}
 	for p.decoder.More() {
-		child, err := p.value(level + 1)
+		if last := len(n.Content) - 1; level == 0 {
+			p.inItems = p.sparesItems && n.Kind == yaml.MappingNode && last%2 == 0 && n.Content[last].Value == "items"
+		}
+		child, err := next()
 		if err != nil {
 			return err
 		}

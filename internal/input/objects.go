@@ -29,78 +29,74 @@ func (o Object) Place() Place {
 // look like an object is skipped; in a file that was named, it is an error.
 func Objects(paths ...string) ([]Object, error) {
 	var all []Object
-	for _, path := range paths {
-		objects, err := pathObjects(path)
-		if err != nil {
-			return nil, err
-		}
-		if len(objects) == 0 {
-			return nil, Place{File: path}.Errorf("holds no Kubernetes objects in YAML or JSON")
-		}
-		all = append(all, objects...)
+	if err := EachObject(paths, appendTo(&all)); err != nil {
+		return nil, err
 	}
 	return all, nil
 }
 
-func pathObjects(path string) ([]Object, error) {
+// EachObject is [Objects] for a caller that need not hold them all at once.
+func EachObject(paths []string, visit func(Object) error) error {
+	for _, path := range paths {
+		found := false
+		err := eachAt(path, func(o Object) error {
+			found = true
+			return visit(o)
+		})
+		if err != nil {
+			return err
+		}
+		if !found {
+			return Place{File: path}.Errorf("holds no Kubernetes objects in YAML or JSON")
+		}
+	}
+	return nil
+}
+
+func eachAt(path string, visit func(Object) error) error {
 	if folder, err := IsFolder(path); err != nil {
-		return nil, err
+		return err
 	} else if folder {
-		return folderObjects(path)
+		return eachInFolder(path, visit)
 	}
 	text, err := ReadFile(path)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	return objectsOf(path, text, func(*yaml.Node) bool { return true })
+	return eachIn(path, text, func(*yaml.Node) bool { return true }, visit)
 }
 
-func objectsOf(file string, text []byte, wanted func(document *yaml.Node) bool) ([]Object, error) {
-	c := collector{file: file}
-	err := eachDocument(Place{File: file, Line: 1}, text, func(document *yaml.Node) error {
+func eachIn(file string, text []byte, wanted func(document *yaml.Node) bool, visit func(Object) error) error {
+	c := collector{file: file, visit: visit}
+	return EachOfLong(Place{File: file, Line: 1}, text, func(document *yaml.Node) error {
 		if !wanted(document) {
 			return nil
 		}
 		c.consumes = !sharesNodes(document)
 		return c.addAll([]*yaml.Node{document}, "", "")
 	})
-	return c.objects, err
 }
 
 func sharesNodes(n *yaml.Node) bool {
 	return n.Anchor != "" || n.Kind == yaml.AliasNode || slices.ContainsFunc(n.Content, sharesNodes)
 }
 
-func folderObjects(folder string) ([]Object, error) {
+// eachInFolder takes those documents that are meant as objects. A broken file is an error only if it may hold some.
+func eachInFolder(folder string, visit func(Object) error) error {
 	files, err := Files(folder)
-	if err != nil {
-		return nil, err
-	}
-	var all []Object
-	for _, file := range files {
-		objects, err := objectsAmong(file)
-		if err != nil {
-			return nil, err
+	for i := 0; i < len(files) && err == nil; i++ {
+		var text []byte
+		if text, err = ReadFile(files[i]); text != nil && !objectMark.Match(text) {
+			err = nil
+		} else if err == nil {
+			err = eachIn(files[i], text, meantAsObject, visit)
 		}
-		all = append(all, objects...)
 	}
-	return all, nil
+	return err
 }
 
 // objectMark is in every file that holds objects, even if one of the two keys was forgotten or the encoding is not ours.
 var objectMark = regexp.MustCompile(`apiVersion|(?m:^kind:)|\x00`)
-
-// objectsAmong returns those documents of a file that are meant as objects.
-// A broken file is an error only if it may hold some.
-func objectsAmong(file string) ([]Object, error) {
-	text, err := ReadFile(file)
-	if text != nil && !objectMark.Match(text) {
-		return nil, nil
-	} else if err != nil {
-		return nil, err
-	}
-	return objectsOf(file, text, meantAsObject)
-}
 
 func meantAsObject(n *yaml.Node) bool {
 	if n = Resolve(n); n.Kind == yaml.SequenceNode {
@@ -111,7 +107,7 @@ func meantAsObject(n *yaml.Node) bool {
 	switch {
 	case strings.HasPrefix(apiVersion, "kustomize.config.k8s.io/") || strings.HasPrefix(apiVersion, "reconsim/"):
 		return false
-	case has("metadata") || listItems(n) != nil:
+	case has("metadata") || ListItems(n) != nil:
 		return apiVersion != "" || kind != ""
 	}
 	// An expectation needs no name. Tools' own configuration has a kind too, but none of these keys.
@@ -120,14 +116,14 @@ func meantAsObject(n *yaml.Node) bool {
 
 // ObjectsIn converts nodes of a file to objects. A node is an object, a List, or a sequence of those.
 func ObjectsIn(file string, nodes ...*yaml.Node) ([]Object, error) {
-	c := collector{file: file}
-	err := c.addAll(nodes, "", "")
-	return c.objects, err
+	var objects []Object
+	err := (&collector{file: file, visit: appendTo(&objects)}).addAll(nodes, "", "")
+	return objects, err
 }
 
 type collector struct {
-	file    string
-	objects []Object
+	file  string
+	visit func(Object) error
 	// consumes lets go of each item's nodes as it is converted, since they take twice the memory of its values.
 	consumes bool
 }
@@ -138,8 +134,11 @@ func (c *collector) addAll(nodes []*yaml.Node, apiVersion, kind string) error {
 		if c.consumes {
 			nodes[i] = nil
 		}
-		var err error
-		switch n, items := Resolve(n), listItems(n); {
+		n, err := Item(c.file, n)
+		if err != nil {
+			return err
+		}
+		switch n, items := Resolve(n), ListItems(n); {
 		case IsNull(n):
 		case n.Kind == yaml.SequenceNode:
 			err = c.addAll(n.Content, apiVersion, kind)
@@ -155,8 +154,8 @@ func (c *collector) addAll(nodes []*yaml.Node, apiVersion, kind string) error {
 	return nil
 }
 
-// listItems returns the items of a List, or nil for anything else.
-func listItems(n *yaml.Node) *yaml.Node {
+// ListItems returns the items of a List, or nil for anything else.
+func ListItems(n *yaml.Node) *yaml.Node {
 	items := Lookup(n, "items")
 	if items == nil || !strings.HasSuffix(Text(n, "kind"), "List") || Text(Lookup(n, "metadata"), "name") != "" {
 		return nil
@@ -188,8 +187,7 @@ func (c *collector) add(n *yaml.Node, apiVersion, kind string) error {
 	if key := shadowed(n); key != nil {
 		added.Shadowed = &Place{File: c.file, Line: key.Line, Column: key.Column}
 	}
-	c.objects = append(c.objects, added)
-	return nil
+	return c.visit(added)
 }
 
 // checkIdentity refuses what the accessors of an unstructured object would read as empty, without a word.

@@ -23,11 +23,12 @@ import (
 type listed struct {
 	ImportPath, Name, Dir string
 	GoFiles, CgoFiles     []string
+	Imports               []string
 	Module                *build.Module
 	Error                 *struct{ Err string }
 }
 
-const listedFields = "-json=ImportPath,Name,Dir,GoFiles,CgoFiles,Module,Error"
+const listedFields = "-json=ImportPath,Name,Dir,GoFiles,CgoFiles,Imports,Module,Error"
 
 func (l *launcher) findMain(ctx context.Context) error {
 	named := cmp.Or(l.Package, l.settings.Main)
@@ -131,6 +132,19 @@ func (l *launcher) rewriteProject(ctx context.Context) error {
 		return err
 	}
 	reboot, early := l.build.Bridge("internal/reboot", "Register"), l.build.Bridge("sim/internal/sandbox/early")
+	used := map[string]bool{}
+	for _, p := range slices.Backward(packages) {
+		switch {
+		case l.owns(p):
+			for _, imported := range p.Imports {
+				used[imported] = true
+			}
+		case used[p.ImportPath]:
+			if err := l.allowSignalHandlers(ctx, p); err != nil {
+				return err
+			}
+		}
+	}
 	for _, p := range packages {
 		if !l.owns(p) {
 			continue

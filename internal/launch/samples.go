@@ -64,7 +64,7 @@ func (l *launcher) chooseSamples(s samples, trial *deployed.TrialResult) error {
 	}
 	chosen, change := s.named, ""
 	if len(chosen) == 0 {
-		chosen, change = project.Distinct(l.accepted(s.found, trial)), "change with --samples"
+		chosen, change = l.installed.Join(l.accepted(s.found, trial)), "change with --samples"
 	}
 	if len(chosen) == 0 {
 		return errors.New("there is no sample to hunt with; name a file of objects that the operator acts on, with --samples")

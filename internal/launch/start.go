@@ -15,9 +15,9 @@ import (
 	"github.com/reconsim/reconsim/internal/deployed"
 	"github.com/reconsim/reconsim/internal/exit"
 	"github.com/reconsim/reconsim/internal/input"
+	"github.com/reconsim/reconsim/internal/kept"
 	"github.com/reconsim/reconsim/internal/project"
 	"github.com/reconsim/reconsim/internal/reboot"
-	"github.com/reconsim/reconsim/internal/reportdir"
 )
 
 // start runs the built program to its end.
@@ -55,7 +55,6 @@ func (l *launcher) describe() (err error) {
 	in, s := l.installed, &l.setup
 	s.Pod, s.Installed, s.WebhookPorts = in.Pod, bare(in.Objects), in.WebhookPorts()
 	s.Invocation = l.invocation()
-	s.Kept = reportdir.Kept()
 	files := func(name string, objects []input.Object) []string {
 		if len(objects) == 0 || err != nil {
 			return nil
@@ -123,5 +122,5 @@ func (l *launcher) environment() (env []string) {
 		}
 	}
 	return append(env, "HOME="+l.temporary, "TMPDIR="+l.temporary, "TMP="+l.temporary, "HOSTNAME="+pod.Name, "TZ=UTC", "GODEBUG=netdns=go",
-		reboot.VisibleVariable+"="+strings.Join(l.setup.Visible, string(os.PathListSeparator)))
+		kept.Variable+"="+kept.Folder(), reboot.VisibleVariable+"="+strings.Join(l.setup.Visible, string(os.PathListSeparator)))
 }

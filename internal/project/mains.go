@@ -17,7 +17,7 @@ type Package struct {
 }
 
 var (
-	operatorName = regexp.MustCompile(`manager|operator|controller`)
+	operatorName = regexp.MustCompile(`(manager|operator|controller)s?$`)
 	asideFolder  = regexp.MustCompile(`(^|/)(tests?|e2e|hack|tools?|examples?|samples?|docs?|scripts|bench\w*|dev)(/|$)`)
 )
 

@@ -9,12 +9,13 @@ import (
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/reconsim/reconsim/internal/crdschema"
 	"github.com/reconsim/reconsim/internal/input"
 	"github.com/reconsim/reconsim/internal/required"
 )
 
 // samplePlaces are where repositories keep samples, the likeliest first.
-var samplePlaces = []string{"config/samples", "config/examples", "samples", "examples", "example", "*/examples", "*/samples", "deploy/crds"}
+var samplePlaces = []string{"config/samples", "config/examples", "samples", "examples", "example", "*/examples", "*/samples", "*/*/examples", "*/*/samples", "deploy/crds"}
 
 // triedPerKind bounds the samples of one kind that are offered to the cluster.
 const triedPerKind = 4
@@ -86,6 +87,10 @@ func (in *Installation) FindSamples(root string) (samples []Sample) {
 		slices.SortStableFunc(found, func(a, b input.Object) int { return in.plainness(a) - in.plainness(b) })
 		pool = append(pool, found...)
 	}
+	// A placeholder, whose spec is empty, gives an operator little to do.
+	slices.SortStableFunc(pool, func(a, b input.Object) int {
+		return min(len(stringsIn(b.Object["spec"])), 1) - min(len(stringsIn(a.Object["spec"])), 1)
+	})
 	for _, d := range in.definitions {
 		tried := 0
 		for _, o := range pool {
@@ -98,9 +103,23 @@ func (in *Installation) FindSamples(root string) (samples []Sample) {
 		samples = append(samples, Sample{newObject(d.Spec.Group+"/"+d.Spec.Versions[stored].Name, kind, "", strings.ToLower(kind)+"-sample")})
 	}
 	for _, s := range samples {
-		in.Complete(s)
+		if in.Complete(s); s.Object().File == "" {
+			in.mend(s.Object())
+		}
 	}
 	return samples
+}
+
+// mend has a sample that was made from its schema meet that schema's rules.
+func (in *Installation) mend(o input.Object) {
+	version := in.version(o.GroupVersionKind())
+	if version == nil || version.Schema == nil || version.Schema.OpenAPIV3Schema == nil {
+		return
+	}
+	// The cluster reports a schema that is broken.
+	if d, err := crdschema.New(version.Schema.OpenAPIV3Schema, false); err == nil {
+		required.Mend(o.Object, version.Schema.OpenAPIV3Schema, func() error { return d.Check(o.Object, nil) })
+	}
 }
 
 // plainness is lower for a sample in the stored version, and in a file with a short path.
@@ -138,6 +157,58 @@ func far(o, from input.Object) int {
 		return 0
 	}
 	return 1
+}
+
+// Join makes one set of samples that were found apart. Where they name different objects of one
+// custom kind in one namespace, all come to name the first, so that their controllers meet.
+func (in *Installation) Join(samples []input.Object) (joined []input.Object) {
+	samples = Distinct(samples)
+	isNamed := func(o input.Object) bool {
+		return slices.ContainsFunc(samples, func(other input.Object) bool {
+			return other.GetKind() != o.GetKind() && slices.Contains(stringsIn(other.Object["spec"]), o.GetName())
+		})
+	}
+	for _, o := range samples {
+		first := slices.IndexFunc(joined, func(other input.Object) bool {
+			return other.GroupVersionKind() == o.GroupVersionKind() && cmp.Or(other.GetNamespace(), "default") == cmp.Or(o.GetNamespace(), "default")
+		})
+		if first < 0 || in.definition(o.GroupVersionKind().GroupKind()) == nil || !isNamed(o) || namedTogether(samples, o, joined[first]) {
+			joined = append(joined, o)
+			continue
+		}
+		for _, other := range samples {
+			if spec, ok := other.Object["spec"]; ok && other.GetKind() != o.GetKind() {
+				other.Object["spec"] = rename(spec, o.GetName(), joined[first].GetName())
+			}
+		}
+	}
+	return joined
+}
+
+// namedTogether reports whether some sample needs both objects.
+func namedTogether(samples []input.Object, a, b input.Object) bool {
+	return slices.ContainsFunc(samples, func(o input.Object) bool {
+		names := stringsIn(o.Object["spec"])
+		return slices.Contains(names, a.GetName()) && slices.Contains(names, b.GetName())
+	})
+}
+
+func rename(value any, old, name string) any {
+	switch v := value.(type) {
+	case []any:
+		for i := range v {
+			v[i] = rename(v[i], old, name)
+		}
+	case map[string]any:
+		for key := range v {
+			v[key] = rename(v[key], old, name)
+		}
+	case string:
+		if v == old {
+			return name
+		}
+	}
+	return value
 }
 
 func stringsIn(value any) (found []string) {

@@ -1,12 +1,10 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -61,16 +59,9 @@ func (r *run) finishMain(report *reports.Report, p *plan.Plan) {
 		return
 	}
 	m, hunted := r.main, p.File == r.main.Hunt
-	budget := cmp.Or(r.runs, p.Config.Runs)
-	if m.For > 0 {
-		budget = report.Runs
-	}
-	again := []string{"--seed", strconv.FormatUint(report.Seed, 10)}
-	if budget > 0 {
-		again = append(again, "--runs", strconv.Itoa(budget))
-	}
 	for f := range report.All() {
-		f.Repeat = shell.Line(slices.Concat(m.Replay, r.arguments(p, f.Seed, 1), m.Tail))
+		again := r.again(report, p, f.Seed, 1)
+		f.Repeat = shell.Line(slices.Concat(m.Replay, r.arguments(p, again), m.Tail))
 		if f.Replay != nil {
 			f.Rerun = shell.Line(m.Replay) + " {}"
 			if len(m.Tail) > 0 {
@@ -79,6 +70,9 @@ func (r *run) finishMain(report *reports.Report, p *plan.Plan) {
 		}
 		if !hunted {
 			continue
+		}
+		if report.Shard != nil && m.For > 0 {
+			again = append(again, "--for", m.For.String())
 		}
 		f.Repeat = shell.Line(slices.Concat(m.Repeat, again, m.Tail))
 		if f.Replay != nil {

@@ -14,6 +14,7 @@ import (
 	"github.com/reconsim/reconsim/internal/deployed"
 	"github.com/reconsim/reconsim/internal/exit"
 	"github.com/reconsim/reconsim/internal/jobs"
+	"github.com/reconsim/reconsim/internal/kept"
 	"github.com/reconsim/reconsim/internal/known"
 	"github.com/reconsim/reconsim/internal/nearest"
 	"github.com/reconsim/reconsim/internal/progress"
@@ -102,20 +103,11 @@ func (r *run) execute(command *cobra.Command, paths []string) error {
 	for i, p := range plans {
 		r.addRepeats(results[i], invocation(command), p)
 		r.finishMain(results[i], p)
-		r.keepReplays(results[i], p)
+		if r.config.ReportDir == "" && !p.IsReplay() {
+			kept.Replays(results[i])
+		}
 	}
 	return exit.Publish(command, reports.Collect(results...), r.config.ReportDir, r.known)
-}
-
-// keepReplays gives each finding a file that repeats it with no search and no shrinking, if no report is written.
-func (r *run) keepReplays(report *reports.Report, p *plan.Plan) {
-	switch {
-	case r.config.ReportDir != "" || p.IsReplay():
-	case r.main != nil:
-		reportdir.KeepReplays(report, r.main.Kept)
-	default:
-		reportdir.KeepReplays(report, reportdir.Kept())
-	}
 }
 
 func (r *run) load(paths []string) ([]*plan.Plan, error) {
@@ -144,7 +136,7 @@ func (r *run) prepareReportDir() error {
 	return nil
 }
 
-// explore returns a report for each plan. Replay files and hunts run in this process, where a debugger sees them.
+// explore returns a report for each plan.
 func (r *run) explore(ctx context.Context, stderr io.Writer, plans []*plan.Plan) ([]*reports.Report, error) {
 	line := progress.New(stderr)
 	defer line.Erase()

@@ -4,22 +4,16 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"math/rand/v2"
 	"slices"
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/reconsim/reconsim/internal/budget"
 	"github.com/reconsim/reconsim/internal/jobs"
+	"github.com/reconsim/reconsim/internal/shards"
 	"github.com/reconsim/reconsim/reports"
 	"github.com/reconsim/reconsim/scenarios/internal/plan"
 	"github.com/reconsim/reconsim/sim"
-)
-
-const (
-	defaultRuns = 100
-	// seedLimit keeps seeds exact in every JSON parser, and freshSeeds short enough to type.
-	seedLimit  = 1 << 53
-	freshSeeds = 1_000_000_000
 )
 
 // serve is a worker's life, and does not return.
@@ -68,16 +62,19 @@ func (r *run) freshSeed() uint64 {
 	if r.shard.Count > 0 {
 		return 1
 	}
-	return 1 + rand.Uint64N(freshSeeds)
+	return budget.FreshSeed()
 }
 
 func (r *run) shareOf(p *plan.Plan, fresh uint64) (share, error) {
 	s := share{Plan: p, config: p.Config}
-	seed, runs := cmp.Or(r.seed, p.Config.Seed, fresh), cmp.Or(r.runs, p.Config.Runs, defaultRuns)
+	seed, runs := cmp.Or(r.seed, p.Config.Seed, fresh), cmp.Or(r.runs, p.Config.Runs, budget.Runs)
+	if p.IsHunt() {
+		runs = cmp.Or(r.runs, p.Config.Runs, budget.HuntRuns)
+	}
 	if runs < 0 {
 		return share{}, fmt.Errorf("%s: runs is %d: give at least 1", p.Name, runs)
 	}
-	if seed >= seedLimit || uint64(runs) > seedLimit-seed {
+	if seed >= budget.SeedLimit || uint64(runs) > budget.SeedLimit-seed {
 		return share{}, fmt.Errorf("%s: %d runs from seed %d reach 2^53: give a lower seed or fewer runs", p.Name, runs, seed)
 	}
 	if r.shard.Count > 0 {
@@ -94,7 +91,7 @@ func (r *run) shareOf(p *plan.Plan, fresh uint64) (share, error) {
 func (s share) explore(ctx context.Context) (report *reports.Report, err error) {
 	if s.config.Runs == 0 {
 		report = &reports.Report{Version: reports.Version, Name: s.Name, Seed: s.config.Seed}
-	} else if report, err = s.Explore(ctx, s.config); err != nil {
+	} else if report, err = s.Explore(shards.With(ctx, s.shard), s.config); err != nil {
 		return nil, err
 	}
 	report.Shard, report.Expect = s.shard, s.Expect

@@ -12,6 +12,7 @@ import (
 	. "github.com/onsi/gomega"
 	"pgregory.net/rapid"
 
+	"github.com/reconsim/reconsim/internal/budget"
 	"github.com/reconsim/reconsim/internal/progress"
 	"github.com/reconsim/reconsim/reports"
 	"github.com/reconsim/reconsim/scenarios/internal/plan"
@@ -60,7 +61,7 @@ func TestShardsAgreeWithoutASeedAndMayBeEmpty(t *testing.T) {
 }
 
 func TestSeedsThatCannotBeShared(t *testing.T) {
-	for want, config := range map[string]sim.Config{"runs is -1": {Runs: -1}, "reach 2^53": {Seed: seedLimit - 5}} {
+	for want, config := range map[string]sim.Config{"runs is -1": {Runs: -1}, "reach 2^53": {Seed: budget.SeedLimit - 5}} {
 		NewWithT(t).Expect(new(run).shareOf(&plan.Plan{Config: config}, 1)).Error().To(MatchError(ContainSubstring(want)))
 	}
 }

@@ -35,9 +35,9 @@ func (b *builder) addSamples(steps []format.Step) error {
 			return err
 		}
 		for _, object := range ownersFirst(objects) {
-			sample, err := b.admit(object)
+			sample, err := b.admit(object.unpack())
 			if err != nil {
-				return about(object, err)
+				return about(object.Object, err)
 			}
 			b.Samples = append(b.Samples, sample)
 		}

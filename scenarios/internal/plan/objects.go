@@ -23,31 +23,42 @@ import (
 	"github.com/reconsim/reconsim/sim"
 )
 
+// mostObjects is how many one step may read. A run of so many takes gigabytes.
+const mostObjects = 50_000
+
 // read returns the objects of a source as they were written.
-func (b *builder) read(source format.Source) ([]input.Object, error) {
-	objects, err := objectsOf(source)
-	b.digest.addObjects(objects)
-	for _, object := range objects {
-		if object.Shadowed != nil {
+func (b *builder) read(source format.Source) (objects []packed, err error) {
+	err = eachObject(source, func(object input.Object) error {
+		if len(objects) == mostObjects {
+			return object.Place().Errorf("the number of objects in one step is %w of %d; split them among steps", input.ErrLimit, mostObjects)
+		}
+		if b.digest.add(object.Object); object.Shadowed != nil {
 			b.note(*object.Shadowed, "this key is given again further down, and only the later value counts")
 		}
-	}
+		p, err := pack(object)
+		objects = append(objects, p)
+		return err
+	})
 	return objects, err
 }
 
-func objectsOf(source format.Source) ([]input.Object, error) {
+func eachObject(source format.Source, visit func(input.Object) error) error {
 	if source.Resource != nil {
-		return source.Resource.Objects, nil
+		for _, object := range source.Resource.Objects {
+			if err := visit(object); err != nil {
+				return err
+			}
+		}
+		return nil
 	}
 	paths, err := expand(*source.File)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	objects, err := input.Objects(paths...)
-	if err != nil {
-		return nil, source.File.Place.Wrap(err)
+	if err := input.EachObject(paths, visit); err != nil {
+		return source.File.Place.Wrap(err)
 	}
-	return objects, nil
+	return nil
 }
 
 func (b *builder) note(place input.Place, text string) {
@@ -73,17 +84,17 @@ func (b *builder) forEach(source format.Source, step func(input.Object) (sim.Ste
 	if err != nil {
 		return sim.Step{}, err
 	}
-	return group(slices.Clone(objects), step)
+	return group(objects, step)
 }
 
 // group empties objects as it goes, since each step has a copy of its own.
-func group(objects []input.Object, step func(input.Object) (sim.Step, error)) (_ sim.Step, err error) {
+func group(objects []packed, step func(input.Object) (sim.Step, error)) (_ sim.Step, err error) {
 	steps := make([]sim.Step, len(objects))
 	for i, object := range objects {
-		if steps[i], err = step(object); err != nil {
-			return sim.Step{}, about(object, err)
+		if steps[i], err = step(object.unpack()); err != nil {
+			return sim.Step{}, about(object.Object, err)
 		}
-		objects[i] = input.Object{}
+		objects[i] = packed{}
 	}
 	return sim.Group(steps...), nil
 }
@@ -123,12 +134,12 @@ func (b *builder) admit(object input.Object) (*unstructured.Unstructured, error)
 }
 
 // ownersFirst keeps the order of objects, but for moving each owner before its first dependent.
-func ownersFirst(objects []input.Object) []input.Object {
+func ownersFirst(objects []packed) []packed {
 	index := map[recording.Key]int{}
 	for i, object := range slices.Backward(objects) {
 		index[recording.KeyOf(object.Unstructured)] = i
 	}
-	var ordered []input.Object
+	ordered := make([]packed, 0, len(objects))
 	var take func(int)
 	taken := make([]bool, len(objects))
 	take = func(i int) {

@@ -88,7 +88,7 @@ func TestBadRecordingsNameTheirLine(t *testing.T) {
 		lines + "{\"a\": \"\xfc\"}":                    "rec:8: the byte 0xfc is not UTF-8",
 		`{"a":` + strings.Repeat("[", 1_000_000):       "rec:1: nesting is over the limit",
 		`{"a":"` + strings.Repeat("x", 33<<20):         "rec:1: one record is over the limit",
-		`{"a":[` + strings.Repeat("1,", 1<<19) + "1]}": "rec:1: the number of values in one object is over the limit",
+		`{"a":[` + strings.Repeat("1,", 1<<19) + "1]}": "rec:1:500002: the number of values in one object is over the limit",
 		`{"type": "ADD", "object": {}}`:                `not "ADD"`,
 		`{"kind": "Table", "apiVersion": "v1"}`:        "record with -o json",
 		`{"kind": "Secret", "apiVersion": "v1"}`:       "the Secret has no metadata.name",

@@ -35,7 +35,7 @@ var errNotARecord = errors.New("expected a watch event, a Kubernetes object, a l
 
 // play hands every record of a stream to a listener.
 func play(file string, r io.Reader, l listener) error {
-	return eachRecord(file, r, func(place input.Place, record []byte) error {
+	take := func(place input.Place, record []byte) error {
 		if isAuditedRead(record) {
 			l.passed()
 			return nil
@@ -47,6 +47,12 @@ func play(file string, r io.Reader, l listener) error {
 			return place.Wrap(err)
 		}
 		return nil
+	}
+	return eachRecord(file, r, func(place input.Place, record []byte) error {
+		if len(record) >= input.LongList {
+			return visitYAML(place, record, take)
+		}
+		return take(place, record)
 	})
 }
 
@@ -140,8 +146,8 @@ func listSightings(list *unstructured.Unstructured) ([]sighting, error) {
 	items, _ := list.Object["items"].([]any)
 	var all []sighting
 	for i, item := range items {
-		if fields, ok := item.(map[string]any); ok && fields["kind"] == nil && list.GetKind() != "List" {
-			fields["apiVersion"], fields["kind"] = list.GetAPIVersion(), strings.TrimSuffix(list.GetKind(), "List")
+		if fields, ok := item.(map[string]any); ok {
+			inheritKind(fields, list.GetAPIVersion(), list.GetKind())
 		}
 		sightings, err := sightingsIn(item)
 		if err != nil {
@@ -150,6 +156,13 @@ func listSightings(list *unstructured.Unstructured) ([]sighting, error) {
 		all = append(all, sightings...)
 	}
 	return all, nil
+}
+
+// inheritKind is for the items of an API server's list, which state none.
+func inheritKind(item map[string]any, apiVersion, listKind string) {
+	if item["kind"] == nil && listKind != "List" {
+		item["apiVersion"], item["kind"] = apiVersion, strings.TrimSuffix(listKind, "List")
+	}
 }
 
 func checkObject(object *unstructured.Unstructured) error {

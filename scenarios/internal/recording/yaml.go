@@ -66,22 +66,29 @@ func visitYAML(start input.Place, text []byte, visit visitor) error {
 	if err := input.CheckUTF8(start, text); err != nil {
 		return malformed{err}
 	}
-	documents, err := input.Parse(start, text)
+	var visited error
+	err := input.EachOfLong(start, text, func(document *yaml.Node) error {
+		visited = visitNode(start.File, document, nil, len(text) >= input.LongList, visit)
+		return visited
+	})
+	if err != nil && visited == nil {
+		return malformed{err}
+	}
+	return err
+}
+
+// visitNode makes a record of each item of a long List. list is the one that n is in, or nil.
+func visitNode(file string, n, list *yaml.Node, long bool, visit visitor) error {
+	n, err := input.Item(file, n)
 	if err != nil {
 		return malformed{err}
 	}
-	for _, document := range documents {
-		if err := visitNode(start.File, document, visit); err != nil {
-			return err
-		}
+	if items := input.ListItems(n); items != nil && long {
+		n, list = items, n
 	}
-	return nil
-}
-
-func visitNode(file string, n *yaml.Node, visit visitor) error {
 	if n.Kind == yaml.SequenceNode {
 		for _, item := range n.Content {
-			if err := visitNode(file, item, visit); err != nil {
+			if err := visitNode(file, item, list, long, visit); err != nil {
 				return err
 			}
 		}
@@ -90,6 +97,9 @@ func visitNode(file string, n *yaml.Node, visit visitor) error {
 	value, err := input.Value(file, n)
 	if err != nil {
 		return malformed{err}
+	}
+	if fields, ok := value.(map[string]any); ok && list != nil {
+		inheritKind(fields, input.Text(list, "apiVersion"), input.Text(list, "kind"))
 	}
 	place := input.Place{File: file, Line: n.Line}
 	record, err := json.Marshal(value)

@@ -1,6 +1,7 @@
 package apiserver
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"net/http"
@@ -103,4 +104,30 @@ func (c *call) serveLog() (*Response, error) {
 		return nil, err
 	}
 	return &Response{Code: http.StatusOK, ContentType: "text/plain", Object: pod.Object}, nil
+}
+
+// AdmitExec is what a caller accepts that runs a command itself, if the server would have.
+const AdmitExec = "application/json; run=caller"
+
+func (c *call) admitExec() (*Response, error) {
+	if c.request.Accept != AdmitExec {
+		return c.refuse()
+	}
+	found, err := c.serveLog()
+	if err != nil {
+		return nil, err
+	}
+	pod, name := found.Object.(*corev1.Pod), c.request.Query.Get("container")
+	named := func(container corev1.Container) bool { return container.Name == name }
+	switch {
+	case pod.Spec.NodeName == "":
+		return nil, apierrors.NewBadRequest(fmt.Sprintf("pod %s does not have a host assigned", pod.Name))
+	case name == "" && len(pod.Spec.Containers) > 1:
+		return nil, apierrors.NewBadRequest(fmt.Sprintf("a container name must be specified for pod %s", pod.Name))
+	case name != "" && !slices.ContainsFunc(slices.Concat(pod.Spec.InitContainers, pod.Spec.Containers), named):
+		return nil, apierrors.NewBadRequest(fmt.Sprintf("container %s is not valid for pod %s", name, pod.Name))
+	case pod.Status.Phase != corev1.PodRunning:
+		return nil, apierrors.NewInternalError(fmt.Errorf("container not found (%q)", cmp.Or(name, pod.Spec.Containers[0].Name)))
+	}
+	return found, nil
 }

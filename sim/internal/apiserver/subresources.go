@@ -41,7 +41,7 @@ func actions(resource schema.GroupResource) []subresource {
 			{"attach", streamVerbs, nil, (*call).refuse},
 			{"binding", createOnly, bindingType, (*call).serveBinding},
 			{"eviction", createOnly, evictionType, (*call).serveEviction},
-			{"exec", streamVerbs, nil, (*call).refuse},
+			{"exec", streamVerbs, nil, (*call).admitExec},
 			{"log", []string{"get"}, nil, (*call).serveLog},
 			{"portforward", streamVerbs, nil, (*call).refuse},
 			{"proxy", proxyVerbs, nil, (*call).refuse},

@@ -3,6 +3,7 @@ package builtin
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
@@ -13,6 +14,9 @@ import (
 )
 
 const zones = 3
+
+// DevicesAnnotation lists the extended resources, such as GPUs, that a new node has plenty of.
+const DevicesAnnotation = "reconsim.test/devices"
 
 // nodes registers the first nodes, gives a status to any node that has none, and taints nodes by
 // their state. There are no heartbeats, so a node stays as a test leaves it.
@@ -56,6 +60,9 @@ func (c nodes) fillStatus(node *corev1.Node, address string) {
 		}
 		if c.set.config.enables(schedulerConstraints) {
 			status.Capacity[corev1.ResourceEphemeralStorage] = resource.MustParse("1Ti")
+		}
+		for device := range strings.FieldsFuncSeq(node.Annotations[DevicesAnnotation], func(r rune) bool { return r == ',' || r == ' ' }) {
+			status.Capacity[corev1.ResourceName(device)] = resource.MustParse("1k")
 		}
 		status.Allocatable = status.Capacity.DeepCopy()
 	}

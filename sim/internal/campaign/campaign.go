@@ -7,6 +7,7 @@ import (
 	"os"
 	goruntime "runtime"
 	"slices"
+	"strings"
 
 	clienttesting "k8s.io/client-go/testing"
 
@@ -41,6 +42,8 @@ type Options struct {
 	Seed                uint64
 	Runs, Jobs          int
 	FailFast, SelfCheck bool
+	// Repeats is set if the campaign is one chosen seed, as on a finding's repeat line.
+	Repeats bool
 	// Replay, if set, is run in place of the seeds.
 	Replay *reports.Replay
 	// Terse leaves findings unshrunk and untold, for a caller that only wants their checks.
@@ -232,8 +235,9 @@ func (c *Campaign) unfinished(f reports.Finding) {
 	c.stopped = c.stopped || GivesUp(c.Report.Unfinished)
 }
 
-// GivesUp reports whether a campaign ends at the last of these. One whose runs merely differ does not.
+// GivesUp reports whether a campaign ends at the last of these. One whose runs merely differ does not, nor one whose failures are excused.
 func GivesUp(unfinished []reports.Finding) bool {
+	unfinished = slices.DeleteFunc(slices.Clone(unfinished), func(f reports.Finding) bool { return strings.HasPrefix(f.Key, excusedKey) })
 	return len(unfinished) >= maxUnfinished && unfinished[len(unfinished)-1].Check != selfCheck
 }
 

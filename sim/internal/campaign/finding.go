@@ -6,7 +6,6 @@ import (
 	"github.com/reconsim/reconsim/internal/exact/seeded"
 	"github.com/reconsim/reconsim/reports"
 	"github.com/reconsim/reconsim/sim/internal/check"
-	"github.com/reconsim/reconsim/sim/internal/search"
 	"github.com/reconsim/reconsim/sim/internal/trace"
 )
 
@@ -17,7 +16,7 @@ const replays = 6
 // Add puts a finding or a question into the report, shrunk and told. If the report has
 // one like it, that is only counted.
 func (c *Campaign) Add(f *check.Failure) {
-	if c.excused(f) {
+	if c.Excused(f) {
 		return
 	}
 	list := &c.Report.Findings
@@ -36,7 +35,7 @@ func (c *Campaign) Told(f *check.Failure, shrink bool) reports.Finding {
 		found.FirstDifference = c.firstDifference(f.Run, replays)
 		found.Repeatable = found.FirstDifference == "" && c.Lab.Halted() == nil
 		if shrink {
-			f = search.Shrink(c.Lab, f)
+			f = c.Shrink(c.Lab, f)
 		}
 		f = c.Retell(f)
 	}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/reconsim/reconsim/sim/internal/phrase"
 	"github.com/reconsim/reconsim/sim/internal/trace"
 )
 
@@ -23,7 +24,7 @@ func act(e *trace.Entry) string {
 	case e.Object.Name == "" && e.Verb == "list":
 		return "list of each " + e.Object.Kind + at(e)
 	case e.Object.Name == "":
-		return verb(e) + " of a " + e.Object.Kind + at(e)
+		return verb(e) + " of " + phrase.A(e.Object.Kind) + at(e)
 	}
 	return verb(e) + " of " + e.Object.String() + at(e)
 }

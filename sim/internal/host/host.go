@@ -14,6 +14,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 
 	"github.com/reconsim/reconsim/sim/internal/compat"
+	"github.com/reconsim/reconsim/sim/internal/console"
 	"github.com/reconsim/reconsim/sim/internal/trace"
 )
 
@@ -40,6 +41,8 @@ type Scheduler interface {
 	End(*Process, *trace.Reconcile)
 	Exited(*Process, error)
 	Panicked(*Process, Panic)
+	// KeepsLease reports whether the process's last renewal would succeed again, and nobody would notice.
+	KeepsLease(*Process) bool
 	// Complained tells of an error that an operator logged.
 	Complained(text string)
 	// Saw and Read are called in verbose runs only. Saw is given a Log or a Filter entry.
@@ -72,6 +75,8 @@ type Host struct {
 
 	// Cluster reads the true state, on any goroutine.
 	Cluster client.Reader
+	// Console is that of each process, but for its transport.
+	Console console.Console
 
 	remarks remarks
 	starts  uint64

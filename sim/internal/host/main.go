@@ -75,6 +75,7 @@ func (p *Process) manage(plain newManager, config *rest.Config, options manager.
 	if !options.LeaderElection {
 		compat.SpareElectionRecorder(mgr)
 	}
+	p.spareRenewals(mgr)
 	m := &mainManager{hookedManager: hookedManager{Manager: mgr, process: p, serves: true}, synced: make(chan struct{})}
 	return m, mgr.Add(syncSignal{m})
 }

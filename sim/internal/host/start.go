@@ -28,6 +28,12 @@ func (p *Process) startPlain(operator Operator, transport http.RoundTripper) {
 func (p *Process) start(transport http.RoundTripper, main func(*rest.Config) error) {
 	wait := time.Duration(p.replicas()) * time.Microsecond
 	config := ConfigFor(p.Name, resuming{transport, p})
+	if c := p.host.Console; c.Exec != nil || c.Logs != nil {
+		c.Cluster, c.Pods = config.Transport, p.host.Cluster
+		if config.Transport = &c; c.Exec != nil {
+			config.WrapTransport = c.Wrap
+		}
+	}
 	go p.run(func() error {
 		time.Sleep(wait)
 		p.names.Use()

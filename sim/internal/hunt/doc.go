@@ -12,8 +12,13 @@
 // fair result of its own act. Questions are grouped, and each group is told by the
 // story of its first.
 //
+// The hunt itself makes no run. It sends errands, which a runner does in this process
+// or in a worker, and plans on from their results in the order in which it sent them.
+// So any number of workers gives one report. A shard does every lifecycle, and its own
+// share of the other sweeps.
+//
 // # Limits
 //
-// A hunt runs in one process. The runs that shrink and tell a failure are not counted
-// against its budget, and the last thing that it tries may overdraw that by a few.
+// The runs that shrink and tell a failure are not counted against the budget,
+// and the last errand may overdraw that by a few.
 package hunt

@@ -1,38 +1,96 @@
 package hunt
 
 import (
-	"slices"
+	"cmp"
 
 	"github.com/reconsim/reconsim/sim/internal/check"
+	"github.com/reconsim/reconsim/sim/internal/hunt/workload"
 	"github.com/reconsim/reconsim/sim/internal/state"
+	"github.com/reconsim/reconsim/sim/internal/trace"
 	"github.com/reconsim/reconsim/sim/internal/vary"
 )
 
-// vary tries one change: in a new sample, and then as an edit that is undone.
-func (h *hunt) vary(s *sweep, c vary.Change) {
-	if c.Nested && !check.Works(h.Lab.Recall(h.reference(h.given.Before(c)))) {
-		s.skip("the operator cannot work with its parent")
-		return
+// The places of a change's trials. One that is not needed has no steps.
+const (
+	before = iota
+	created
+	roundTrip
+	oneWay
+)
+
+func changeOf(c vary.Change) *change {
+	// Some changes often say what the operator assumes anyway.
+	fields, isObject := c.Value.(map[string]any)
+	empty := c.Value == false || c.Value == int64(0) || isObject && len(fields) == 0
+	return &change{
+		Sample: trace.Ref{Kind: c.To.GetKind(), Namespace: c.To.GetNamespace(), Name: c.To.GetName()}, Field: c.Field, Way: c.Way, Guessed: c.Guessed,
+		AsksAnEffect: c.Way == vary.Edit || c.Way == vary.Add && (!empty || !isObject && c.Defaulted),
+	}
+}
+
+func trialsOf(c vary.Change, workloads ...workload.Workload) []trial {
+	trials, about := make([]trial, len(workloads)), changeOf(c)
+	for i, w := range workloads {
+		trials[i] = trial{Workload: w, Change: about}
+	}
+	return trials
+}
+
+// variation returns the job that tries one change: in a new sample, and then as an edit that is undone.
+func (h *hunt) variation(c vary.Change) *job {
+	return &job{name: c.To.GetKind() + " " + c.Field, errand: func() errand { return h.errandOf(c) }, then: func(j *job, r result) {
+		if r.Orphaned {
+			j.failed = "the operator cannot work with its parent"
+		}
+		if r.Hopeless {
+			h.add(&h.sweeps.values, fixed(j.sent.Trials[created].Doing+", and recovering", errand{Action: plainly, Trials: trialsOf(c, h.Given.Recoveries(c)...)}))
+		}
+		if made := r.Surveys[created]; made != nil && c.Way != vary.Break && !c.Crowd {
+			h.planDisturbances(j.sent.Trials[created].Workload, made)
+			h.planMadeUp(c, made)
+			if edited := cmp.Or(r.Surveys[roundTrip], r.Surveys[oneWay]); edited != nil && !edited.NoEffect {
+				h.planAfterEdit(c, j.sent.Trials[oneWay], edited)
+			}
+		}
+	}}
+}
+
+func (h *hunt) errandOf(c vary.Change) errand {
+	var parent workload.Workload
+	if c.Nested {
+		parent = h.Given.Before(c)
 	}
 	if c.Way == vary.Break {
-		h.recover(c)
+		return errand{Action: varying, Trials: trialsOf(c, append([]workload.Workload{parent}, h.Given.Recoveries(c)...)...)}
+	}
+	trials := trialsOf(c, parent, h.Given.CreatedWith(c))
+	// A crowd's one new thing is the order, which the fresh install shows.
+	if trials[created].Fresh = true; !c.Crowd && !c.CreateOnly {
+		trials = append(trials, trialsOf(c, h.Given.RoundTrip(c), h.Given.OneWay(c))...)
+	}
+	return errand{Action: varying, Trials: trials}
+}
+
+func (r *runner) vary() {
+	parent := r.Trials[before]
+	if r.Orphaned = len(parent.Steps) > 0 && !check.Works(r.Lab.Recall(r.reference(parent.Workload))); r.Orphaned {
 		return
 	}
-	h.announce(h.Seed)
-	created := trial{Workload: h.given.CreatedWith(c), change: &c, fresh: true}
-	made := h.Lab.Recall(h.reference(created.Workload))
-	switch h.take(created, made); {
-	case made.Err != nil:
-	case made.Failure != nil && isCertain(made.Failure):
+	if parent.Change.Way == vary.Break {
+		// Only what comes of putting it right is judged.
+		r.Trials = r.Trials[before+1:]
+		r.tryEach()
+		return
+	}
+	made := r.Lab.Recall(r.reference(r.Trials[created].Workload))
+	switch r.take(r.Trials[created], made); {
+	case made.Err != nil, made.Failure != nil && isCertain(made.Failure):
 	case !check.Works(made):
-		h.sweeps.values.add(created.Doing+", and recovering", func() { h.recover(c) })
-	case c.Crowd:
-		// Its one new thing is the order, which the fresh install has shown.
+		r.Hopeless = true
 	default:
-		h.planDisturbances(created.Workload, made)
-		h.planMadeUp(c, made)
-		if !c.CreateOnly {
-			h.edit(c)
+		r.Surveys[created] = r.surveyInstall(made)
+		if len(r.Trials) > roundTrip && r.undisturbed(roundTrip).Err != nil {
+			r.undisturbed(oneWay) // The cluster may refuse only the way back.
 		}
 	}
 }
@@ -41,52 +99,20 @@ func (h *hunt) vary(s *sweep, c vary.Change) {
 // mixes. A dozen Pods make each run several times as long, and race no differently from three.
 const heaviestMixed = 4
 
-// edit makes a change that works in a new sample, and undoes it.
-func (h *hunt) edit(c vary.Change) {
-	o, remarks := h.undisturbed(trial{Workload: h.given.RoundTrip(c), change: &c})
-	oneWay := trial{Workload: h.given.OneWay(c), change: &c}
-	if o.Err != nil {
-		// The cluster may refuse only the way back.
-		o, remarks = h.undisturbed(oneWay)
-	}
-	if !o.Passed() || slices.ContainsFunc(remarks, func(f *check.Failure) bool { return f.Check == check.NoEffect }) {
-		return
-	}
-	if len(remarks) == 0 && !state.Within(c.Field, "metadata") && c.Field != "spec" && len(o.Trace) <= heaviestMixed*h.installSize {
+// planAfterEdit is for a change that works in a new sample and as an edit.
+func (h *hunt) planAfterEdit(c vary.Change, t trial, edited *survey) {
+	if edited.Remarks == 0 && !state.Within(c.Field, "metadata") && c.Field != "spec" && edited.Moves <= heaviestMixed*h.installSize {
 		h.sound = append(h.sound, c)
 	}
-	if h.planFaults(oneWay, o) {
-		h.pool = append(h.pool, &candidate{trial: oneWay, promise: 1})
-		for _, t := range []trial{{Workload: h.given.DeletedWith(c), change: &c}, {Workload: h.given.ReplacedWith(c), change: &c}} {
-			h.sweeps.deletions.add(t.Doing, func() { h.undisturbed(t) })
+	if !h.planFaults(t, edited) {
+		return
+	}
+	h.pool = append(h.pool, &candidate{trial: t, promise: 1})
+	h.each(&h.sweeps.deletions, trialsOf(c, h.Given.DeletedWith(c), h.Given.ReplacedWith(c))...)
+	if edited.Remarks == 0 && h.raced < mostRacedEdits {
+		h.raced++
+		for _, race := range trialsOf(c, h.Given.Races(c)...) {
+			h.planRaces(race)
 		}
-		if len(remarks) == 0 && h.raced < mostRacedEdits {
-			h.raced++
-			for _, w := range h.given.Races(c) {
-				h.planRaces(trial{Workload: w, change: &c})
-			}
-		}
 	}
-}
-
-// recover sets what cannot work, and judges only what comes of putting it right.
-func (h *hunt) recover(c vary.Change) {
-	for _, w := range h.given.Recoveries(c) {
-		h.undisturbed(trial{Workload: w, change: &c})
-	}
-}
-
-// undisturbed makes a workload with no faults, and compares it with fresh installs. It
-// returns the run, and what the comparisons had to remark.
-func (h *hunt) undisturbed(t trial) (*check.Outcome, []*check.Failure) {
-	h.announce(h.Seed)
-	o := h.Lab.Recall(h.reference(t.Workload))
-	if h.take(t, o); !o.Passed() {
-		return o, nil
-	}
-	remarks := check.Compare(o, h.Lab, t.comparisons())
-	for _, f := range remarks {
-		h.judge(t, f)
-	}
-	return o, remarks
 }

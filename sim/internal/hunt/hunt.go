@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"sync/atomic"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
@@ -12,8 +13,8 @@ import (
 	"github.com/reconsim/reconsim/sim/internal/campaign"
 	"github.com/reconsim/reconsim/sim/internal/check"
 	"github.com/reconsim/reconsim/sim/internal/hunt/workload"
-	"github.com/reconsim/reconsim/sim/internal/plan"
 	"github.com/reconsim/reconsim/sim/internal/vary"
+	"github.com/reconsim/reconsim/sim/internal/worker"
 )
 
 // Options say what a hunt does. Their Runs are its budget.
@@ -26,19 +27,25 @@ type Options struct {
 	Language workload.Language
 	// Thrifty ends the hunt before its budget is spent, once its mixes seldom reach anything new.
 	Thrifty bool
+	// Shard, if set, is the share of the sweeps that this hunt takes.
+	Shard *reports.Shard
 }
 
-type hunt struct {
-	*campaign.Campaign
-	given       *workload.Given
-	definitions map[*unstructured.Unstructured]*crdschema.Definition
-	language    workload.Language
+type order = worker.Order[errand, result]
 
-	// common is the part of a plan that all of them share.
-	common plan.Plan
-	// uncounted is the number of the lab's runs that the budget does not pay for.
-	uncounted int
-	sweeps    sweeps
+// A hunt plans errands from the results of earlier ones. It makes no run itself.
+type hunt struct {
+	Options
+	crew *worker.Crew[errand, result]
+
+	// common and told are read wherever an errand is begun.
+	common atomic.Pointer[common]
+	told   atomic.Pointer[map[string]bool]
+
+	// spent is the number of runs that the budget has paid for, and paid names those that it pays for only once.
+	spent  int
+	paid   map[uint64]bool
+	sweeps sweeps
 	// sound holds the changes that an operator follows, there and back, with nothing to remark.
 	sound []vary.Change
 	// installSize is the length of the plain install's trace, and raced counts the edits that races were made of.
@@ -46,104 +53,123 @@ type hunt struct {
 	// met holds what has been swept, so that its like is not.
 	met map[string]bool
 	// pool holds the workloads that mixes start from.
-	pool      []*candidate
-	yield     yield
-	questions []*question
-	causes    map[cause]int
+	pool []*candidate
+	// seen holds the behaviour that mixes have reached.
+	seen  map[uint64]bool
+	yield yield
+	notes []string
+	book  book
 }
 
-// Run makes a hunt, or with a replay file only its run. If ctx ends first, it returns the report so far.
-func Run(ctx context.Context, options Options) (*reports.Report, error) {
-	c, err := campaign.Open(ctx, options.Options)
-	if err != nil {
-		return nil, err
+// Run makes a hunt, or with a replay file only its run. If ctx ends first, it returns the report so far. test may be empty.
+func Run(ctx context.Context, test string, options Options) (*reports.Report, error) {
+	if options.Replay != nil {
+		return replay(ctx, test, options.Options)
 	}
-	defer c.Close()
-	if c.Replay != nil {
-		return replay(c)
+	return worker.Search[errand, result]{
+		Options: options.Options, Steps: options.Given.Install().Steps, Perform: options.perform,
+		Lead: func(crew *worker.Crew[errand, result]) (*reports.Report, error) {
+			h := &hunt{Options: options, crew: crew, paid: map[uint64]bool{}, met: map[string]bool{}, seen: map[uint64]bool{}}
+			return h.lead(ctx)
+		},
+	}.Run(ctx, test)
+}
+
+// replay keeps a question one, since its file does not hold what made the hunt take it so.
+func replay(ctx context.Context, test string, options campaign.Options) (*reports.Report, error) {
+	r, err := worker.Explore(ctx, test, options, nil)
+	if err == nil && options.Replay.Question {
+		r.Questions, r.Findings = append(r.Findings, r.Questions...), nil
+		r.Conclude()
 	}
-	h := &hunt{Campaign: c, given: options.Given, definitions: options.Definitions, language: options.Language, met: map[string]bool{}, causes: map[cause]int{}}
+	return r, err
+}
+
+func (h *hunt) lead(ctx context.Context) (*reports.Report, error) {
+	h.common.Store(&common{})
+	h.told.Store(&map[string]bool{})
 	installed := h.install()
 	if installed != nil {
 		h.plan(installed)
 		h.sweep()
-		h.mix(options.Thrifty)
+		h.mix()
 	}
-	h.Report.Runs, h.Report.Explored.Covered = min(h.spent(), h.Runs), h.sweeps.coverage()
-	h.listQuestions()
-	report, err := c.Conclude()
-	if err == nil && installed != nil && errors.Is(ctx.Err(), context.DeadlineExceeded) {
-		// A deadline is a budget in time.
-		report.Unfinished = slices.DeleteFunc(report.Unfinished, func(f reports.Finding) bool { return f.Check == "interrupted" })
-		report.Conclude()
+	report, err := h.crew.Report()
+	if err != nil {
+		return nil, err
 	}
-	return report, err
+	h.complete(report)
+	// A deadline is a budget in time.
+	if ctx.Err() != nil && report.Runs < h.Runs && (installed == nil || !errors.Is(ctx.Err(), context.DeadlineExceeded)) {
+		report.Unfinished = append(report.Unfinished, h.Interrupted(report.Runs))
+	}
+	report.Conclude()
+	return report, nil
 }
 
-// replay keeps a question one, since its file does not hold what made the hunt take it so.
-func replay(c *campaign.Campaign) (*reports.Report, error) {
-	c.Explore(nil)
-	if r := c.Report; c.Replay.Question {
-		r.Questions, r.Findings = append(r.Findings, r.Questions...), nil
+// complete adds to the errands' report what only the whole hunt knows.
+func (h *hunt) complete(report *reports.Report) {
+	report.Runs, report.Explored.Covered = min(h.spent, h.Runs), h.sweeps.coverage()
+	report.Findings, report.Questions = append(h.book.findings, report.Findings...), h.book.listQuestions(h.Language)
+	report.Notes = append(report.Notes, h.notes...)
+	isUnmatched := func(w reports.Finding) bool { return w.Check == string(check.Unmatched) }
+	if h.installSize == 0 {
+		report.Warnings = slices.DeleteFunc(report.Warnings, isUnmatched)
 	}
-	return c.Conclude()
-}
-
-// install makes the undisturbed runs of the samples as they are. It returns one that
-// passed, or nil if there is none that other workloads could build on.
-func (h *hunt) install() *check.Outcome {
-	w := h.given.Install()
-	for {
-		h.announce(h.Seed)
-		base := h.Lab.Begin(h.planOf(w))
-		last := base.Runs[len(base.Runs)-1]
-		h.common.Patient = last.Plan.Patient
-		for _, o := range base.Runs {
-			h.take(trial{Workload: w, given: true}, o)
-		}
-		switch f := last.Failure; {
-		case last.Passed():
-			return h.Lab.Recall(h.reference(w))
-		case f != nil && !h.Done() && leavesWorkWhole(f):
-			h.common.Off = append(h.common.Off, string(f.Check))
-			h.Note("The samples fail " + string(f.Check) + " as they are, so the other workloads went without that check.")
-		default:
-			if f != nil && !h.Done() {
-				h.Note("The samples fail as they are, so no other workload was tried.")
-			}
-			return nil
+	for i, w := range report.Warnings {
+		if isUnmatched(w) {
+			report.Warnings[i].Count = report.Runs
 		}
 	}
 }
 
-// leavesWorkWhole reports whether a failure leaves the operator's work as it would be
-// without it. Such a failure would otherwise hide every other result.
-func leavesWorkWhole(f *check.Failure) bool {
-	return f.Check == check.Restart || f.Check == check.MissedWakeup || f.Check == check.Forbidden && f.Object.Kind == "Event"
+func (h *hunt) over() bool {
+	return h.crew.Over() || h.spent >= h.Runs || h.FailFast && len(h.book.findings) > 0
 }
 
-func (h *hunt) spent() int { return h.Lab.Runs - h.uncounted }
+func (h *hunt) place(e errand) *order {
+	return h.crew.Place(func() errand {
+		e.Common, e.Told = *h.common.Load(), *h.told.Load()
+		return e
+	})
+}
 
-func (h *hunt) over() bool { return h.Done() || h.spent() >= h.Runs }
-
-func (h *hunt) announce(seed uint64) {
-	if h.Report.Runs = min(h.spent(), h.Runs); h.Progress != nil {
-		h.Progress(seed, h.Report.Runs, len(h.Report.Findings))
+// collect waits for an errand, pays for it, and books what it found.
+func (h *hunt) collect(o *order) (r result, whole bool) {
+	if h.Progress != nil {
+		h.Progress(h.Seed, min(h.spent, h.Runs), len(h.book.findings))
 	}
-}
-
-// planOf returns the plain run of a workload that faults start from. The checks that
-// compare workloads judge only runs with no faults, so it leaves them out.
-func (h *hunt) planOf(w workload.Workload) plan.Plan {
-	p := plan.Of(w.Steps, h.Seed)
-	p.Patient, p.Off = h.common.Patient, h.common.Off
-	return p
-}
-
-// reference returns the undisturbed run by which a workload is judged.
-func (h *hunt) reference(w workload.Workload) plan.Plan {
-	if w.Hurried {
-		return h.planOf(w).Reference(1)
+	r, whole = h.crew.Collect(o)
+	// One in which the lab remembered every run is charged one, so that the hunt ends.
+	runs := r.Bill.Runs
+	for key, once := range r.Bill.Once {
+		if !h.paid[key] {
+			h.paid[key], runs = true, runs+once
+		}
 	}
-	return h.planOf(w).Reference(0)
+	h.spent += max(runs, 1)
+	if whole {
+		h.common.Store(&r.Common)
+	}
+	for _, n := range r.Unjudged {
+		if h.isNew("note " + n.Key) {
+			h.notes = append(h.notes, n.Text)
+		}
+	}
+	for _, s := range r.Sightings {
+		h.book.enter(s)
+	}
+	h.told.Store(h.book.names())
+	return r, whole
+}
+
+func (h *hunt) do(e errand) result {
+	r, _ := h.collect(h.place(e))
+	return r
+}
+
+// isNew reports whether the key comes for the first time.
+func (h *hunt) isNew(key string) bool {
+	defer func() { h.met[key] = true }()
+	return !h.met[key]
 }

@@ -14,7 +14,6 @@ import (
 	"github.com/reconsim/reconsim/sim/internal/engine"
 	"github.com/reconsim/reconsim/sim/internal/fault"
 	"github.com/reconsim/reconsim/sim/internal/hunt/workload"
-	"github.com/reconsim/reconsim/sim/internal/plan"
 	"github.com/reconsim/reconsim/sim/internal/schedule"
 	"github.com/reconsim/reconsim/sim/internal/state"
 	"github.com/reconsim/reconsim/sim/internal/step"
@@ -26,37 +25,17 @@ import (
 // endlessRun is what the budget is charged for a run that never came to rest.
 const endlessRun = 100
 
-// A trial is a workload, with how the hunt came to it.
-type trial struct {
-	workload.Workload
-	// change is the one that the workload is about, if there is one.
-	change *vary.Change
-	// given is set for the samples as they are, fresh for a new sample with a change, and mixed for a mix.
-	given, fresh, mixed bool
-	// plain is set for the first lifecycle, which deletes the samples in the usual way.
-	plain bool
-	// madeUp is set if the workload is about a needed object that was not given.
-	madeUp bool
-}
-
 func (t trial) comparisons() []check.Name {
 	switch {
 	case t.Sort == workload.Sibling || t.Sort == workload.Namesake:
 		return []check.Name{check.Interference, check.History}
-	case t.Sort == workload.Edit && t.change != nil && asksForAnEffect(*t.change):
+	case t.Sort == workload.Edit && t.Change != nil && t.Change.AsksAnEffect:
 		return []check.Name{check.History, check.NoEffect, check.InUse}
 	case t.Sort == workload.Recovery:
 		return []check.Name{check.History} // A rollout that cannot end keeps the old Pods.
 	default:
 		return []check.Name{check.History, check.InUse}
 	}
-}
-
-// asksForAnEffect leaves out the changes that often say what the operator assumes anyway.
-func asksForAnEffect(c vary.Change) bool {
-	fields, isObject := c.Value.(map[string]any)
-	empty := c.Value == false || c.Value == int64(0) || isObject && len(fields) == 0
-	return c.Way == vary.Edit || c.Way == vary.Add && (!empty || !isObject && c.Defaulted)
 }
 
 // A verdict is what a failure means.
@@ -69,93 +48,102 @@ const (
 )
 
 // take judges all that a run showed by itself.
-func (h *hunt) take(t trial, o *check.Outcome) {
+func (r *runner) take(t trial, o *check.Outcome) {
 	rest := *o
 	rest.Failure, rest.Questions = nil, nil
 	switch {
-	case t.given || h.Lab.Halted() != nil || errors.As(o.Err, new(*world.Escape)):
+	case t.Given || r.Lab.Halted() != nil || errors.As(o.Err, new(*world.Escape)):
 	case errors.As(o.Err, new(*engine.StepError)):
 		rest.Err = nil // The user would be refused too.
 	case o.Err != nil:
 		rest.Err = nil
-		h.noteOnce(o.Err.Error(), fmt.Sprintf("The hunt could not judge %s: %v.", t.Doing, o.Err))
+		r.cannotJudge(t, o.Err.Error(), o.Err.Error())
 	case o.Unfinished != nil && t.Sort != workload.Lifecycle:
-		rest.Unfinished, h.uncounted = nil, h.uncounted-endlessRun
-		h.noteOnce("unfinished", fmt.Sprintf("The hunt could not judge %s: %v.", t.Doing, o.Unfinished))
+		rest.Unfinished, r.Bill.Runs = nil, r.Bill.Runs+endlessRun
+		r.cannotJudge(t, "unfinished", o.Unfinished.Error())
 	}
 	if t.Sort != workload.Lifecycle || !o.Plan.Undisturbed {
 		rest.Warnings = nil // Habits show in the plain runs, and the others would repeat them for each field.
 	}
-	h.Take(&rest)
+	r.Take(&rest)
 	if i := slices.IndexFunc(o.Questions, func(f *check.Failure) bool { return f.Check == check.Unrepaired }); i >= 0 && o.Failure == nil {
-		h.judge(t, o.Questions[i]) // The others follow from it.
+		r.judge(t, o.Questions[i]) // The others follow from it.
 		return
 	}
 	for _, f := range o.Questions[:min(len(o.Questions), 1)] {
-		h.judge(t, f)
+		r.judge(t, f)
 	}
 	if o.Failure != nil {
-		h.judge(t, o.Failure)
+		r.judge(t, o.Failure)
 	}
 }
 
-func (h *hunt) noteOnce(key, text string) {
-	if !h.met[key] {
-		h.met[key] = true
-		h.Note(text)
-	}
+func (r *runner) cannotJudge(t trial, key, why string) {
+	r.Unjudged = append(r.Unjudged, note{key, fmt.Sprintf("The hunt could not judge %s: %s.", t.Doing, why)})
 }
 
-// disturbed makes a run with faults, and judges it. If its workload fails without them, that is what counts.
-func (h *hunt) disturbed(t trial, p plan.Plan) *check.Outcome {
-	h.announce(p.Seed)
-	if len(p.Departures) == 1 && p.Departures[0].Type == tamper {
-		// Whatever else a stranger's change brings about follows from its staying.
-		p.Off = append(p.Off, string(check.MissedWakeup), string(check.Restart), string(check.Divergence), string(check.WrongDelete))
+// excuses reports whether a failure follows from something that is not simulated. That
+// leaves the verdict open only if the samples need it as they are.
+func (r *runner) excuses(t trial, f *check.Failure) bool {
+	lacked, asGiven := strings.Join(f.Run.Remarks.Lacked(f.Message), " and "), t.Sort == workload.Lifecycle && t.Change == nil
+	if missing := neverGiven(f); lacked == "" && missing != "" && r.Action == installing {
+		r.Excuse(f, missing, "a sample names the "+missing+", which nothing makes", "Add that to the samples")
+		return true
 	}
-	o := h.Make(p)
-	if o.Failure != nil && len(o.Plan.Setup()) == 0 {
-		if base := h.Lab.Baseline(o.Plan); base.Yardstick == nil {
-			o = base.Runs[len(base.Runs)-1]
-		}
+	if lacked == "" || asGiven {
+		return r.Excused(f)
 	}
-	h.take(t, o)
-	return o
+	r.cannotJudge(t, lacked, "the operator needs "+lacked+", which is not simulated")
+	return true
 }
 
-func (h *hunt) judge(t trial, f *check.Failure) {
-	if h.Setup.Rules.Hide(f) || h.Lab.Halted() != nil {
+var notFound = regexp.MustCompile(`([\w.]+) \\?"([^"\\]+)\\?" not found`)
+
+// neverGiven returns the object that an operator goes on failing to find, if a sample names it and it was never there.
+func neverGiven(f *check.Failure) string {
+	found := notFound.FindStringSubmatch(f.Message)
+	if f.Check != check.ErrorLoop || found == nil || slices.ContainsFunc(f.Run.Created, func(o trace.Ref) bool { return o.Name == found[2] }) ||
+		!slices.ContainsFunc(f.Run.Plan.Steps, func(s *step.Step) bool { return s.Object != nil && workload.Mentions(s.Object.Object, found[2]) }) {
+		return ""
+	}
+	return found[1] + " " + found[2]
+}
+
+func (r *runner) judge(t trial, f *check.Failure) {
+	if r.Setup.Rules.Hide(f) || r.Lab.Halted() != nil || r.excuses(t, f) {
 		return
 	}
 	faults := faultsIn(f.Run)
-	if doubtful := slices.IndexFunc(faults, isDoubtful); doubtful >= 0 && len(faults) > 1 && !h.knows(t, f) {
+	if doubtful := slices.IndexFunc(faults, isDoubtful); doubtful >= 0 && len(faults) > 1 {
 		without := f.Run.Plan.Keeping(func(d schedule.Departure) bool { return d.Type != faults[doubtful] })
-		if same := h.Lab.Try(without).Find(f); same != nil {
+		if same := r.Lab.Try(without).Find(f); same != nil {
 			f = same
 		}
 	}
-	if h.isRetained(t, f) {
-		h.ask(t, f)
+	if r.isRetained(t, f) {
+		r.ask(t, f)
 		return
 	}
 	switch verdictOf(t, f) {
 	case found:
-		h.find(t, f)
+		r.find(t, f)
 	case asked:
-		h.ask(t, f)
+		r.ask(t, f)
 	case fair:
 	}
 }
 
 // isRetained reports whether a failure is about outside resources that the operator keeps even
 // after a plain deletion, as one may that guards data. One that deletes them then must always do so.
-func (h *hunt) isRetained(t trial, f *check.Failure) bool {
+func (r *runner) isRetained(t trial, f *check.Failure) bool {
 	if f.Check != check.Divergence || f.Object.Group != state.ExternalGroup {
 		return false
 	}
-	key := "retains " + f.Object.Kind
-	h.met[key] = h.met[key] || t.plain && f.Run.Plan.Undisturbed
-	return h.met[key] && slices.ContainsFunc(f.Run.Plan.Steps, func(s *step.Step) bool { return s.Verb == step.Delete })
+	retains := &r.result.Common.Retains
+	if t.Plain && f.Run.Plan.Undisturbed {
+		*retains = append(slices.Clip(*retains), f.Object.Kind)
+	}
+	return slices.Contains(*retains, f.Object.Kind) && slices.ContainsFunc(f.Run.Plan.Steps, func(s *step.Step) bool { return s.Verb == step.Delete })
 }
 
 func verdictOf(t trial, f *check.Failure) verdict {
@@ -167,6 +155,8 @@ func verdictOf(t trial, f *check.Failure) verdict {
 		return asked
 	case isCertain(f) && !f.Question && (f.Check != check.HotLoop || t.Sort != workload.Sibling):
 		return found
+	case missesAPodForEver(f):
+		return found
 	case f.Question, slices.ContainsFunc(faults, isDoubtful) && !f.OfUser, slices.Contains(faults, outage) && f.Compared:
 		// An operator may set itself a deadline, and say that it has passed.
 		return asked
@@ -174,11 +164,11 @@ func verdictOf(t trial, f *check.Failure) verdict {
 		return found
 	case t.Sort == workload.Surroundings && f.Check == check.StuckDeletion:
 		return fair // An operator may hold on to what a sample needs.
-	case t.madeUp:
+	case t.MadeUp:
 		return asked // The field may not mean the object that the hunt made for it.
-	case t.fresh && (f.Check == check.ErrorLoop || f.Check == check.Converged):
-		return verdictOfBadValue(*t.change, f)
-	case t.fresh && f.Check == check.MissedWakeup && (t.change.Way == vary.Remove || t.change.Guessed):
+	case t.Fresh && (f.Check == check.ErrorLoop || f.Check == check.Converged):
+		return verdictOfBadValue(*t.Change, f)
+	case t.Fresh && f.Check == check.MissedWakeup && (t.Change.Way == vary.Remove || t.Change.Guessed):
 		return asked // The schema may allow a sample that the operator was never meant for.
 	case slices.Contains(findings[t.Sort], f.Check), t.Sort == workload.Edit && f.Check == check.ErrorLoop && immutable.MatchString(f.Message):
 		return found
@@ -186,6 +176,15 @@ func verdictOf(t trial, f *check.Failure) verdict {
 		return asked
 	}
 }
+
+// missesAPodForEver reports whether an operator goes on failing because a Pod is gone. It may
+// replace that Pod or report its loss, but Pods are lost in every cluster, and none comes back.
+func missesAPodForEver(f *check.Failure) bool {
+	return f.Check == check.ErrorLoop && !f.Question && podNotFound.MatchString(f.Message) &&
+		slices.ContainsFunc(f.Run.Intrusions, func(e *trace.Entry) bool { return e.Intrusion == trace.Mishap })
+}
+
+var podNotFound = regexp.MustCompile(`\b(Pod|pods) "[^"]+" not found`)
 
 // addOns are the built-in controllers whose job some operators do themselves.
 var addOns = []string{"load-balancer", "cloud-node", "route", "volume-attachment"}
@@ -227,7 +226,7 @@ var findings = map[workload.Sort][]check.Name{
 
 // verdictOfBadValue judges an operator that cannot work with a sample that its schema allows.
 // It may refuse a value. But it should know that a field is optional, and what the server takes.
-func verdictOfBadValue(c vary.Change, f *check.Failure) verdict {
+func verdictOfBadValue(c change, f *check.Failure) verdict {
 	if f.Check == check.ErrorLoop && !c.Guessed && (c.Way == vary.Remove || strings.Contains(f.Message, " is invalid: ")) {
 		return asked
 	}
@@ -250,10 +249,10 @@ func faultsIn(o *check.Outcome) (faults []schedule.Type) {
 }
 
 // sampleOf names the object that a trial is about.
-func (h *hunt) sampleOf(t trial) trace.Ref {
-	sample := h.given.Samples[0]
-	if t.change != nil {
-		sample = t.change.To
+func (r *runner) sampleOf(t trial) trace.Ref {
+	if t.Change != nil {
+		return t.Change.Sample
 	}
+	sample := r.given.Samples[0]
 	return trace.Ref{Kind: sample.GetKind(), Namespace: sample.GetNamespace(), Name: sample.GetName()}
 }

@@ -18,6 +18,8 @@ const (
 	seedsInARow = 12
 	// One round in this many makes a new workload, and one seed in this many adds a doubtful fault.
 	newEvery, doubtfulEvery = 3, 4
+	// roundsAhead is how many rounds are drawn before the first is known. It may not depend on the number of workers.
+	roundsAhead = 8
 )
 
 // A candidate is a workload that passes with no faults.
@@ -27,67 +29,107 @@ type candidate struct {
 	promise float64
 }
 
+// A round is some seeds of one workload.
+type round struct {
+	*candidate
+	seeds int
+	order *order
+}
+
+// A mixer draws rounds.
+type mixer struct {
+	*hunt
+	dice *rand.Rand
+	// drawn counts the rounds so far, and seed is the next that is free.
+	drawn int
+	seed  uint64
+	// open holds the rounds that have been placed, and promised counts their seeds.
+	open     []round
+	promised int
+}
+
 // mix spends the rest of the budget on seeded faults, in the workloads so far and in new ones.
-func (h *hunt) mix(thrifty bool) {
-	dice, seed := rand.New(rand.NewPCG(h.Seed, 0)), h.Seed
-	for round := 0; !h.over(); round++ {
-		if thrifty && h.yield.meagre() {
-			h.Note(fmt.Sprintf("The hunt ended early, since only %d of its last %d mixes reached anything new. Give it a number of runs to go on.", h.yield.novel(), len(h.yield)))
+func (h *hunt) mix() {
+	m := &mixer{hunt: h, dice: rand.New(rand.NewPCG(h.Seed, 0)), seed: h.Seed}
+	for !h.over() {
+		if h.Thrifty && h.yield.meagre() {
+			h.notes = append(h.notes, fmt.Sprintf("The hunt ended early, since only %d of its last %d mixes reached anything new. Give it a number of runs to go on.", h.yield.novel(), len(h.yield)))
 			return
 		}
-		before := h.spent()
-		if c := h.choose(dice, round); c != nil {
-			seed = h.seeds(c, dice, seed)
+		for len(m.open) < roundsAhead && h.spent+m.promised < h.Runs {
+			m.placeRound()
 		}
-		// A round in which the lab remembered every run is charged one, so that the hunt ends.
-		if h.spent() == before {
-			h.uncounted--
-		}
+		m.finishRound()
 	}
 }
 
-func (h *hunt) choose(dice *rand.Rand, round int) *candidate {
-	if round%newEvery == newEvery-1 || len(h.pool) == 0 {
-		c := &candidate{trial: trial{Workload: h.given.Mix(dice, h.sound), mixed: true}, promise: 1}
-		if o, remarks := h.undisturbed(c.trial); !o.Passed() || len(remarks) > 0 {
-			return nil
-		}
-		h.pool = append(h.pool, c)
-		return c
+func (m *mixer) placeRound() {
+	r := round{candidate: m.choose(), seeds: min(seedsInARow, m.Runs-m.spent-m.promised)}
+	e := errand{Action: seeding, Trials: []trial{r.trial}, Seed: m.seed}
+	for range r.seeds {
+		e.Faults = append(e.Faults, m.draw(m.dice))
+	}
+	r.order = m.place(e)
+	m.open, m.drawn, m.seed, m.promised = append(m.open, r), m.drawn+1, m.seed+uint64(r.seeds), m.promised+r.seeds
+}
+
+func (m *mixer) choose() *candidate {
+	if m.drawn%newEvery == newEvery-1 || len(m.pool) == 0 {
+		return &candidate{trial: trial{Workload: m.Given.Mix(m.dice, m.sound), Mixed: true}, promise: 1}
 	}
 	// The smallest of these draws falls to each in proportion to its promise.
 	var best *candidate
 	least := 0.0
-	for _, c := range h.pool {
-		if draw := dice.ExpFloat64() / c.promise; best == nil || draw < least {
+	for _, c := range m.pool {
+		if draw := m.dice.ExpFloat64() / c.promise; best == nil || draw < least {
 			best, least = c, draw
 		}
 	}
 	return best
 }
 
-// seeds gives a workload some, and returns the next.
-func (h *hunt) seeds(c *candidate, dice *rand.Rand, seed uint64) uint64 {
-	p := h.planOf(c.Workload)
-	p.Off = withoutComparisons(p.Off)
-	base := h.Lab.Baseline(p)
-	if base.Yardstick == nil {
-		h.take(c.trial, base.Runs[len(base.Runs)-1])
-		h.pool = slices.DeleteFunc(h.pool, func(other *candidate) bool { return other == c })
-		return seed
+func (m *mixer) finishRound() {
+	r := m.open[0]
+	m.open, m.promised = m.open[1:], m.promised-r.seeds
+	result, _ := m.collect(r.order)
+	if len(result.Behaviour) == 0 {
+		m.pool = slices.DeleteFunc(m.pool, func(other *candidate) bool { return other == r.candidate })
+		return
 	}
-	novel := 0
-	for end := seed + seedsInARow; seed < end && !h.over(); seed++ {
-		seeded := plan.Of(c.Steps, seed)
-		seeded.Patient, seeded.Off = p.Patient, p.Off
-		seeded.Draw = &plan.Draw{Faults: h.draw(dice), Survey: schedule.SurveyOf(base.Runs[0].Points)}
-		reached := h.learn(h.disturbed(c.trial, seeded))
-		if h.yield.add(reached); reached {
-			novel++
+	if !slices.Contains(m.pool, r.candidate) {
+		m.pool = append(m.pool, r.candidate)
+	}
+	r.promise = r.promise/2 + 0.1
+	for _, behaviour := range result.Behaviour {
+		before := len(m.seen)
+		for _, pair := range behaviour {
+			m.seen[pair] = true
+		}
+		if m.yield.add(len(m.seen) > before); len(m.seen) > before {
+			r.promise++
 		}
 	}
-	c.promise = c.promise/2 + float64(novel) + 0.1
-	return seed
+}
+
+// seeds gives a workload some, if it passes with no faults.
+func (r *runner) seeds() {
+	t := r.Trials[0]
+	if t.Mixed && (!r.undisturbed(0).Passed() || r.Surveys[0].Remarks > 0) {
+		return
+	}
+	clear(r.Surveys)
+	p := r.planOf(t.Workload, r.errand.Seed)
+	p.Off = withoutComparisons(p.Off)
+	base := r.Lab.Baseline(p)
+	if base.Yardstick == nil {
+		r.take(t, base.Runs[len(base.Runs)-1])
+		return
+	}
+	for i := 0; i < len(r.errand.Faults) && !r.over(); i++ {
+		seeded := r.planOf(t.Workload, r.errand.Seed+uint64(i))
+		seeded.Off, seeded.Draw = p.Off, &plan.Draw{Faults: r.errand.Faults[i], Survey: schedule.SurveyOf(base.Runs[0].Points)}
+		r.Behaviour = append(r.Behaviour, behaviourOf(r.disturbed(t, seeded)))
+	}
 }
 
 // draw returns the faults for one seed. It has one doubtful fault at most, so that a
@@ -111,9 +153,9 @@ func (h *hunt) draw(dice *rand.Rand) []schedule.Type {
 	})
 }
 
-// learn reports whether some controller made two requests in a row, with their results, as in no run before.
-func (h *hunt) learn(o *check.Outcome) (novel bool) {
-	last := map[string]string{}
+// behaviourOf names each two requests that some controller made in a row, with their results.
+func behaviourOf(o *check.Outcome) (pairs []uint64) {
+	last := map[string]uint64{}
 	for _, e := range o.Trace {
 		if e.Kind != trace.Request || e.Verb == "list" || e.Verb == "watch" {
 			continue
@@ -122,10 +164,8 @@ func (h *hunt) learn(o *check.Outcome) (novel bool) {
 		if e.Err != nil {
 			request += " failed"
 		}
-		if pair := last[e.Lane] + ", " + request; !h.met[pair] {
-			h.met[pair], novel = true, true
-		}
-		last[e.Lane] = request
+		pairs, last[e.Lane] = append(pairs, schedule.Hash(last[e.Lane], request)), schedule.Hash(0, request)
 	}
-	return novel
+	slices.Sort(pairs)
+	return slices.Compact(pairs)
 }

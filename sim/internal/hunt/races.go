@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/reconsim/reconsim/sim/internal/check"
+	"github.com/reconsim/reconsim/sim/internal/plan"
 	"github.com/reconsim/reconsim/sim/internal/schedule"
 )
 
@@ -16,10 +17,27 @@ const (
 
 // planRaces has the last act of a workload come before each reconcile and each write of the work on the act before.
 func (h *hunt) planRaces(t trial) {
-	p := h.reference(t.Workload).Plain()
-	p.Undisturbed, p.Timing.Pace, p.Off = false, schedule.WhenCalm, withoutComparisons(p.Off)
-	landings := check.Landings(p, t.Racing, h.Lab)
-	for i, landing := range landings[:min(len(landings), mostMoments)] {
-		h.sweeps.races.add(fmt.Sprintf("%s, at moment %d", t.Doing, i+1), func() { h.disturbed(t, landing) })
+	if h.over() {
+		return
 	}
+	for i, landing := range h.do(errand{Action: scouting, Trials: []trial{t}}).Landings {
+		h.add(&h.sweeps.races, fixed(fmt.Sprintf("%s, at moment %d", t.Doing, i+1), errand{Action: racing, Trials: []trial{t}, Departures: [][]schedule.Departure{landing}}))
+	}
+}
+
+func (r *runner) scout() {
+	t := r.Trials[0]
+	landings := check.Landings(r.disturbable(t), t.Steps[t.Racing], r.Lab)
+	for _, landing := range landings[:min(len(landings), mostMoments)] {
+		r.Landings = append(r.Landings, landing.Departures)
+	}
+}
+
+// disturbable returns the plan that departures are put into. The points of a run have the same names under the same seed and timing.
+func (r *runner) disturbable(t trial) plan.Plan {
+	p := r.reference(t.Workload)
+	if p.Undisturbed, p.Off = false, withoutComparisons(p.Off); r.Action != striking {
+		p.Timing.Pace = schedule.WhenCalm
+	}
+	return p
 }

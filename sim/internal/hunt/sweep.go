@@ -4,10 +4,11 @@ import (
 	"slices"
 
 	"github.com/reconsim/reconsim/reports"
+	"github.com/reconsim/reconsim/sim/internal/schedule"
 )
 
-// longestRound bounds the runs that the shares are of, for a budget in time.
-const longestRound = 2000
+// longestRound bounds the runs that the shares are of, so that a hunt which is cut short has reached every sweep.
+const longestRound = 400
 
 // mostNamed is how many of the things that a sweep left out the report names.
 const mostNamed = 20
@@ -18,24 +19,51 @@ type sweep struct {
 	name string
 	// share is the part of the budget, in hundredths, that it may use before the next has its turn.
 	share int
-	jobs  []job
+	jobs  []*job
 	done  int
-	// failed names the jobs that could not be carried out.
-	failed []string
 }
 
 type job struct {
 	name string
-	do   func()
+	// errand is nil for a job that makes no run.
+	errand func() errand
+	// then plans on from the result. It may be nil.
+	then func(*job, result)
+	// waits is set if the errand depends on the jobs before it, or those after it on its result.
+	waits bool
+	// common is set if every shard does the job, and uncounted if another one reports it.
+	common, uncounted bool
+	// failed says why it could not be carried out.
+	failed string
+
+	// sent and order are there from when the job is placed until it is done.
+	sent  errand
+	order *order
 }
 
-func (s *sweep) add(name string, do func()) { s.jobs = append(s.jobs, job{name, do}) }
+func fixed(name string, e errand) *job { return &job{name: name, errand: func() errand { return e }} }
 
-// skip takes the job under way out of what is covered.
-func (s *sweep) skip(why string) { s.failed = append(s.failed, s.jobs[s.done].name+" ("+why+")") }
+// add leaves a job out if every shard plans it, and it falls to another.
+func (h *hunt) add(s *sweep, j *job) {
+	if shard := h.Shard; shard != nil && !h.sweeps.inOwnJob {
+		j.uncounted = int(schedule.Hash(0, j.name)%uint64(shard.Count)) != shard.Index-1
+	}
+	if !j.uncounted || j.common {
+		s.jobs = append(s.jobs, j)
+	}
+}
+
+// each adds a job for each trial, which is to make it with no faults.
+func (h *hunt) each(s *sweep, trials ...trial) {
+	for _, t := range trials {
+		h.add(s, fixed(t.Doing, errand{Action: plainly, Trials: []trial{t}}))
+	}
+}
 
 type sweeps struct {
 	lifecycles, fields, neighbours, disturbances, values, writes, reads, liveReads, races, deletions sweep
+	// inOwnJob is set while the hunt plans on from a job that no other shard does.
+	inOwnJob bool
 }
 
 func newSweeps() sweeps {
@@ -62,26 +90,71 @@ func (h *hunt) sweep() {
 	unfinished := func(s *sweep) bool { return s.done < len(s.jobs) }
 	for !h.over() && slices.ContainsFunc(h.sweeps.inOrder(), unfinished) {
 		for _, s := range h.sweeps.inOrder() {
-			for end := h.spent() + min(h.Runs, longestRound)*s.share/100; unfinished(s) && h.spent() <= end && !h.over(); {
-				if s.jobs[s.done].do(); h.Lab.Halted() == nil {
-					s.done++
-				}
-			}
+			h.turn(s, h.spent+min(h.Runs, longestRound)*s.share/100)
 		}
 	}
 }
 
+// turn does a sweep's jobs in order, until more than end has been spent. Workers begin later ones meanwhile.
+func (h *hunt) turn(s *sweep, end int) {
+	for s.done < len(s.jobs) && h.spent <= end && !h.over() {
+		h.placeAhead(s.jobs[s.done:])
+		if h.finish(s.jobs[s.done]) || !h.crew.Over() {
+			s.done++
+		}
+	}
+	for _, j := range s.jobs[s.done:] {
+		if j.order != nil && j.order.Withdraw() {
+			j.order = nil
+		}
+	}
+}
+
+func (h *hunt) placeAhead(jobs []*job) {
+	for i, j := range jobs[:min(len(jobs), h.crew.Ahead())] {
+		if i > 0 && (j.waits || jobs[0].waits) {
+			return
+		}
+		if j.order == nil && j.errand != nil {
+			j.sent = j.errand()
+			j.order = h.place(j.sent)
+		}
+	}
+}
+
+// finish reports whether the job came to its end.
+func (h *hunt) finish(j *job) bool {
+	if j.order == nil {
+		return true
+	}
+	r, whole := h.collect(j.order)
+	if h.sweeps.inOwnJob = !j.common; whole && j.then != nil {
+		j.then(j, r)
+	}
+	j.errand, j.then, j.sent, j.order = nil, nil, errand{}, nil
+	return whole
+}
+
 func (s *sweeps) coverage() (all []reports.Coverage) {
 	for _, one := range s.inOrder() {
-		if len(one.jobs) == 0 {
-			continue
+		c := reports.Coverage{Name: one.name}
+		for i, j := range one.jobs {
+			switch {
+			case j.uncounted:
+				continue
+			case i >= one.done:
+				c.LeftOut = append(c.LeftOut, j.name)
+			case j.failed != "":
+				c.LeftOut = append(c.LeftOut, j.name+" ("+j.failed+")")
+			default:
+				c.Tried++
+			}
+			c.Total++
 		}
-		left := slices.Clone(one.failed)
-		for _, j := range one.jobs[one.done:] {
-			left = append(left, j.name)
+		if c.LeftOut = slices.Compact(c.LeftOut); c.Total > 0 {
+			c.LeftOut = c.LeftOut[:min(len(c.LeftOut), mostNamed)]
+			all = append(all, c)
 		}
-		left = slices.Compact(left)
-		all = append(all, reports.Coverage{Name: one.name, Tried: one.done - len(one.failed), Total: len(one.jobs), LeftOut: left[:min(len(left), mostNamed)]})
 	}
 	return all
 }

@@ -12,45 +12,51 @@ import (
 	"github.com/reconsim/reconsim/sim/internal/hunt/workload"
 	"github.com/reconsim/reconsim/sim/internal/schedule"
 	"github.com/reconsim/reconsim/sim/internal/step"
+	"github.com/reconsim/reconsim/sim/internal/trace"
 )
 
-// A cause is the same for failures that one fix would end.
-type cause struct{ key, kind, field string }
-
-// causeOf takes the checks that see work left undone for one, if they are about the same field.
-func causeOf(f *check.Failure) cause {
+// namesOf returns those that a failure shares with others that one fix would end. The
+// checks that see work left undone are taken for one, if they are about the same field.
+func namesOf(f *check.Failure) []string {
 	if f.Field != "" && slices.Contains([]check.Name{check.MissedWakeup, check.Divergence, check.History, check.Converged}, f.Check) {
-		return cause{kind: f.Object.Kind, field: check.Setting(f.Field)}
+		return []string{"undone: " + f.Object.Kind + " " + check.Setting(f.Field), f.Key()}
 	}
-	return cause{key: f.Key()}
+	return []string{f.Key()}
 }
 
-// placeOf returns that of the finding which has a failure's cause, or -1.
-func (h *hunt) placeOf(f *check.Failure) int {
-	if i, ok := h.causes[causeOf(f)]; ok {
-		return i
+// isTold reports whether a failure with one of the names has a story, from this errand or an earlier one.
+func (r *runner) isTold(names ...string) bool {
+	return slices.ContainsFunc(names, func(name string) bool {
+		return r.errand.Told[name] || slices.ContainsFunc(r.Sightings, func(s sighting) bool { return s.Told != nil && slices.Contains(s.names(), name) })
+	})
+}
+
+func (r *runner) find(t trial, f *check.Failure) {
+	s := sighting{Case: instance{Names: namesOf(f)}}
+	if r.found = true; !r.isTold(s.Case.Names...) {
+		s.tell(r.tell(t, f))
 	}
-	return slices.IndexFunc(h.Report.Findings, func(found reports.Finding) bool { return found.Key == f.Key() })
+	r.Sightings = append(r.Sightings, s)
 }
 
-// knows reports whether the report has a failure already.
-func (h *hunt) knows(t trial, f *check.Failure) bool {
-	return h.placeOf(f) >= 0 || slices.ContainsFunc(h.questions, func(q *question) bool { return q.Key == keyOf(t, f) })
-}
-
-func (h *hunt) find(t trial, f *check.Failure) {
-	if i := h.placeOf(f); i >= 0 {
-		h.Report.Findings[i].Count++
+func (r *runner) ask(t trial, f *check.Failure) {
+	s := sighting{Group: keyOf(t, f), Rule: r.ruleFor(t, f), Case: instanceOf(t, f), Mixed: t.Mixed}
+	if f.Object.Kind == "" && r.Setup.Rules.Cover(f.Check, r.sampleOf(t), s.Rule.Field) || r.isTold(s.Case.Names...) {
 		return
 	}
-	h.causes[causeOf(f)] = len(h.Report.Findings)
-	h.Report.Findings = append(h.Report.Findings, h.tell(t, f))
+	if !r.isTold(s.names()...) {
+		told := r.tell(t, f)
+		told.Key, told.Message = s.Group, leadIn(t, f)+told.Message
+		if f.Check == check.HotLoop && slices.Contains(addOns, rivalIn(f)) {
+			told.Message += fmt.Sprintf("; if the operator does that controller's job, name %q in DisableBuiltins", rivalIn(f))
+		}
+		s.tell(told)
+	}
+	r.Sightings = append(r.Sightings, s)
 }
 
 // tell makes a finding of a failure. A workload about one thing, with one fault at most, is as small as it gets.
-func (h *hunt) tell(t trial, f *check.Failure) reports.Finding {
-	before := h.Lab.Runs
-	defer func() { h.uncounted += h.Lab.Runs - before }()
+func (r *runner) tell(t trial, f *check.Failure) *reports.Finding {
 	undisturbed, run := len(f.Run.Plan.Departures) == 0, *f.Run
 	if slices.Contains(check.Comparisons(), f.Check) {
 		// These checks do not judge the runs that others are compared with.
@@ -61,12 +67,15 @@ func (h *hunt) tell(t trial, f *check.Failure) reports.Finding {
 	if !f.Question {
 		run.Failure = &copied
 	}
-	told := h.Told(&copied, t.mixed || len(run.Plan.Departures) > 1 || len(h.given.Samples) > 1)
-	told.Seed, told.Count, told.Undisturbed, told.Accept = h.Seed, 1, undisturbed, ""
+	var told reports.Finding
+	r.Lab.Bill(func() { // The budget does not pay for it.
+		told = r.Campaign.Told(&copied, t.Mixed || len(run.Plan.Departures) > 1 || len(r.given.Samples) > 1)
+	})
+	told.Seed, told.Count, told.Undisturbed, told.Accept = r.Options.Seed, 1, undisturbed, ""
 	if told.Replay != nil {
-		told.Workload = h.language.Print(pasteOf(told.Replay, f.Check, run.Step))
+		told.Workload = r.language.Print(pasteOf(told.Replay, f.Check, run.Step))
 	}
-	return told
+	return &told
 }
 
 // pasteOf returns what a test needs to fail as a replay file does, up to the step at which it did.
@@ -91,20 +100,6 @@ func pasteOf(replay *reports.Replay, name check.Name, last *step.Step) (p worklo
 	return p
 }
 
-// A question is a group of failures that one rule accepts. The first is told.
-type question struct {
-	reports.Finding
-	rule  check.Ignore
-	cases []instance
-}
-
-// An instance is one failure of a group.
-type instance struct {
-	subject, field, message string
-	// failure has no run.
-	failure *check.Failure
-}
-
 // keyOf names a failure's group.
 func keyOf(t trial, f *check.Failure) string {
 	faults := faultsIn(f.Run)
@@ -113,11 +108,13 @@ func keyOf(t trial, f *check.Failure) string {
 		return string(f.Check) + ": " + f.Object.Kind
 	case f.Question:
 		return f.Key()
+	case i >= 0 && fault.Of(faults[i]).Intrusion == trace.Mishap:
+		return f.Key() + ", after the loss of a Pod"
 	case i >= 0:
 		return f.Key() + ", under " + string(faults[i])
 	case slices.Contains(faults, outage):
 		return f.Key() + ", under " + string(outage)
-	case t.fresh:
+	case t.Fresh:
 		return f.Key() + ", in a new sample"
 	default:
 		return f.Key() + ", in " + string(t.Sort)
@@ -126,38 +123,15 @@ func keyOf(t trial, f *check.Failure) string {
 
 // ruleFor returns the narrowest rule that accepts a failure. One that has no object of
 // its own, as an error has not, is accepted by the sample's field that brought it about.
-func (h *hunt) ruleFor(t trial, f *check.Failure) check.Ignore {
+func (r *runner) ruleFor(t trial, f *check.Failure) check.Ignore {
 	rule := check.Accepting(f)
 	if f.Object.Kind == "" {
-		rule.Kind = h.sampleOf(t).Kind
+		rule.Kind = r.sampleOf(t).Kind
 	}
-	if t.change != nil && (f.Object.Kind == "" || f.Check == check.NoEffect) {
-		rule.Field = t.change.Field
+	if t.Change != nil && (f.Object.Kind == "" || f.Check == check.NoEffect) {
+		rule.Field = t.Change.Field
 	}
 	return rule
-}
-
-func (h *hunt) ask(t trial, f *check.Failure) {
-	rule, one := h.ruleFor(t, f), instanceOf(t, f)
-	if f.Object.Kind == "" && h.Setup.Rules.Cover(f.Check, h.sampleOf(t), rule.Field) || h.placeOf(f) >= 0 {
-		return
-	}
-	i := slices.IndexFunc(h.questions, func(q *question) bool { return q.Key == keyOf(t, f) })
-	if i < 0 {
-		q := &question{Finding: h.tell(t, f), rule: rule, cases: []instance{one}}
-		q.Key, q.Message = keyOf(t, f), leadIn(t, f)+q.Message
-		if f.Check == check.HotLoop && slices.Contains(addOns, rivalIn(f)) {
-			q.Message += fmt.Sprintf("; if the operator does that controller's job, name %q in DisableBuiltins", rivalIn(f))
-		}
-		h.questions = append(h.questions, q)
-		return
-	}
-	q := h.questions[i]
-	q.Count++
-	q.rule.Field = sharedPath(q.rule.Field, rule.Field)
-	if !t.mixed && !slices.ContainsFunc(q.cases, func(other instance) bool { return other.subject == one.subject && other.field == one.field }) {
-		q.cases = append(q.cases, one)
-	}
 }
 
 // leadIn says what brought a failure about, where its message does not.
@@ -172,7 +146,7 @@ func leadIn(t trial, f *check.Failure) string {
 		return "under the fault " + string(faults[i]) + ", "
 	case slices.Contains(faults, outage):
 		return "after an outage, "
-	case t.mixed:
+	case t.Mixed:
 		return "after several edits, "
 	default:
 		return "after " + t.DoingAt(f.Run.Step) + ", "
@@ -180,61 +154,21 @@ func leadIn(t trial, f *check.Failure) string {
 }
 
 func instanceOf(t trial, f *check.Failure) instance {
-	one := instance{subject: t.DoingAt(f.Run.Step), field: f.Field, failure: &check.Failure{Check: f.Check, Cause: f.Cause, Object: f.Object, Field: f.Field}}
+	one := instance{Subject: t.DoingAt(f.Run.Step), Field: f.Field, Names: namesOf(f)}
 	switch {
 	case f.Check == check.Unrepaired:
-		one.subject = cmp.Or(f.Field, f.Object.String())
+		one.Subject = cmp.Or(f.Field, f.Object.String())
 	case len(f.Run.Plan.Departures) > 0:
-		one.subject = cmp.Or(f.Field, f.Object.Kind)
+		one.Subject = cmp.Or(f.Field, f.Object.Kind)
 	case f.Check == check.NoEffect:
-		one.subject, one.field = t.change.Field, ""
-	case t.change != nil:
-		one.subject = t.change.Field
+		one.Subject, one.Field = t.Change.Field, ""
+	case t.Change != nil:
+		one.Subject = t.Change.Field
 	}
 	// The message may hold a Secret's value, and only a told one is redacted.
-	if one.message = strings.TrimSuffix(leadIn(t, f), ", "); one.message != "" {
-		one.message += ": "
+	if one.Message = strings.TrimSuffix(leadIn(t, f), ", "); one.Message != "" {
+		one.Message += ": "
 	}
-	one.message += strings.TrimSpace(f.Object.String() + " " + f.Field)
+	one.Message += strings.TrimSpace(f.Object.String() + " " + f.Field)
 	return one
-}
-
-// sharedPath returns the field that two paths are both within, or "".
-func sharedPath(a, b string) string {
-	first, second := strings.Split(a, "."), strings.Split(b, ".")
-	n := 0
-	for n < min(len(first), len(second)) && first[n] == second[n] {
-		n++
-	}
-	return strings.Join(first[:n], ".")
-}
-
-// mostListed is how many more of its group a question's message names.
-const mostListed = 4
-
-// listQuestions puts them into the report, but for those that a finding has answered since.
-func (h *hunt) listQuestions() {
-	for _, q := range h.questions {
-		if !slices.ContainsFunc(q.cases, func(one instance) bool { return h.placeOf(one.failure) < 0 }) {
-			continue
-		}
-		if more := q.cases[1:]; len(more) > 0 {
-			var subjects []string
-			lines := []string{q.Diff, "  The same in:"}
-			for _, one := range more {
-				if lines = append(lines, "    "+one.message); !slices.Contains(subjects, one.subject) {
-					subjects = append(subjects, one.subject)
-				}
-			}
-			if len(subjects) > mostListed {
-				subjects = append(subjects[:mostListed], "…")
-			}
-			q.Message += fmt.Sprintf("; %d more like it: %s", len(more), strings.Join(subjects, ", "))
-			q.Diff = strings.TrimPrefix(strings.Join(lines, "\n"), "\n")
-		}
-		if q.Accept = h.language.Rule(q.rule); q.Replay != nil {
-			q.Replay.Question = true
-		}
-		h.Report.Questions = append(h.Report.Questions, q.Finding)
-	}
 }

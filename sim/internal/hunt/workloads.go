@@ -1,101 +1,115 @@
 package hunt
 
 import (
-	"maps"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"github.com/reconsim/reconsim/sim/internal/check"
 	"github.com/reconsim/reconsim/sim/internal/hunt/workload"
 	"github.com/reconsim/reconsim/sim/internal/state"
 	"github.com/reconsim/reconsim/sim/internal/step"
-	"github.com/reconsim/reconsim/sim/internal/trace"
 	"github.com/reconsim/reconsim/sim/internal/vary"
 )
 
-// mostLabels is how many of the operator's own label keys a sample is given.
-const mostLabels = 3
-
 // plan fills the sweeps, from the samples and from what the operators did with them.
-func (h *hunt) plan(installed *check.Outcome) {
-	h.sweeps, h.installSize = newSweeps(), len(installed.Trace)
+func (h *hunt) plan(installed *survey) {
+	h.sweeps, h.installSize = newSweeps(), installed.Moves
 	h.planLifecycles()
-	for _, sample := range h.given.Samples {
-		h.planFields(sample)
-	}
+	h.planFields()
 	h.planNeighbours(installed)
-	h.planDisturbances(h.given.Install(), installed)
+	h.planDisturbances(h.Given.Install(), installed)
 }
 
-// each adds a job for each workload, which is to make it with no faults.
-func (h *hunt) each(s *sweep, workloads ...workload.Workload) {
-	for _, w := range workloads {
-		s.add(w.Doing, func() { h.undisturbed(trial{Workload: w}) })
+func asTrials(workloads ...workload.Workload) []trial {
+	trials := make([]trial, len(workloads))
+	for i, w := range workloads {
+		trials[i].Workload = w
 	}
+	return trials
 }
 
 func (h *hunt) planLifecycles() {
-	for i, w := range slices.Concat([]workload.Workload{h.given.Plain()}, h.given.Deletions(), h.given.Hurried(), h.given.Upgrades()) {
-		h.sweeps.lifecycles.add(w.Doing, func() {
-			t := trial{Workload: w, plain: i == 0}
-			if o, _ := h.undisturbed(t); o.Passed() && w.Sort == workload.Lifecycle {
+	for i, w := range slices.Concat([]workload.Workload{h.Given.Plain()}, h.Given.Latecomers(), h.Given.Deletions(), h.Given.Hurried(), h.Given.Upgrades()) {
+		t := trial{Workload: w, Plain: i == 0}
+		j := fixed(w.Doing, errand{Action: plainly, Trials: []trial{t}})
+		j.waits, j.common = t.Plain, true
+		j.then = func(_ *job, r result) {
+			if made := r.Surveys[0]; made != nil && w.Sort == workload.Lifecycle {
 				h.pool = append(h.pool, &candidate{trial: t, promise: 1})
-				if h.planFaults(t, o); w.Racing != nil {
+				if h.planFaults(t, made); w.Racing > 0 {
 					h.planRaces(t)
 				}
 			}
-		})
+		}
+		h.add(&h.sweeps.lifecycles, j)
 	}
 }
 
-func (h *hunt) planFields(sample *unstructured.Unstructured) {
-	changes, fields := vary.Changes(h.definitions[sample], sample, h.given.Without(sample))
-	for _, c := range changes {
-		s := &h.sweeps.values
-		if c.Round == 0 && c.Field != "spec" {
-			s = &h.sweeps.fields
+// planFields has the samples take turns, so that a large schema does not use up the others' share.
+func (h *hunt) planFields() {
+	var fields, values [][]*job
+	for _, sample := range h.Given.Samples {
+		var first, further []*job
+		changes, tried := vary.Changes(h.Definitions[sample], sample, h.Given.Without(sample))
+		for _, c := range changes {
+			if c.Round == 0 && c.Field != "spec" {
+				first = append(first, h.variation(c))
+			} else {
+				further = append(further, h.variation(c))
+			}
 		}
-		s.add(sample.GetKind()+" "+c.Field, func() { h.vary(s, c) })
+		for _, field := range tried {
+			if !slices.ContainsFunc(changes, func(c vary.Change) bool { return state.Within(c.Field, field) }) {
+				first = append(first, &job{name: sample.GetKind() + " " + field, failed: "no other valid value was found"})
+			}
+		}
+		fields, values = append(fields, first), append(values, further)
 	}
-	for _, field := range fields {
-		if !slices.ContainsFunc(changes, func(c vary.Change) bool { return state.Within(c.Field, field) }) {
-			h.sweeps.fields.add(sample.GetKind()+" "+field, func() { h.sweeps.fields.skip("no other valid value was found") })
+	h.addInTurn(&h.sweeps.fields, fields)
+	h.addInTurn(&h.sweeps.values, values)
+}
+
+func (h *hunt) addInTurn(s *sweep, lists [][]*job) {
+	for len(lists) > 0 {
+		if first := lists[0]; len(first) > 0 {
+			h.add(s, first[0])
+			lists = append(lists, first[1:])
 		}
+		lists = lists[1:]
 	}
 }
 
-func (h *hunt) planNeighbours(installed *check.Outcome) {
+func (h *hunt) planNeighbours(installed *survey) {
 	s := &h.sweeps.neighbours
-	for _, dependency := range h.given.Dependencies() {
-		h.each(s, h.around(h.given, dependency, mostNeedEdits)...)
+	for _, dependency := range h.Given.Dependencies() {
+		h.each(s, asTrials(h.around(h.Given, dependency, mostNeedEdits)...)...)
 	}
-	for _, sample := range h.given.Samples {
-		s.add("a second "+sample.GetKind()+" that differs", func() { h.twins(sample, h.unlike(sample)) })
-		for _, c := range vary.Metadata(sample, labelKeys(installed)) {
-			s.add(sample.GetKind()+" "+c.Field, func() { h.vary(s, c) })
+	for _, sample := range h.Given.Samples {
+		twins := func(version *unstructured.Unstructured) errand {
+			return errand{Action: plainly, Trials: asTrials(h.Given.Twins(sample, version)...)}
 		}
-		s.add("a second "+sample.GetKind()+" that is the same", func() { h.twins(sample, sample) })
-		h.each(s, h.given.LongName(sample))
+		h.add(s, &job{name: "a second " + sample.GetKind() + " that differs", waits: true, errand: func() errand { return twins(h.unlike(sample)) }})
+		for _, c := range vary.Metadata(sample, installed.Labels) {
+			h.add(s, h.variation(c))
+		}
+		h.add(s, fixed("a second "+sample.GetKind()+" that is the same", twins(sample)))
+		if slices.Contains(h.Given.Roots(), sample) {
+			h.each(s, asTrials(h.Given.LongName(sample))...)
+		}
 	}
-	if asksFor(installed, "Node") {
-		h.each(s, h.given.NodeChanges("node-1")...)
+	if slices.Contains(installed.Asked, "Node") {
+		h.each(s, asTrials(h.Given.NodeChanges("node-1")...)...)
 	}
-	if asksFor(installed, "Namespace") {
-		h.each(s, h.given.NamespaceChanges()...)
+	if slices.Contains(installed.Asked, "Namespace") {
+		h.each(s, asTrials(h.Given.NamespaceChanges()...)...)
 	}
-}
-
-// asksFor reports whether an operator made a request about a kind, as an informer does too.
-func asksFor(o *check.Outcome, kind string) bool {
-	return slices.ContainsFunc(o.Trace, func(e *trace.Entry) bool { return e.Kind == trace.Request && e.Object.Kind == kind })
 }
 
 // around returns the workloads in which a dependency is absent, and up to that many in which a need is edited.
 func (h *hunt) around(g *workload.Given, dependency *unstructured.Unstructured, edits int) []workload.Workload {
 	all := g.Absences(dependency)
 	if slices.Contains(g.Needs, dependency) {
-		changes, _ := vary.Changes(h.definitions[dependency], dependency, nil)
+		changes, _ := vary.Changes(h.Definitions[dependency], dependency, nil)
 		for _, c := range changes[:min(len(changes), edits)] {
 			all = append(all, g.NeedEdits(c)...)
 		}
@@ -104,29 +118,21 @@ func (h *hunt) around(g *workload.Given, dependency *unstructured.Unstructured, 
 }
 
 // planMadeUp treats an object that was made for a new reference as a given one is treated, if the operator reads its kind.
-func (h *hunt) planMadeUp(c vary.Change, made *check.Outcome) {
+func (h *hunt) planMadeUp(c vary.Change, made *survey) {
 	if c.Way != vary.Add || len(c.Needs) == 0 {
 		return
 	}
 	need := c.Needs[len(c.Needs)-1]
-	key := "made up " + need.GetKind() + " " + c.Field
-	if h.met[key] || !asksFor(made, need.GetKind()) || c.Nested && !workload.Mentions(c.Value, need.GetName()) {
+	if !slices.Contains(made.Asked, need.GetKind()) || c.Nested && !workload.Mentions(c.Value, need.GetName()) || !h.isNew("made up "+need.GetKind()+" "+c.Field) {
 		return
 	}
-	h.met[key] = true
-	for _, w := range h.around(h.given.Changed(c), need, 1) {
-		h.sweeps.neighbours.add(w.Doing+", for "+c.Field, func() { h.undisturbed(trial{Workload: w, change: &c, madeUp: true}) })
+	for _, w := range h.around(h.Given.Changed(c), need, 1) {
+		h.add(&h.sweeps.neighbours, fixed(w.Doing+", for "+c.Field, errand{Action: plainly, Trials: []trial{{Workload: w, Change: changeOf(c), MadeUp: true}}}))
 	}
 }
 
 // mostNeedEdits is how many changes of one needed object are tried.
 const mostNeedEdits = 6
-
-func (h *hunt) twins(sample, version *unstructured.Unstructured) {
-	for _, w := range h.given.Twins(sample, version) {
-		h.undisturbed(trial{Workload: w})
-	}
-}
 
 // unlike returns a sample with the first sound edit of each of its fields.
 func (h *hunt) unlike(sample *unstructured.Unstructured) *unstructured.Unstructured {
@@ -142,17 +148,4 @@ func (h *hunt) unlike(sample *unstructured.Unstructured) *unstructured.Unstructu
 		}
 	}
 	return version
-}
-
-// labelKeys returns some of those that the operators put on what they make.
-func labelKeys(o *check.Outcome) []string {
-	keys := map[string]bool{}
-	for _, c := range o.History {
-		if c.Old == nil && c.By.Role == trace.ByOperator {
-			for key := range c.New.GetLabels() {
-				keys[key] = true
-			}
-		}
-	}
-	return slices.Sorted(maps.Keys(keys))[:min(len(keys), mostLabels)]
 }

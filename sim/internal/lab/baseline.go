@@ -19,13 +19,7 @@ func (l *Lab) Begin(p plan.Plan) *check.Baseline {
 
 // Baseline returns the undisturbed runs of a plan's steps, in its cluster.
 func (l *Lab) Baseline(p plan.Plan) *check.Baseline {
-	key := workload(p)
-	if known, ok := l.baselines.Get(key); ok {
-		return known.(*check.Baseline)
-	}
-	base := l.measure(p)
-	l.baselines.Add(key, base)
-	return base
+	return remember(l, workload(p), func() *check.Baseline { return l.measure(p) })
 }
 
 // workload is the same for plans that have the same undisturbed runs.

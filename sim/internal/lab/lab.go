@@ -17,15 +17,10 @@ import (
 	"github.com/reconsim/reconsim/sim/internal/plan"
 )
 
-// rememberedBaselines bounds the memory of a campaign that tries many workloads.
-const rememberedBaselines = 128
-
 // A Lab makes runs in one setup.
 type Lab struct {
 	// Seed is the one that repeats the undisturbed runs, for messages.
 	Seed uint64
-	// Runs counts all that were made.
-	Runs int
 	// Notes say how the runs were limited.
 	Notes []string
 
@@ -34,9 +29,10 @@ type Lab struct {
 	// inline is set once an operator has been seen to hold a mutex across a request.
 	inline bool
 	// candid is set while a failed Gomega assertion is to reach the test.
-	candid    bool
-	halt      *check.Outcome
-	baselines *lru.Cache
+	candid bool
+	halt   *check.Outcome
+	memory *lru.Cache
+	bill   *Bill
 
 	witness   *witness
 	collector collector
@@ -51,7 +47,7 @@ func Open(ctx context.Context, setup *engine.Setup) (*Lab, error) {
 	if compat.InBubble() {
 		return nil, errors.New("a campaign cannot start inside a run or another synctest bubble; start it from the test itself")
 	}
-	l := &Lab{ctx: ctx, setup: setup, baselines: lru.New(rememberedBaselines)}
+	l := &Lab{ctx: ctx, setup: setup, memory: lru.New(remembered), bill: &Bill{}}
 	select {
 	case turn <- struct{}{}:
 	case <-ctx.Done():
@@ -117,7 +113,7 @@ func (l *Lab) SeedOf(p plan.Plan) uint64 {
 }
 
 func (l *Lab) make(p plan.Plan, yardstick *check.Yardstick) (o *check.Outcome) {
-	l.Runs++
+	l.bill.Runs++
 	l.collector.adjust()
 	l.witness.tell(l.SeedOf(p))
 	assertion := l.catchAssertions(p, func() {

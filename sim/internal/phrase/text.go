@@ -39,6 +39,14 @@ func Cut(text string, most int) string {
 	return text
 }
 
+// A puts "a" or "an" before a kind.
+func A(kind string) string {
+	if strings.IndexAny(kind, "AEIO") == 0 {
+		return "an " + kind
+	}
+	return "a " + kind
+}
+
 // Count says how many there are, such as "2 changes".
 func Count(n int, noun string) string {
 	if n == 1 {

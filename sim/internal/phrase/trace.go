@@ -76,7 +76,7 @@ func Request(e *trace.Entry) string {
 	case e.Subresource != "":
 		return fmt.Sprintf("%s %s of %s", e.Subresource, e.Verb, e.Object)
 	case e.Object.Name == "" && e.Verb == "create":
-		return "create of a " + e.Object.Kind
+		return "create of " + A(e.Object.Kind)
 	default:
 		return e.Verb + " of " + e.Object.String()
 	}

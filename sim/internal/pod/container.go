@@ -14,6 +14,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/klog/v2"
 
+	"github.com/reconsim/reconsim/sim/internal/console"
 	"github.com/reconsim/reconsim/sim/internal/host"
 	"github.com/reconsim/reconsim/sim/internal/sandbox"
 )
@@ -26,7 +27,7 @@ type container struct {
 	*Deployment
 	spec    *corev1.Container
 	process *host.Process
-	cluster http.RoundTripper
+	console *console.Console
 	box     *sandbox.Box
 	log     lastLines
 	// watching is set by its first watch, and serving once its readiness probe has passed.
@@ -34,7 +35,8 @@ type container struct {
 }
 
 func newContainer(d *Deployment, process *host.Process, cluster http.RoundTripper) *container {
-	c := &container{Deployment: d, spec: &d.Pod.Spec.Containers[0], process: process, cluster: cluster}
+	c := &container{Deployment: d, spec: &d.Pod.Spec.Containers[0], process: process}
+	c.console = &console.Console{Fakes: console.Fakes{Exec: c.exec, Logs: c.logs}, Cluster: c.askForConsole(cluster), Pods: process.Cluster(), Call: d.Call}
 	c.box = &sandbox.Box{Owner: c, Hostname: d.Pod.Name}
 	c.box.Network.Names = []string{d.Pod.Name, podIP}
 	c.box.Files.Visible, c.box.Files.Copied, c.box.Files.Mounts = d.Visible, d.Copied, c.mounts()
@@ -72,6 +74,8 @@ func (c *container) Kill() {
 		c.process.NeedAll()
 	}
 	c.box.Network.Close()
+	// A handler that waits for a second signal would otherwise stay for ever, and keep the whole run in memory.
+	c.box.Signal(syscall.SIGTERM)
 	c.box.Signal(syscall.SIGTERM)
 	klog.StopFlushDaemon() // The next start would wait for it, frozen, for ever.
 }
@@ -108,12 +112,7 @@ func (c *container) Print(text string) {
 func (c *container) Logged(line string) { c.log.add(c.box.Files.Plain(line)) }
 
 // Refused takes what the process could not have.
-func (c *container) Refused(ctx context.Context, what string) {
-	if what == apiServer+":443" {
-		what = "exec, attach and port forwarding"
-	}
-	c.process.Refuse(ctx, what)
-}
+func (c *container) Refused(ctx context.Context, what string) { c.process.Refuse(ctx, what) }
 
 // Webhook returns what the process serves at a path of its webhook port, or nil.
 func (c *container) Webhook(path string) http.Handler {

@@ -27,7 +27,10 @@ type lastLines struct {
 var (
 	unknownFlag = regexp.MustCompile(`(?:flag provided but not defined|unknown (?:shorthand )?flag|for flag):? "?(-+[\w.-]*\w)`)
 	someFlag    = regexp.MustCompile(`(?:^|[\s"'\x60])(--[a-z][\w.-]*\w)|required flag\(s\) \\?"([\w.-]+)`)
-	variable    = regexp.MustCompile(`\b[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+\b`)
+	missingFile = regexp.MustCompile(`(?:open|stat) (/\S+): no such file`)
+	// usageLine is one that lists a flag, as a program does after any error.
+	usageLine = regexp.MustCompile(`^(-\w, )?--?[a-z][\w.-]*( \w+)?(  |$)`)
+	variable  = regexp.MustCompile(`\b[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+\b`)
 )
 
 func (l *lastLines) add(line string) {
@@ -39,7 +42,9 @@ func (l *lastLines) add(line string) {
 	if l.badFlag == "" && strings.Contains(line, "flag") && unknownFlag.MatchString(line) {
 		l.badFlag = line
 	}
-	l.lines = append(l.lines[max(len(l.lines)-keptLines+1, 0):], line)
+	if !usageLine.MatchString(line) {
+		l.lines = append(l.lines[max(len(l.lines)-keptLines+1, 0):], line)
+	}
 }
 
 // explain returns the lines that say why a process did not start, and what is likely to help.
@@ -51,6 +56,9 @@ func (l *lastLines) explain() (lines []string, advice string) {
 			unknownFlag.FindStringSubmatch(l.badFlag)[1])
 	}
 	for _, line := range slices.Backward(l.lines) {
+		if found := missingFile.FindStringSubmatch(line); found != nil {
+			return slices.Clone(l.lines), fmt.Sprintf("It may need %s, from its image or an init container. Supply that under `files` in reconsim.yaml, or set `args` without it.", found[1])
+		}
 		if found := someFlag.FindStringSubmatch(line); found != nil {
 			flag := "--" + strings.TrimPrefix(found[1]+found[2], "--")
 			return slices.Clone(l.lines), fmt.Sprintf("It may need %s. Give arguments after --, as in `reconsim hunt -- %[1]s=VALUE`.", flag)

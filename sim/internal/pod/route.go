@@ -23,7 +23,7 @@ func (c *container) Route(request *http.Request) http.RoundTripper {
 }
 
 func (c *container) askCluster(request *http.Request) (*http.Response, error) {
-	response, err := c.cluster.RoundTrip(request)
+	response, err := c.console.RoundTrip(request)
 	if err != nil {
 		return nil, err
 	}

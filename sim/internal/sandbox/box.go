@@ -23,6 +23,8 @@ type Owner interface {
 	Refused(ctx context.Context, what string)
 	// Route returns what answers an HTTP request, or nil for the box's network.
 	Route(*http.Request) http.RoundTripper
+	// Connect returns a connection to an address, or nil for the box's network.
+	Connect(ctx context.Context, address string) net.Conn
 }
 
 // A Box is the world of one start of a program.

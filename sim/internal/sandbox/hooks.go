@@ -139,6 +139,11 @@ func installNetwork() {
 	})
 	hook.Dial.Set(func(ctx context.Context, network, address string) (net.Conn, error) {
 		b := currentOrUnboxed()
+		if b.Owner != nil {
+			if conn := b.Owner.Connect(ctx, address); conn != nil {
+				return conn, nil
+			}
+		}
 		conn, err := b.Network.Dial(ctx, network, address)
 		if errors.As(err, new(*memnet.Unreachable)) {
 			b.refused(ctx, address)

@@ -101,3 +101,26 @@ func (s *Step) among(own []*Step) (*Step, error) {
 	found.Index, found.identity = s.Index, ""
 	return &found, nil
 }
+
+// A List is steps that hold no function, which can be sent to another process as JSON.
+type List []*Step
+
+// MarshalJSON writes the steps whole.
+func (l List) MarshalJSON() ([]byte, error) {
+	stored := make([]reports.ReplayStep, len(l))
+	for i, s := range l {
+		stored[i] = s.whole()
+	}
+	return json.Marshal(stored)
+}
+
+// UnmarshalJSON is the inverse of MarshalJSON.
+func (l *List) UnmarshalJSON(data []byte) error {
+	var stored []reports.ReplayStep
+	err := json.Unmarshal(data, &stored)
+	*l = make(List, len(stored))
+	for i := 0; i < len(stored) && err == nil; i++ {
+		(*l)[i], err = Restore(stored[i], nil)
+	}
+	return err
+}

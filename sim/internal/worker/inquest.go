@@ -7,10 +7,10 @@ import (
 
 	"github.com/reconsim/reconsim/internal/jobs"
 	"github.com/reconsim/reconsim/reports"
+	"github.com/reconsim/reconsim/sim/internal/campaign"
 	"github.com/reconsim/reconsim/sim/internal/check"
 	"github.com/reconsim/reconsim/sim/internal/compat"
 	"github.com/reconsim/reconsim/sim/internal/plan"
-	"github.com/reconsim/reconsim/sim/internal/search"
 	"github.com/reconsim/reconsim/sim/internal/step"
 	"github.com/reconsim/reconsim/sim/internal/trace"
 )
@@ -51,19 +51,19 @@ func (r *record) hear(note []byte) {
 }
 
 // tell returns the finding with a story and a replay, or as it is if the death does not repeat.
-func (q *inquest) tell(found reports.Finding, shrink bool) reports.Finding {
+func (q *inquest) tell(found reports.Finding, options *campaign.Options) reports.Finding {
 	t := q.first
 	seen := q.watch(t, watch{})
 	if seen == nil {
 		return found
 	}
-	if shrink {
+	if options.Replay == nil {
 		q.moments = map[*check.Outcome]int{}
 		f := q.Run(seen.plan.among(q.steps)).Failure
 		if f == nil {
 			return found
 		}
-		small := search.Shrink(q, f).Run
+		small := options.Shrink(q, f).Run
 		t, seen.moments = q.alone(small.Plan), q.moments[small]
 	}
 	found.Repeatable = true
@@ -100,7 +100,8 @@ func (q *inquest) Run(p plan.Plan) *check.Outcome {
 	if seen == nil {
 		return &check.Outcome{Plan: p}
 	}
-	o := &check.Outcome{Plan: seen.plan.among(q.steps), Trace: seen.trace}
+	o := &check.Outcome{Plan: seen.plan.Plan, Trace: seen.trace}
+	o.Plan.Steps = p.Steps
 	for _, d := range o.Plan.Departures {
 		if d.Type.IsFault() {
 			o.Trace = append(o.Trace, &trace.Entry{Kind: trace.Fault, Departure: &d})

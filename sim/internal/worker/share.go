@@ -1,11 +1,8 @@
 package worker
 
 import (
-	"cmp"
 	"context"
-	"errors"
 	"iter"
-	"slices"
 	"sync"
 
 	"golang.org/x/sync/errgroup"
@@ -13,7 +10,6 @@ import (
 	"github.com/reconsim/reconsim/internal/jobs"
 	"github.com/reconsim/reconsim/reports"
 	"github.com/reconsim/reconsim/sim/internal/campaign"
-	"github.com/reconsim/reconsim/sim/internal/check"
 	"github.com/reconsim/reconsim/sim/internal/plan"
 	"github.com/reconsim/reconsim/sim/internal/search"
 	"github.com/reconsim/reconsim/sim/internal/step"
@@ -24,8 +20,7 @@ const fewestShared = 8
 
 // A sharing is the parent's side of a campaign.
 type sharing struct {
-	campaign.Options
-	steps []*step.Step
+	asker
 
 	mu sync.Mutex
 	// next gives the search's plans. It is nil until the undisturbed runs have been made.
@@ -38,7 +33,7 @@ type sharing struct {
 
 // share has the job's workers make a campaign.
 func share(ctx context.Context, job jobs.Job, options campaign.Options, steps []*step.Step) (*reports.Report, error) {
-	s := &sharing{Options: options, steps: steps, sum: newSum(options)}
+	s := &sharing{asker: asker{options, steps}, sum: newSum(options)}
 	begun, stopSearch := make(chan struct{}), func() {}
 	begin := sync.OnceFunc(func() { close(begun) })
 	waiting, stopWaiting := context.WithCancel(ctx)
@@ -47,7 +42,7 @@ func share(ctx context.Context, job jobs.Job, options campaign.Options, steps []
 		workers errgroup.Group
 		first   sync.Mutex
 	)
-	for range s.wanted(job.Size()) {
+	for range wanted(options, job.Size()) {
 		workers.Go(func() (err error) {
 			slot := job.Take(waiting)
 			if slot == nil {
@@ -77,11 +72,11 @@ func share(ctx context.Context, job jobs.Job, options campaign.Options, steps []
 	return s.sum.conclude(ctx.Err() != nil), nil
 }
 
-func (s *sharing) wanted(slots int) int {
-	if s.Replay != nil {
+func wanted(options campaign.Options, slots int) int {
+	if options.Replay != nil {
 		return 1
 	}
-	return max(1, min(slots, s.Runs/fewestShared))
+	return max(1, min(slots, options.Runs/fewestShared))
 }
 
 // begin has the undisturbed runs made, and starts the search from what they show.
@@ -139,40 +134,4 @@ func (s *sharing) close() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.closed = true
-}
-
-// ask returns the worker's answer, or makes one of its death.
-func (s *sharing) ask(slot *jobs.Slot, t task) (*answer, error) {
-	a := new(answer)
-	err := slot.Do(t, a, nil)
-	if death := (*jobs.Death)(nil); errors.As(err, &death) {
-		return s.died(slot, t, death), nil
-	}
-	if err != nil {
-		return nil, err
-	}
-	if a.restore(); a.Last {
-		slot.Replace() // A run that hung may still hold the worker's processor.
-	}
-	return a, nil
-}
-
-func (s *sharing) died(slot *jobs.Slot, t task, death *jobs.Death) *answer {
-	found := reports.Finding{Check: string(check.Panic), Key: death.Key(), Message: death.Error(), Stack: death.Output, Seed: s.Seed}
-	a := &answer{Report: s.NewReport(), Last: t.Plan == nil}
-	switch {
-	case t.Plan != nil:
-		found.Seed, found.Count, a.Report.Runs, a.Report.Digest = t.Plan.Seed, 1, 1, reports.AddDigest("", t.Plan.Seed, 0)
-	case s.Replay != nil:
-		found.Count, a.Report.Runs, a.Report.Seed = 1, 1, cmp.Or(s.Replay.FoundWith, s.Replay.Seed)
-		found.Seed = a.Report.Seed
-	default:
-		found.Undisturbed = true
-	}
-	// A worker that the system killed may have used up its memory, and is not made to do so again.
-	if !death.Killed() && !slices.ContainsFunc(t.Told.Findings, func(f reports.Finding) bool { return f.Key == found.Key }) {
-		found = (&inquest{slot: slot, steps: s.steps, death: death, first: t}).tell(found, s.Replay == nil)
-	}
-	a.Report.Findings = []reports.Finding{found}
-	return a
 }

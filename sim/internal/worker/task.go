@@ -1,6 +1,8 @@
 package worker
 
 import (
+	"encoding/json"
+
 	"slices"
 
 	"github.com/reconsim/reconsim/reports"
@@ -12,8 +14,12 @@ import (
 type task struct {
 	// Seed is the campaign's first.
 	Seed uint64
+	// Repeats is the campaign's, of which a worker may not know.
+	Repeats bool
 	// Plan is the run to make. Nil stands for what comes before any: the undisturbed runs, or the replay.
 	Plan *sentPlan
+	// Errand, if set, stands in the plan's place.
+	Errand json.RawMessage `json:",omitempty"`
 	// Told mentions the findings and questions that need no story.
 	Told reports.Report
 
@@ -29,6 +35,8 @@ type answer struct {
 	Replays []*reports.Replay
 	// Draw is what the undisturbed runs have shown.
 	Draw plan.Draw
+	// Result is that of an errand.
+	Result json.RawMessage `json:",omitempty"`
 	// Last is set if the campaign is not to go on.
 	Last bool
 }
@@ -53,11 +61,17 @@ func (a *answer) restore() {
 type sentPlan struct {
 	plan.Plan
 	Places []int
+	// Made holds them whole, for a campaign that has none of its own.
+	Made step.List `json:",omitempty"`
 }
 
 func send(p plan.Plan, steps []*step.Step) *sentPlan {
 	sent := &sentPlan{Plan: p}
 	if slices.Equal(p.Steps, steps) {
+		return sent
+	}
+	if steps == nil {
+		sent.Made = p.Steps
 		return sent
 	}
 	sent.Places = make([]int, len(p.Steps))
@@ -69,7 +83,9 @@ func send(p plan.Plan, steps []*step.Step) *sentPlan {
 
 func (s *sentPlan) among(steps []*step.Step) plan.Plan {
 	p := s.Plan
-	if p.Steps = steps; s.Places != nil {
+	if p.Steps = steps; s.Made != nil {
+		p.Steps = s.Made
+	} else if s.Places != nil {
 		p.Steps = make([]*step.Step, len(s.Places))
 		for i, place := range s.Places {
 			p.Steps[i] = steps[place]

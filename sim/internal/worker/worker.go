@@ -21,48 +21,71 @@ import (
 // wantedVariable tells a worker which campaign it is for.
 const wantedVariable = "RECONSIM_CAMPAIGN"
 
-var wanted = os.Getenv(wantedVariable)
+var sought = os.Getenv(wantedVariable)
 
 // Is reports whether this process is a worker that a test has started. Its files belong to that test.
-func Is() bool { return jobs.IsWorker() && wanted != "" }
+func Is() bool { return jobs.IsWorker() && sought != "" }
 
 // Explore makes a campaign, in workers if its context or its options ask for that. test may be empty.
 // In a worker it answers the parent's tasks, and its report is empty.
 func Explore(ctx context.Context, test string, options campaign.Options, steps []*step.Step) (*reports.Report, error) {
+	return choose(ctx, test, options, steps, ways{
+		alone: func(ctx context.Context) (*reports.Report, error) { return campaign.Explore(ctx, options, steps) },
+		share: func(ctx context.Context, job jobs.Job) (*reports.Report, error) {
+			return share(ctx, job, options, steps)
+		},
+		serve: func(ctx context.Context, session *jobs.Session) error {
+			c, err := campaign.OpenWritten(ctx, options, steps)
+			if err != nil {
+				return err
+			}
+			return serve(session, c, steps, nil)
+		},
+	})
+}
+
+// ways are the parts that a process can have in a campaign: the whole, the parent's and a worker's.
+type ways struct {
+	alone func(context.Context) (*reports.Report, error)
+	share func(context.Context, jobs.Job) (*reports.Report, error)
+	serve func(context.Context, *jobs.Session) error
+}
+
+func choose(ctx context.Context, test string, options campaign.Options, steps []*step.Step, w ways) (*reports.Report, error) {
 	if session := jobs.SessionOf(ctx); session != nil {
-		return options.NewReport(), serve(ctx, session, options, steps)
+		return options.NewReport(), w.serve(ctx, session)
 	}
 	if job, ok := jobs.JobOf(ctx); ok && (options.Replay == nil || options.Fatal()) {
-		return share(ctx, job, options, steps)
+		return w.share(ctx, job)
 	}
 	shared := options.Jobs > 1 && options.Replay == nil && options.AfterRun == nil || options.Fatal()
 	if !Is() && (!shared || jobs.IsWorker()) {
-		return campaign.Explore(ctx, options, steps)
+		return w.alone(ctx)
 	}
 	name := ""
 	if shared {
 		name = nameOf(test, options, steps)
 	}
 	if !Is() {
-		return shareTest(ctx, cmp.Or(test, compat.CallingTest()), name, options, steps)
+		return shareTest(ctx, cmp.Or(test, compat.CallingTest()), name, options.Jobs, w)
 	}
-	if name == wanted {
-		jobs.Serve(func(ctx context.Context, _ string) error { return serve(ctx, jobs.SessionOf(ctx), options, steps) })
+	if name == sought {
+		jobs.Serve(func(ctx context.Context, _ string) error { return w.serve(ctx, jobs.SessionOf(ctx)) })
 	}
 	return &reports.Report{Version: reports.Version, Verdict: reports.Passed}, nil
 }
 
 // shareTest starts workers for the campaign that has this name in a test.
-func shareTest(ctx context.Context, test, name string, options campaign.Options, steps []*step.Step) (*reports.Report, error) {
+func shareTest(ctx context.Context, test, name string, size int, w ways) (*reports.Report, error) {
 	pool := jobs.NewPool(ctx, jobs.Options{
-		Jobs: options.Jobs, Stderr: io.Discard, Args: gotest.WorkerArguments(test), Env: []string{wantedVariable + "=" + name},
+		Jobs: size, Stderr: io.Discard, Args: gotest.WorkerArguments(test), Env: []string{wantedVariable + "=" + name},
 	})
-	report, err := share(ctx, jobs.Job{Pool: pool}, options, steps)
+	report, err := w.share(ctx, jobs.Job{Pool: pool})
 	if pool.Close(); err == nil {
 		return report, nil
 	}
 	// If the cause is a step or an assertion, this gives it to the test in its own form.
-	report, ownErr := campaign.Explore(ctx, options, steps)
+	report, ownErr := w.alone(ctx)
 	if ownErr == nil {
 		report.Notes = append(report.Notes, fmt.Sprintf("This process made all the runs, because %v.", err))
 	}

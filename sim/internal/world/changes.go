@@ -21,6 +21,9 @@ func Writer(manager string, who trace.Writer, entry *trace.Entry) apiserver.Writ
 
 // onChange is called by the API server, on whichever goroutine wrote.
 func (w *World) onChange(c apiserver.Change) {
+	if isLease(c.Resource.GVR.Group, c.Resource.GVR.Resource) {
+		w.leases.changes.Add(1)
+	}
 	switch {
 	case w.Cluster == nil: // It is still being built.
 	case isBackground(c.Resource.GVR.Group, c.Resource.GVR.Resource):

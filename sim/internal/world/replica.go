@@ -71,7 +71,8 @@ type Process struct {
 	// offered holds the handlers whose next notification is a move.
 	offered map[*host.Handler]bool
 	// elects is set once it has asked for a Lease.
-	elects atomic.Bool
+	elects  atomic.Bool
+	renewed atomic.Pointer[renewal]
 }
 
 // Elects reports whether the process takes part in a leader election.

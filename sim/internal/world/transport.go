@@ -44,6 +44,9 @@ func (t transport) RoundTrip(request *http.Request) (*http.Response, error) {
 	if c.denied == nil && isBackground(q.GVR.Group, q.GVR.Resource) && q.Verb != "watch" && q.Verb != "list" {
 		return w.serveBackground(c)
 	}
+	if c.IsLease() {
+		w.leases.read.Store(true)
+	}
 	c.identify()
 	a := w.await(c)
 	return a.Response, a.Err
@@ -54,10 +57,6 @@ func isBackground(group, resource string) bool {
 	return resource == "events" && (group == "" || group == "events.k8s.io") || isLease(group, resource)
 }
 
-func isLease(group, resource string) bool {
-	return resource == "leases" && group == "coordination.k8s.io"
-}
-
 func (w *World) serveBackground(c *Call) (*http.Response, error) {
 	if c.IsLease() {
 		c.Process.elects.Store(true)
@@ -66,7 +65,11 @@ func (w *World) serveBackground(c *Call) (*http.Response, error) {
 		return nil, errRefused
 	}
 	w.hooks.Requested(c.Request)
-	return HTTP(w.Server.Serve(c.Request)), nil
+	response := w.Server.Serve(c.Request)
+	if c.IsLease() && c.Request.Verb == "update" && response.Err == nil {
+		c.Process.renewed.Store(&renewal{c, w.leases.changes.Load()})
+	}
+	return HTTP(response), nil
 }
 
 func (p *Process) refuse() error {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/reconsim/reconsim/sim/internal/apiserver"
 	"github.com/reconsim/reconsim/sim/internal/builtin"
+	"github.com/reconsim/reconsim/sim/internal/console"
 	"github.com/reconsim/reconsim/sim/internal/host"
 	"github.com/reconsim/reconsim/sim/internal/loop"
 	"github.com/reconsim/reconsim/sim/internal/rbac"
@@ -29,6 +30,7 @@ type Config struct {
 	Definitions *apiserver.Definitions
 	Mapper      meta.RESTMapper
 	Builtins    builtin.Config
+	Containers  console.Fakes
 	Operators   []Operator
 	// Policy is nil if operators may do anything.
 	Policy *rbac.Policy
@@ -97,6 +99,7 @@ type World struct {
 	processes map[*host.Process]*Process
 	builtins  builtins
 	network   network
+	leases    leases
 	// logs counts the log lines of a verbose run.
 	logs int
 	// starting is held while a process already runs and is not yet known as its replica's.
@@ -112,6 +115,7 @@ func New(config *Config, options Options, hooks Hooks) (w *World, leave func()) 
 	w = &World{Config: config, Options: options, hooks: hooks, processes: map[*host.Process]*Process{}}
 	w.host = &host.Host{
 		Scheduler: observer{w}, Scheme: w.Scheme, Mapper: w.Mapper, Seed: w.Seed, Verbose: w.Verbose, Twist: w.Twist, Unthrottled: w.Inline,
+		Console: console.Console{Fakes: w.Containers, Call: CallExternal},
 	}
 	leaveHost := w.host.Enter()
 	return w, func() {

@@ -25,7 +25,7 @@ type Given struct {
 	namespaced func(object) bool
 }
 
-// Sorted sorts objects out. It adds the Namespaces that they lack. If none is a sample, all are.
+// Sorted sorts objects out. It adds the Namespaces that they lack, and a Node if they need a special one. If none is a sample, all are.
 func Sorted(objects []object, isSample, namespaced func(object) bool) *Given {
 	g := &Given{namespaced: namespaced}
 	if !slices.ContainsFunc(objects, isSample) {
@@ -46,12 +46,15 @@ func Sorted(objects []object, isSample, namespaced func(object) bool) *Given {
 			g.Needs = append(g.Needs, namespace(name))
 		}
 	}
+	if node := fittingNode(g.Samples); node != nil && !slices.ContainsFunc(objects, func(o object) bool { return o.GetKind() == "Node" }) {
+		g.Needs = append(g.Needs, node)
+	}
 	slices.SortStableFunc(g.Needs, func(a, b object) int { return cmp.Compare(order(a), order(b)) })
 	return g
 }
 
 func order(o object) int {
-	if isNamespace(o) {
+	if isScenery(o) {
 		return 0
 	}
 	return 1
@@ -75,6 +78,24 @@ func (g *Given) Without(o object) []object {
 	return slices.DeleteFunc(g.All(), func(other object) bool { return other == o })
 }
 
+// Roots returns the samples that no other one names.
+func (g *Given) Roots() []object { return slices.DeleteFunc(slices.Clone(g.Samples), g.isNamed) }
+
+// Only returns the objects with just some of the samples, and the samples that those name.
+func (g *Given) Only(samples ...object) *Given {
+	for i := 0; i < len(samples); i++ {
+		for _, o := range g.Samples {
+			if !slices.Contains(samples, o) && Mentions(samples[i].Object, o.GetName()) {
+				samples = append(slices.Clip(samples), o)
+			}
+		}
+	}
+	isLeft := func(o object) bool { return step.Intent(samples).Index(o) < 0 }
+	return &Given{
+		Needs: g.Needs, Samples: slices.DeleteFunc(slices.Clone(g.Samples), isLeft), Versions: slices.DeleteFunc(slices.Clone(g.Versions), isLeft), namespaced: g.namespaced,
+	}
+}
+
 // Changed returns the objects as they are with a change, and with what that needs.
 func (g *Given) Changed(c vary.Change) *Given {
 	changed := &Given{Needs: slices.Concat(g.Needs, c.Needs), Samples: slices.Clone(g.Samples), namespaced: g.namespaced}
@@ -83,10 +104,15 @@ func (g *Given) Changed(c vary.Change) *Given {
 }
 
 // with applies more, and then all the objects, with version in place of the one that has its name.
+// That comes last, so that it meets all that the others bring about, unless one of them names it.
 func (g *Given) with(version object, more ...object) script {
 	all := g.All()
-	all[step.Intent(all).Index(version)] = version
-	namespaces := slices.IndexFunc(all, func(o object) bool { return !isNamespace(o) })
+	if i := step.Intent(all).Index(version); g.isNamed(all[i]) {
+		all[i] = version
+	} else {
+		all = append(slices.Delete(all, i, i+1), version)
+	}
+	namespaces := slices.IndexFunc(all, func(o object) bool { return !isScenery(o) })
 	return script{}.apply(slices.Insert(all, namespaces, more...)...)
 }
 

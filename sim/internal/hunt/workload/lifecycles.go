@@ -16,6 +16,17 @@ func (g *Given) Plain() Workload {
 	return g.installed().delete(g.Samples...).settle().apply(g.Samples...).as(Lifecycle, "deleting the samples").andThen("making them again")
 }
 
+// Latecomers makes each sample that no other one names when all the others are at rest, and deletes it alone.
+func (g *Given) Latecomers() (all []Workload) {
+	for _, sample := range g.Roots() {
+		if len(g.Samples) > 1 {
+			all = append(all, script{}.apply(g.Without(sample)...).settle().apply(sample).settle().delete(sample).
+				as(Lifecycle, "making "+title(sample)+" last").andThen("deleting it"))
+		}
+	}
+	return all
+}
+
 // Hurried returns the lifecycles in which the user does not wait for the operator.
 func (g *Given) Hurried() []Workload {
 	return []Workload{
@@ -46,7 +57,7 @@ func (g *Given) teardown(sample object) Workload {
 	movers, team := g.neighbours(sample), namespace(otherNamespace)
 	stay := slices.DeleteFunc(g.All(), func(o object) bool { return slices.Contains(movers, o) })
 	sort := Lifecycle
-	if slices.ContainsFunc(stay, func(o object) bool { return !isNamespace(o) }) {
+	if slices.ContainsFunc(stay, func(o object) bool { return !isScenery(o) }) {
 		sort = Surroundings // What stays may be about what has moved.
 	}
 	return script{}.apply(team).apply(stay...).apply(moved(movers)...).settle().delete(team).as(sort, doing)

@@ -5,7 +5,7 @@ import "github.com/reconsim/reconsim/sim/internal/vary"
 // race puts some acts straight after a script, whose work the first of them may then interrupt.
 func race(first, then script, sort Sort, doing string) Workload {
 	w := append(first[:len(first):len(first)], then...).as(sort, doing).hurried()
-	w.Racing = w.Steps[len(first)]
+	w.Racing = len(first)
 	return w
 }
 

@@ -18,9 +18,13 @@ const whileAbsent = 3 * time.Minute
 // Dependencies returns the objects that a sample may depend on: the needs, and the samples that another names.
 func (g *Given) Dependencies() []object {
 	return slices.DeleteFunc(g.All(), func(o object) bool {
-		return isNamespace(o) || slices.Contains(g.Samples, o) &&
-			!slices.ContainsFunc(g.Samples, func(other object) bool { return other != o && Mentions(other.Object, o.GetName()) })
+		return isScenery(o) || slices.Contains(g.Samples, o) && !g.isNamed(o)
 	})
+}
+
+// isNamed reports whether another sample mentions this one.
+func (g *Given) isNamed(sample object) bool {
+	return slices.ContainsFunc(g.Samples, func(other object) bool { return other != sample && Mentions(other.Object, sample.GetName()) })
 }
 
 // Absences lets a dependency come late, and go for a while.

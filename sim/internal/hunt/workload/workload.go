@@ -39,26 +39,26 @@ type Workload struct {
 	Sort Sort
 	// Doing completes "after ...", as "editing spec.replicas" does.
 	Doing string
-	// midway is Doing for the steps before the last two, if that differs.
-	midway string
-	Steps  []*step.Step
+	// Midway is Doing for the steps before the last two, if that differs.
+	Midway string
+	Steps  step.List
 	// Hurried is set if the point is that the user does not wait for the operator.
 	Hurried bool
-	// Racing, if set, is the step that is to come in the middle of the work on those before it.
-	Racing *step.Step
+	// Racing, if set, is the index of the step that is to come in the middle of the work on those before it.
+	Racing int
 }
 
 // DoingAt is Doing for a run that ended at a step, which may be nil.
 func (w Workload) DoingAt(last *step.Step) string {
-	if w.midway != "" && last != nil && last.Index < len(w.Steps)-2 {
-		return w.midway
+	if w.Midway != "" && last != nil && last.Index < len(w.Steps)-2 {
+		return w.Midway
 	}
 	return w.Doing
 }
 
 // andThen says what the last act of a workload adds to those before.
 func (w Workload) andThen(doing string) Workload {
-	w.midway, w.Doing = w.Doing, w.Doing+" and "+doing
+	w.Midway, w.Doing = w.Doing, w.Doing+" and "+doing
 	return w
 }
 
@@ -113,7 +113,7 @@ func (s script) as(sort Sort, doing string) Workload {
 	if s[len(s)-1].Verb != step.Settle {
 		s = s.settle()
 	}
-	w := Workload{Sort: sort, Doing: doing, Steps: make([]*step.Step, len(s))}
+	w := Workload{Sort: sort, Doing: doing, Steps: make(step.List, len(s))}
 	for i, next := range s {
 		next.Index = i
 		w.Steps[i] = &next

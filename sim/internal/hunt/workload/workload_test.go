@@ -51,7 +51,7 @@ func TestWorkloads(t *testing.T) {
 func TestTheRacingStepFollowsAnActAtOnce(t *testing.T) {
 	g := given(t, shop)
 	for _, w := range append(g.Races(vary.Metadata(g.Samples[0], nil)[0]), g.earlyDeletion()) {
-		if i := w.Racing.Index; w.Steps[i] != w.Racing || !w.Racing.Acts() || !w.Steps[i-1].Acts() {
+		if i := w.Racing; !w.Steps[i].Acts() || !w.Steps[i-1].Acts() {
 			t.Errorf("step %d races in: %s", i+1, words(w))
 		}
 	}

@@ -1,9 +1,9 @@
 package compat
 
 import (
-	"reflect"
 	"sync"
 
+	"k8s.io/client-go/tools/leaderelection/resourcelock"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 )
 
@@ -19,15 +19,11 @@ func SpareElectionRecorder(mgr manager.Manager) {
 
 // electionRecorderStart returns nil if this version of the manager has other fields.
 func electionRecorderStart(mgr manager.Manager) *sync.Once {
-	value := reflect.ValueOf(mgr)
-	for _, name := range []string{"recorderProvider", "broadcasterOnce"} {
-		if value.Kind() != reflect.Pointer || value.Elem().Kind() != reflect.Struct {
-			return nil
-		}
-		value = value.Elem().FieldByName(name)
-	}
-	if !value.IsValid() || value.Type() != reflect.TypeFor[sync.Once]() {
-		return nil
-	}
-	return (*sync.Once)(value.Addr().UnsafePointer())
+	return fieldOf[sync.Once](mgr, "recorderProvider", "broadcasterOnce")
+}
+
+// ElectionLock returns the place of a manager's lock, which may be changed until
+// the manager starts. It is nil if this version of the manager has other fields.
+func ElectionLock(mgr manager.Manager) *resourcelock.Interface {
+	return fieldOf[resourcelock.Interface](mgr, "resourceLock")
 }

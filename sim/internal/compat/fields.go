@@ -1,0 +1,34 @@
+package compat
+
+import (
+	"net"
+	"net/http"
+	"reflect"
+	"strings"
+)
+
+// SPDYConnection returns where client-go's transport for SPDY keeps its connection, or nil for any other transport.
+func SPDYConnection(transport http.RoundTripper) *net.Conn {
+	if !strings.HasSuffix(reflect.TypeOf(transport).String(), "spdy.SpdyRoundTripper") {
+		return nil
+	}
+	if conn := fieldOf[net.Conn](transport, "conn"); conn != nil {
+		return conn
+	}
+	return fieldOf[net.Conn](transport, "delegate", "conn")
+}
+
+// fieldOf follows pointers to structs, by the names of their fields. It returns nil unless they lead to a T.
+func fieldOf[T any](start any, path ...string) *T {
+	value := reflect.ValueOf(start)
+	for _, name := range path {
+		if value.Kind() != reflect.Pointer || value.Elem().Kind() != reflect.Struct {
+			return nil
+		}
+		value = value.Elem().FieldByName(name)
+	}
+	if !value.IsValid() || value.Type() != reflect.TypeFor[T]() {
+		return nil
+	}
+	return (*T)(value.Addr().UnsafePointer())
+}

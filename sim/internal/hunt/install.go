@@ -1,0 +1,69 @@
+package hunt
+
+import (
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/reconsim/reconsim/sim/internal/check"
+	"github.com/reconsim/reconsim/sim/internal/hunt/workload"
+	"github.com/reconsim/reconsim/sim/internal/phrase"
+)
+
+// install returns a survey of the samples, or nil. If they fail, it goes on with those that pass by themselves.
+func (h *hunt) install() *survey {
+	try := func(g *workload.Given) *survey {
+		return h.do(errand{Action: installing, Trials: []trial{{Workload: g.Install(), Given: g == h.Given}}}).Surveys[0]
+	}
+	installed, roots := try(h.Given), h.Given.Roots()
+	if installed != nil || h.over() {
+		return installed
+	}
+	var passing []*unstructured.Unstructured
+	var failing []string
+	for _, sample := range roots {
+		if len(roots) > 1 && !h.over() && try(h.Given.Only(sample)) != nil {
+			passing = append(passing, sample)
+		} else {
+			failing = append(failing, sample.GetKind()+" "+sample.GetName())
+		}
+	}
+	if len(passing) > 0 && len(failing) > 0 && !h.over() {
+		if installed = try(h.Given.Only(passing...)); installed != nil {
+			h.Given, h.notes = h.Given.Only(passing...), append(h.notes, "The hunt went on without the samples that fail as they are: "+phrase.List(failing)+".")
+			return installed
+		}
+	}
+	h.notes = append(h.notes, "The samples fail as they are, so no other workload was tried.")
+	return nil
+}
+
+// install makes the undisturbed runs of the samples as they are. It surveys
+// one that passed, if there is any that other workloads could build on.
+func (r *runner) install() {
+	t, settled := r.Trials[0], &r.result.Common
+	for {
+		base := r.Lab.Begin(r.planOf(t.Workload, 0))
+		last := base.Runs[len(base.Runs)-1]
+		settled.Patient = last.Plan.Patient
+		for _, o := range base.Runs {
+			r.take(t, o)
+		}
+		switch f := last.Failure; {
+		case last.Passed():
+			if o := r.Lab.Recall(r.reference(t.Workload)); o.Passed() {
+				r.Surveys[0] = r.surveyInstall(o)
+			}
+			return
+		case f == nil || r.over() || !leavesWorkWhole(f):
+			return
+		default:
+			settled.Off = append(settled.Off, string(f.Check))
+			r.Note("The samples fail " + string(f.Check) + " as they are, so the other workloads went without that check.")
+		}
+	}
+}
+
+// leavesWorkWhole reports whether a failure leaves the operator's work as it would be
+// without it. Such a failure would otherwise hide every other result.
+func leavesWorkWhole(f *check.Failure) bool {
+	return f.Check == check.Restart || f.Check == check.MissedWakeup || f.Check == check.Forbidden && f.Object.Kind == "Event"
+}

@@ -1,0 +1,103 @@
+package hunt
+
+import (
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/reconsim/reconsim/sim/internal/check"
+	"github.com/reconsim/reconsim/sim/internal/fault"
+	"github.com/reconsim/reconsim/sim/internal/phrase"
+	"github.com/reconsim/reconsim/sim/internal/schedule"
+	"github.com/reconsim/reconsim/sim/internal/state"
+	"github.com/reconsim/reconsim/sim/internal/trace"
+)
+
+// A survey is what a hunt plans with, of a run that passed with no faults.
+type survey struct {
+	Moves int
+	// Points holds, by the index of a step, those that are worth a fault.
+	Points map[int][]schedule.Visit
+	// Remarks counts those of the comparisons with other workloads.
+	Remarks  int
+	NoEffect bool
+
+	// The rest is there for an install. Asked holds the kinds that the operators made requests
+	// about, and Labels some keys that they put on what they make.
+	Asked, Labels []string
+	// Targets holds what strangers, the kubelet and the platform could do to it.
+	Targets []schedule.Departure
+}
+
+const (
+	// mostAlike is how many writes or events of one shape are swept in the work on one step.
+	mostAlike = 3
+	// mostLabels is how many of the operator's own label keys a sample is given.
+	mostLabels = 3
+)
+
+// surveyOf takes the first few requests and events of each shape in the work on a step. What timers do later is left to mixes.
+func surveyOf(o *check.Outcome) *survey {
+	type sort struct {
+		step  int
+		shape string
+	}
+	s, alike := &survey{Moves: len(o.Trace), Points: map[int][]schedule.Visit{}}, map[sort]int{}
+	for _, v := range o.Points {
+		if v.Class.Has(schedule.Request|schedule.Event) && !strings.HasPrefix(v.Shape, "watch") && v.Since < 2*time.Minute {
+			key := sort{v.Step, v.Shape + " " + v.Kind}
+			if v.Class.Has(schedule.Event) {
+				key.shape = phrase.Gist(v.Name)
+			}
+			if alike[key]++; alike[key] <= mostAlike {
+				s.Points[v.Step] = append(s.Points[v.Step], v)
+			}
+		}
+	}
+	return s
+}
+
+func (r *runner) surveyInstall(o *check.Outcome) *survey {
+	asked, labels := map[string]bool{}, map[string]bool{}
+	for _, e := range o.Trace {
+		if e.Kind == trace.Request {
+			asked[e.Object.Kind] = true
+		}
+	}
+	for _, c := range o.History {
+		if c.Old == nil && c.By.Role == trace.ByOperator {
+			for key := range c.New.GetLabels() {
+				labels[key] = true
+			}
+		}
+	}
+	return &survey{
+		Moves: len(o.Trace), Targets: r.targetsIn(o),
+		Asked: slices.Sorted(maps.Keys(asked)), Labels: slices.Sorted(maps.Keys(labels))[:min(len(labels), mostLabels)],
+	}
+}
+
+func (r *runner) targetsIn(installed *check.Outcome) (targets []schedule.Departure) {
+	var ledger state.Ledger
+	for _, c := range installed.History[:installed.End.Changes] {
+		ledger.Add(c, false)
+	}
+	live := ledger.Live(func(*state.Record) bool { return true })
+	var byFault [][]schedule.Departure
+	for _, f := range fault.All() {
+		if f.Targets == nil || !f.At.Has(schedule.Idle|schedule.Setup) || !slices.Contains(r.Options.Faults, f.Type) {
+			continue
+		}
+		strikes := f.Targets(live)
+		for i := range strikes {
+			if strikes[i].At = schedule.IdleAfter(len(installed.Plan.Steps) - 2); f.At.Has(schedule.Setup) {
+				strikes[i].At = schedule.AtSetup
+			}
+		}
+		byFault = append(byFault, strikes)
+	}
+	// The fewest strikes come first, since a stranger's are many.
+	slices.SortStableFunc(byFault, func(a, b []schedule.Departure) int { return len(a) - len(b) })
+	return slices.Concat(byFault...)
+}

@@ -1,0 +1,63 @@
+package lab
+
+import (
+	"fmt"
+
+	"github.com/reconsim/reconsim/sim/internal/check"
+	"github.com/reconsim/reconsim/sim/internal/plan"
+	"github.com/reconsim/reconsim/sim/internal/schedule"
+)
+
+// remembered bounds the memory of a campaign that tries many workloads.
+const remembered = 128
+
+// A Bill says how many runs some work takes, whatever the lab happened to remember.
+type Bill struct {
+	Runs int
+	// Once holds the runs for each thing that a lab remembers, which need to be paid for only once.
+	Once map[uint64]int
+}
+
+// Bill returns that of some work, which is left off the bill of any work around it.
+func (l *Lab) Bill(work func()) Bill {
+	outer, own := l.bill, &Bill{Once: map[uint64]int{}}
+	defer func() { l.bill = outer }()
+	l.bill = own
+	work()
+	return *own
+}
+
+type memory[T any] struct {
+	value T
+	runs  int
+}
+
+func remember[T any](l *Lab, key string, work func() T) T {
+	known, _ := l.memory.Get(key)
+	m, ok := known.(memory[T])
+	if !ok {
+		bill := l.Bill(func() { m.value = work() })
+		m.runs = bill.Runs
+		l.memory.Add(key, m)
+	}
+	if l.bill.Once != nil {
+		l.bill.Once[schedule.Hash(0, key)] = m.runs
+	}
+	return m.value
+}
+
+// Recall returns the run of a plan that draws nothing, with its points, judged only by
+// itself. It makes the run unless it remembers it, so its callers must not change the outcome.
+func (l *Lab) Recall(p plan.Plan) *check.Outcome {
+	key := fmt.Sprint("run ", p.Seed, p.Timing, p.Begin.Unix(), p.Undisturbed, p.Departures, workload(p))
+	return remember(l, key, func() *check.Outcome {
+		p.Record.Points = true
+		o := l.Run(p)
+		if f := o.Failure; f != nil && f.MayHeal && !p.Patient {
+			if again := l.Run(patient(p)); again.Passed() {
+				return again
+			}
+		}
+		return o
+	})
+}

@@ -1,0 +1,34 @@
+package world
+
+import (
+	"sync/atomic"
+
+	"github.com/reconsim/reconsim/sim/internal/host"
+)
+
+// leases is what the world knows of all Leases together.
+type leases struct {
+	changes atomic.Uint64
+	// read is set once an operator has listed or watched them.
+	read atomic.Bool
+}
+
+// A renewal is a process's last update of a Lease that succeeded.
+type renewal struct {
+	call *Call
+	// changes is how many there had been to any Lease by then.
+	changes uint64
+}
+
+func isLease(group, resource string) bool {
+	return resource == "leases" && group == "coordination.k8s.io"
+}
+
+func (o observer) KeepsLease(hosted *host.Process) bool {
+	w, p := o.w, o.w.processOf(hosted)
+	if p == nil || p.fence.Err() != nil || w.leases.read.Load() {
+		return false
+	}
+	last := p.renewed.Load()
+	return last != nil && last.changes == w.leases.changes.Load() && !w.barred(last.call)
+}
