@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -18,6 +19,7 @@ import (
 	"github.com/reconsim/reconsim/internal/shards"
 	"github.com/reconsim/reconsim/reports"
 	"github.com/reconsim/reconsim/sim/internal/campaign"
+	"github.com/reconsim/reconsim/sim/internal/engine"
 	"github.com/reconsim/reconsim/sim/internal/hunt"
 	"github.com/reconsim/reconsim/sim/internal/hunt/workload"
 	"github.com/reconsim/reconsim/sim/internal/step"
@@ -88,7 +90,7 @@ func (c Config) hunt(ctx context.Context, test string, samples []client.Object) 
 		return nil, err
 	}
 	made.Shard = shards.Of(ctx)
-	report, err := c.runHunt(followPods(ctx, options, ownRules), test, made, hunt.SecretsOf(objectsOf(steps)))
+	report, err := c.runHunt(followPods(ctx, options, ownRules), test, made, hunt.SecretsOf(made.Objects()))
 	if err != nil {
 		return nil, presentable(err, steps)
 	}
@@ -132,16 +134,31 @@ func (c Config) huntOf(options campaign.Options, samples []client.Object, object
 			return made, err
 		}
 	}
-	isCustom := func(o *unstructured.Unstructured) bool { return made.Definitions[o] != nil }
-	made.Given = workload.Sorted(objects, isCustom, func(o *unstructured.Unstructured) bool {
-		mapping, err := options.Setup.Mapper.RESTMapping(o.GroupVersionKind().GroupKind())
-		return err != nil || mapping.Scope.Name() == meta.RESTScopeNameNamespace // The first run reports an unknown kind.
-	})
+	made.Given = sorted(options.Setup, objects)
+	if legacy := options.Setup.Legacy(); legacy != nil {
+		made.Inherited = sorted(options.Setup, legacy.Samples)
+	}
 	if len(made.Given.Samples) == 0 {
 		return made, errors.New("the samples are only Namespaces; add an object that the operator acts on")
 	}
 	made.Language = c.language(samples, objects)
 	return made, nil
+}
+
+// sorted tells the samples from what they need.
+func sorted(setup *engine.Setup, objects []*unstructured.Unstructured) *workload.Given {
+	isCustom := func(o *unstructured.Unstructured) bool {
+		for defined := range setup.Definitions.Objects() {
+			if crd, ok := defined.(*apiextensionsv1.CustomResourceDefinition); ok && crd.Spec.Group == o.GroupVersionKind().Group && crd.Spec.Names.Kind == o.GetKind() {
+				return true
+			}
+		}
+		return false
+	}
+	return workload.Sorted(objects, isCustom, func(o *unstructured.Unstructured) bool {
+		mapping, err := setup.Mapper.RESTMapping(o.GroupVersionKind().GroupKind())
+		return err != nil || mapping.Scope.Name() == meta.RESTScopeNameNamespace // The first run reports an unknown kind.
+	})
 }
 
 // language is Go for an author who wrote a sample in Go, and otherwise that of scenario files.

@@ -31,6 +31,7 @@ Further settings go into reconsim.yaml. The first build compiles every dependenc
 Exit codes: 0 passed, 1 a finding, 2 bad input or usage, 3 inconclusive.`,
 		Example: `  reconsim hunt
   reconsim hunt ./cmd/operator --manifests charts/operator --samples examples/basic.yaml
+  reconsim hunt --from v1.4.0
   reconsim hunt --for 10m --report out -- --feature-gates=Backups=true`,
 		DisableFlagsInUseLine: true,
 		RunE: func(command *cobra.Command, args []string) error {
@@ -40,8 +41,6 @@ Exit codes: 0 passed, 1 a finding, 2 bad input or usage, 3 inconclusive.`,
 				return err
 			case len(packages) > 1:
 				return exit.Usage(command, errors.New("name one package; arguments for main go after --"))
-			case command.Flags().Changed("shard"):
-				return exit.Usage(command, errors.New("a hunt cannot be split into shards; give each machine another --seed"))
 			case command.Flags().Changed("for") && options.Invocation.For <= 0:
 				return exit.Usage(command, errors.New("--for needs a duration above zero, such as 10m"))
 			}
@@ -59,7 +58,9 @@ Exit codes: 0 passed, 1 a finding, 2 bad input or usage, 3 inconclusive.`,
 	})
 	flags.Lookup("runs").Usage = "make at most `N` runs (default: 2,000)"
 	flags.Lookup("seed").Usage = "let seed `S` pick what comes after the sweeps (default: a fresh one)"
+	flags.Lookup("shard").Usage = "take share `I/N` of the hunt, from 1/N to N/N"
 	addManifestsFlag(flags, &options)
+	flags.StringVar(&options.From, "from", "", "also upgrade a cluster that the operator ran at the git revision `REV`")
 	flags.StringArrayVar(&options.Samples, "samples", nil, "vary the objects in the file or folder at `PATH`; may be repeated (default: looked for)")
 	flags.BoolVar(&options.Invocation.Strict, "strict", false, "fail for questions too")
 	flags.DurationVar(&options.Invocation.For, "for", 0, "hunt for this `DURATION`, such as 10m, after the build")
@@ -79,7 +80,7 @@ func launching(command *cobra.Command, args []string, options *launch.Options) (
 	options.Stdout, options.Stderr, options.Command = command.OutOrStdout(), command.ErrOrStderr(), os.Args[0]
 	flags := command.Flags()
 	flags.Visit(func(f *pflag.Flag) {
-		if !slices.Contains([]string{"main", "manifests", "samples", "strict", "for"}, f.Name) {
+		if !slices.Contains([]string{"main", "manifests", "samples", "strict", "for", "from"}, f.Name) {
 			options.Flags = append(options.Flags, "--"+f.Name+"="+f.Value.String())
 		}
 	})

@@ -45,13 +45,15 @@ func addMain(command *cobra.Command) {
 	addManifestsFlag(command.Flags(), &options)
 	command.Flags().StringArrayVar(&options.Samples, "samples", nil,
 		"take the Secrets of a hunt's replay file from the file or folder at `PATH`; may be repeated (default: looked for)")
+	command.Flags().StringVar(&options.From, "from", "", "take the earlier release of a hunt's replay file from the git revision `REV`")
 	runSamples := command.RunE
 	command.RunE = func(command *cobra.Command, args []string) error {
-		if flags := command.Flags(); !flags.Changed("main") && flags.Changed("manifests") {
-			return exit.Usage(command, errors.New("--manifests needs --main"))
-		} else if !flags.Changed("main") && flags.Changed("samples") {
-			return exit.Usage(command, errors.New("--samples needs --main"))
-		} else if !flags.Changed("main") {
+		if flags := command.Flags(); !flags.Changed("main") {
+			for _, name := range []string{"manifests", "samples", "from"} {
+				if flags.Changed(name) {
+					return exit.Usage(command, errors.New("--"+name+" needs --main"))
+				}
+			}
 			return runSamples(command, args)
 		}
 		paths, err := launching(command, args, &options)

@@ -40,6 +40,8 @@ type Setup struct {
 	Hunt string
 	// Secrets are the samples from which the replay of a hunt takes its values.
 	Secrets []*unstructured.Unstructured
+	// Legacy is nil unless the cluster of an earlier release is to be upgraded.
+	Legacy *Legacy
 	// Trial, if set, is made in place of a campaign.
 	Trial *Trial
 }
@@ -58,6 +60,8 @@ type Invocation struct {
 type Trial struct {
 	// Samples are tried in order.
 	Samples []*unstructured.Unstructured
+	// Leaves has them brought to rest, for the legacy of that.
+	Leaves bool
 	// Result is the file that gets the [TrialResult], as JSON.
 	Result string
 }
@@ -70,6 +74,7 @@ type TrialResult struct {
 	Listed []Listing
 	// Refused says, by the [Fingerprint] of a sample, why the cluster refused it.
 	Refused map[string]string
+	Legacy  *Legacy
 }
 
 // Fingerprint tells samples apart, even those with one name.

@@ -11,6 +11,8 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
 	"github.com/reconsim/reconsim/internal/build"
 	"github.com/reconsim/reconsim/internal/deployed"
 	"github.com/reconsim/reconsim/internal/format"
@@ -25,6 +27,8 @@ type Options struct {
 	Hunt               bool
 	Package            string
 	Manifests, Samples []string
+	// From is the git revision of an earlier release, whose cluster a hunt upgrades.
+	From string
 	// Paths are the scenario files, folders and replay files among Flags.
 	Paths []string
 	// Args are given to main, after its container's.
@@ -44,8 +48,12 @@ type launcher struct {
 	settings *format.Settings
 	// sampled is set for a hunt, and for a replay that takes values from the samples of one.
 	sampled bool
-	build   *build.Build
-	main    listed
+	// chosen are the samples, in the order in which to create them.
+	chosen []*unstructured.Unstructured
+	// folder is the working one, or its like in an earlier revision.
+	folder string
+	build  *build.Build
+	main   listed
 	// root is the folder of main's module.
 	root      string
 	installed *project.Installation
@@ -56,15 +64,34 @@ type launcher struct {
 
 // Run does it all. Unless the verdict is a pass, it returns an error: an exit.Code for a verdict.
 func Run(ctx context.Context, options Options) (err error) {
-	l := &launcher{Options: options, given: options, sampled: options.Hunt || slices.ContainsFunc(options.Paths, needsSamples)}
+	l := &launcher{Options: options, given: options, folder: ".", sampled: options.Hunt || slices.ContainsFunc(options.Paths, needsSamples)}
 	if l.temporary, err = os.MkdirTemp("", "reconsim-"); err != nil {
 		return err
 	}
 	defer os.RemoveAll(l.temporary)
+	if l.From != "" {
+		folder, err := checkOut(ctx, l.From, l.temporary)
+		if err == nil {
+			err = l.inherit(ctx, folder)
+		}
+		if err != nil {
+			return err
+		}
+		l.tell("to", "the working tree", "")
+	}
+	if err := l.prepare(ctx); err != nil {
+		return err
+	}
+	return l.start(ctx, l.Flags)
+}
+
+// prepare builds the program, and settles on all that it is given.
+func (l *launcher) prepare(ctx context.Context) (err error) {
 	if err := l.readSettings(); err != nil {
 		return err
 	}
-	if l.build, err = build.Open(ctx, "."); err != nil {
+	l.Manifests, l.Samples = l.inRevision(l.Manifests), l.inRevision(l.Samples)
+	if l.build, err = build.Open(ctx, l.folder); err != nil {
 		return err
 	}
 	if err := l.findMain(ctx); err != nil {
@@ -80,10 +107,7 @@ func Run(ctx context.Context, options Options) (err error) {
 	if err := l.compile(ctx); err != nil {
 		return err
 	}
-	if err := l.tryOut(ctx, samples); err != nil {
-		return err
-	}
-	return l.start(ctx, l.Flags)
+	return l.tryOut(ctx, samples)
 }
 
 // tell prints a choice, and how to make another.

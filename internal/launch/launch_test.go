@@ -123,6 +123,34 @@ var _ = Describe("hunt", func() {
 		Expect(memos.exits(0, running(replay, "--archive")...)).To(ContainSubstring("archive-"))
 	})
 
+	It("blames no operator for a host or a file that it lacks", func() {
+		Expect(memos.exits(3, "hunt", "--runs", "20", "--", "--translator=https://translator.invalid/v1")).To(ContainSubstring("needs translator.invalid:443"))
+		Expect(memos.exits(3, "hunt", "--runs", "20", "--", "--template=templates/memo")).To(ContainSubstring("looked for templates/memo"))
+		memos.write("reconsim.yaml", "version: 1\nfiles: {/templates/memo: go.mod}\n")
+		memos.exits(0, "hunt", "--runs", "20", "--", "--template=templates/memo")
+	})
+
+	It("upgrades from a git revision, and replays what that shows", func() {
+		p, report := copyOfMemos(GinkgoT().TempDir()), GinkgoT().TempDir()
+		for _, args := range []string{"init -q", "add .", "-c user.name=test -c user.email=test@example.com commit -qm first"} {
+			Expect(exec.Command("git", append([]string{"-C", string(p)}, strings.Fields(args)...)...).Run()).To(Succeed())
+		}
+		GinkgoT().Cleanup(func() {
+			Expect(p.exits(2, "hunt", "--from", "v9")).To(ContainSubstring("name a commit, a tag or a branch"))
+		})
+		hunt := []string{"hunt", "--from", "HEAD", "--runs", "60", "--seed", "1", "--report", report}
+		Expect(p.exits(0, hunt...)).To(MatchRegexp(`no findings in 60 runs(?s:.*)upgrades \d+ of`))
+
+		// The new release makes a child that it takes for new, which holds in a fresh cluster.
+		source := must(filepath.Glob(filepath.Join(string(p), "internal/controller/*.go")))[0]
+		Expect(os.WriteFile(source, []byte(strings.Replace(string(must(os.ReadFile(source))), "copied.Data = data",
+			`if copied.UID != "" && copied.Immutable == nil { return fmt.Errorf("unmarked") }; copied.Data, copied.Immutable = data, new(bool)`, 1)), 0o600)).To(Succeed())
+		Expect(p.exits(1, hunt...)).To(And(ContainSubstring("upgrades the operator from HEAD"), ContainSubstring("unmarked"), ContainSubstring("--from HEAD")))
+		replay := must(filepath.Glob(filepath.Join(report, "replays", "*-error-loop-*.json")))[0]
+		Expect(p.exits(1, "run", "--main", "./cmd", "--from", "HEAD", replay)).To(ContainSubstring("unmarked"))
+		Expect(p.exits(2, "run", "--main", "./cmd", replay)).To(ContainSubstring("give the same --from"))
+	})
+
 	It("leaves the values of Secrets to the samples, from which a replay takes them", func() {
 		report := GinkgoT().TempDir()
 		secret := memos.write("login.yaml", "{apiVersion: v1, kind: Secret, metadata: {name: login}, stringData: {password: hunter2}}")
@@ -183,6 +211,15 @@ fakes:
 		memos.exits(0, running(memos.expecting("{translation: canned}"), "--translator=https://translator.invalid/v1/fr")...)
 		memos.write("go/expecting.yaml", strings.Replace(string(must(os.ReadFile(filepath.Join(string(memos), "expecting.yaml")))), "canned", `"from Go, for /fr"`, 1))
 		memos.exits(0, running("go/expecting.yaml", "--translator=http://memos-webhook-service.memos-system.svc:81/fr")...)
+	})
+
+	It("has a fake answer for commands and logs, and is inconclusive without one", func() {
+		scenario := strings.Replace(string(must(os.ReadFile(filepath.Join(string(memos), memos.expecting("{answer: t and started}"))))), "  steps:\n",
+			"  steps:\n  - apply: {resource: {apiVersion: v1, kind: Pod, metadata: {name: db, labels: {app: db}}, spec: {containers: [{name: main, image: db}]}}}\n", 1)
+		args := running(memos.write("exec.yaml", scenario), "--exec=psql -c select")
+		Expect(memos.exits(3, args...)).To(ContainSubstring("needs a command in a container"))
+		memos.write("reconsim.yaml", "version: 1\nfakes:\n- pods: {app: db}\n  answers: [{method: EXEC, path: psql *, body: t}, {method: LOGS, body: started}]\n")
+		memos.exits(0, args...)
 	})
 
 	It("finds a panic in any goroutine", func() {

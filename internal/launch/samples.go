@@ -78,8 +78,8 @@ func (l *launcher) chooseSamples(s samples, trial *deployed.TrialResult) error {
 		change = ""
 	}
 	arranged := bare(l.installed.Arrange(chosen, l.onlyNamespace(trial)))
-	if !l.Hunt {
-		l.setup.Secrets = slices.DeleteFunc(arranged, func(o *unstructured.Unstructured) bool { return o.GetKind() != "Secret" })
+	if l.chosen = arranged; !l.Hunt {
+		l.setup.Secrets = slices.DeleteFunc(slices.Clone(arranged), func(o *unstructured.Unstructured) bool { return o.GetKind() != "Secret" })
 		return nil
 	}
 	file, err := l.save("samples.json", arranged)

@@ -79,6 +79,9 @@ func (l *launcher) invocation() deployed.Invocation {
 		main = strings.TrimSuffix("./"+filepath.ToSlash(folder), "/.")
 	}
 	i, files := l.Invocation, append(flagged("--manifests", l.given.Manifests), flagged("--samples", l.given.Samples)...)
+	if l.From != "" {
+		files = append(files, "--from", l.From)
+	}
 	i.Repeat = slices.Concat([]string{l.Command, "hunt", main}, files)
 	i.Replay = slices.Concat([]string{l.Command, "run", "--main", main}, files)
 	if len(l.Args) > 0 {

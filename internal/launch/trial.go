@@ -42,8 +42,11 @@ func (l *launcher) tryOut(ctx context.Context, samples samples) error {
 }
 
 func (l *launcher) trial(ctx context.Context, samples []input.Object) (*deployed.TrialResult, error) {
-	arranged := l.installed.Arrange(samples, "")
-	l.setup.Trial = &deployed.Trial{Samples: bare(arranged), Result: filepath.Join(l.temporary, "trial.json")}
+	return l.startTrial(ctx, &deployed.Trial{Samples: bare(l.installed.Arrange(samples, ""))})
+}
+
+func (l *launcher) startTrial(ctx context.Context, trial *deployed.Trial) (*deployed.TrialResult, error) {
+	l.setup.Trial, trial.Result = trial, filepath.Join(l.temporary, "trial.json")
 	defer func() { l.setup.Trial = nil }()
 	if err := l.start(ctx, nil); err != nil {
 		return nil, fmt.Errorf("the operator's program failed at its first start (%v)", err) //nolint:errorlint // Its exit code is no verdict.

@@ -19,6 +19,13 @@ var errTrialOver = errors.New("the trial is over")
 // What is wrong with an operator that does start is left for the campaign to tell.
 func try(ctx context.Context, config sim.Config) *deployed.TrialResult {
 	result := &deployed.TrialResult{Refused: map[string]string{}}
+	if program.Trial.Leaves {
+		var err error
+		if result.Legacy, err = deployed.Leave(ctx, config, program.Trial.Samples); err != nil {
+			result.Error = err.Error()
+		}
+		return result
+	}
 	var mu sync.Mutex
 	program.Listed = func(listing deployed.Listing) {
 		mu.Lock()

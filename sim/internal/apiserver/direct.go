@@ -5,6 +5,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/reconsim/reconsim/sim/internal/apiserver/codec"
@@ -66,6 +67,26 @@ func (s *Server) Preload(r *Resource, obj kinds.Object) {
 	if s.table(f.name).Get(keyOf(obj)) == nil {
 		s.preload([]kinds.Object{obj})
 	}
+}
+
+// Restore stores an object as another server had it, in the same version, unless its name is taken.
+func (s *Server) Restore(by Writer, r *Resource, stored *unstructured.Unstructured) error {
+	c, err := s.direct(by, r, "create", stored.GetNamespace(), stored.GetName())
+	if err != nil || c.current() != nil {
+		return err
+	}
+	version := stored.GroupVersionKind().GroupVersion()
+	at := c.family.at(version)
+	if at == nil {
+		return fmt.Errorf("it is stored in version %s, which its CRD no longer has, so the API server would refuse that CRD; keep the version until all objects are migrated", version.Version)
+	}
+	obj, _, err := at.typ.Decode("", codec.MarshalJSON(stored.Object))
+	if err != nil {
+		return err
+	}
+	_ = s.state.Allocate(codec.DeepCopy(obj), nil, false) // It may have a Service's address and ports, which are free.
+	_, err = c.commit(nil, obj)
+	return err
 }
 
 // Update takes obj, which may be a shallow copy of the stored object that it replaces.

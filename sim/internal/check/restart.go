@@ -5,14 +5,15 @@ import (
 	"slices"
 
 	"github.com/reconsim/reconsim/sim/internal/state"
+	"github.com/reconsim/reconsim/sim/internal/step"
 	"github.com/reconsim/reconsim/sim/internal/trace"
 )
 
 // Restart fails when a restart with nothing changed makes new Secret data, rolls Pods
-// or deletes something.
+// or deletes something. If an upgrade does, that is a question.
 const Restart Name = "restart"
 
-var restart = &Check{Name: Restart, OptIn: true, Probes: []ProbeKind{RestartProbe}, Probed: func(v *View, p *Probe) *Failure {
+var restart = &Check{Name: Restart, OptIn: true, Judge: harmfulUpgrade, Probes: []ProbeKind{RestartProbe}, Probed: func(v *View, p *Probe) *Failure {
 	for _, c := range p.Changes {
 		if !prompted(c) {
 			continue
@@ -30,6 +31,39 @@ var restart = &Check{Name: Restart, OptIn: true, Probes: []ProbeKind{RestartProb
 	}
 	return nil
 }}
+
+// harmfulUpgrade looks at what a new release does to a cluster at rest, until the user changes something.
+func harmfulUpgrade(o *Outcome, lab Lab) []*Failure {
+	if !slices.ContainsFunc(o.Plan.Steps, func(s *step.Step) bool { return s.Verb == step.Inherit || s.Verb == step.Upgrade }) {
+		return nil
+	}
+	o = faultless(o, lab)
+	atRest, upgraded := true, false
+	for _, e := range o.Trace {
+		switch s := e.Step; {
+		case e.Kind == trace.Note && e.Actor == "probe":
+			return nil
+		case s == nil:
+		case s.Settles():
+			atRest = true
+		case s.Verb == step.Inherit || s.Verb == step.Upgrade:
+			upgraded = atRest
+			continue
+		case len(e.Changes) > 0 && e.Changes[0].Object.Kind != "CustomResourceDefinition":
+			atRest, upgraded = false, false
+		}
+		for _, c := range e.Changes {
+			harm, differences := harmOf(c)
+			if differences = lab.Rules().sift(Restart, slices.DeleteFunc(differences, o.Heartbeats.Cover)); upgraded && prompted(c) && len(differences) > 0 {
+				return []*Failure{{
+					Check: Restart, Cause: "upgrade " + c.Object.Kind, Object: c.Object, Field: differences[0].Path, Run: o, Version: c.Version, Question: true, Compared: true,
+					Message: fmt.Sprintf("with nothing else changed, the upgrade made %s %s", c.By.Name, harm), Diff: state.RenderSides("before the upgrade", "after it", differences),
+				}}
+			}
+		}
+	}
+	return nil
+}
 
 // harmOf says what a change does that users feel, if anything.
 func harmOf(c *trace.Change) (string, []state.Difference) {

@@ -62,7 +62,7 @@ func newRun(ctx context.Context, setup *Setup, p plan.Plan, yardstick *check.Yar
 func (r *run) live(b *bubble.Bubble) {
 	seeded.Reseed(r.Seed)
 	host.Reseed(r.Seed)
-	time.Sleep(time.Until(r.plan.Begin))
+	time.Sleep(time.Until(r.begin()))
 	r.bubble = b
 	r.build(scheduleOf(r.plan))
 	r.BreakAt, r.Recorded = r.plan.Record.BreakAt, r.show
@@ -72,6 +72,9 @@ func (r *run) live(b *bubble.Bubble) {
 		r.Guard("BeforeRun or an external's Reset", r.setup.BeforeRun)
 	}
 	r.Pass(schedule.Point{Class: schedule.Setup, Name: schedule.AtSetup})
+	if r.inherits() {
+		r.inherit()
+	}
 	r.Start()
 	if r.makeSteps() {
 		r.conclude()

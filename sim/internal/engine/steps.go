@@ -48,7 +48,7 @@ func (r *run) makeStep(s *step.Step) bool {
 	if !s.Acts() {
 		return v.make(r, s)
 	}
-	if !r.awaitTurn(s) || !v.make(r, s) {
+	if s.Verb != step.Inherit && !r.awaitTurn(s) || !v.make(r, s) {
 		return false
 	}
 	r.acted(s)

@@ -34,6 +34,7 @@ func init() {
 		step.Expect:  settleVerb(),
 		step.Restart: restartVerb(),
 		step.Upgrade: upgradeVerb(),
+		step.Inherit: inheritVerb(),
 	}
 }
 

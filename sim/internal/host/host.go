@@ -13,6 +13,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 
+	"github.com/reconsim/reconsim/internal/deployed"
 	"github.com/reconsim/reconsim/sim/internal/compat"
 	"github.com/reconsim/reconsim/sim/internal/console"
 	"github.com/reconsim/reconsim/sim/internal/trace"
@@ -29,6 +30,8 @@ type Operator struct {
 	// Installed is what its manifests put into the cluster, and Account its service account if it has a name.
 	Installed []*unstructured.Unstructured
 	Account   client.ObjectKey
+	// Legacy is what an earlier release of a real main has left, or nil.
+	Legacy *deployed.Legacy
 }
 
 // A Scheduler is told what operators do. Its methods are called on their

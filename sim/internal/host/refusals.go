@@ -41,6 +41,9 @@ func (p *Process) Refuse(ctx context.Context, what string) {
 	}
 }
 
+// Miss records that the process looked for a file in vain.
+func (p *Process) Miss(name string) { p.host.remarks.add(&p.host.remarks.Missed, name) }
+
 // NeedAll is for a process that has not once been ready. What it was refused may be why.
 func (p *Process) NeedAll() (refused bool) {
 	all := p.host.Remarks().Refused

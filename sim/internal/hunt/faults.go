@@ -36,7 +36,7 @@ const (
 func (h *hunt) planFaults(t trial, made *survey) (novel bool) {
 	for _, s := range t.Steps {
 		points := made.Points[s.Index]
-		shape := shapeOf(s, points)
+		shape := fmt.Sprint(t.Steps[0].Verb, shapeOf(s, points))
 		if !s.Acts() || t.Hurried || t.Change != nil && s.Verb != step.Patch || !h.isNew(shape) {
 			continue
 		}
@@ -112,6 +112,9 @@ func (h *hunt) planDisturbances(w workload.Workload, installed *survey) {
 
 // planStrikes adds a job with one run for each of the departures that the hunt's faults allow, placed at a point.
 func (h *hunt) planStrikes(s *sweep, name string, t trial, at schedule.Visit, departures ...schedule.Departure) {
+	if t.Steps[0].Verb == step.Inherit {
+		s = &h.sweeps.upgrades
+	}
 	e := errand{Action: striking, Trials: []trial{t}}
 	for _, d := range departures {
 		if d.At, d.Nth = at.Name, at.Nth; slices.Contains(h.Faults, d.Type) {

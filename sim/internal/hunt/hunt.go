@@ -21,6 +21,8 @@ import (
 type Options struct {
 	campaign.Options
 	Given *workload.Given
+	// Inherited holds the samples of an earlier release whose cluster is upgraded, or is nil.
+	Inherited *workload.Given
 	// Definitions has an entry for each given object of a custom kind.
 	Definitions map[*unstructured.Unstructured]*crdschema.Definition
 	// Language is the one in which workloads and rules are printed.
@@ -29,6 +31,15 @@ type Options struct {
 	Thrifty bool
 	// Shard, if set, is the share of the sweeps that this hunt takes.
 	Shard *reports.Shard
+}
+
+// Objects returns all that a hunt's workloads are made from.
+func (o Options) Objects() []*unstructured.Unstructured {
+	objects := slices.Concat(o.Given.All(), o.Given.Versions)
+	if o.Inherited != nil {
+		objects = append(objects, o.Inherited.All()...)
+	}
+	return objects
 }
 
 type order = worker.Order[errand, result]

@@ -14,6 +14,7 @@ import (
 	"github.com/reconsim/reconsim/sim/internal/engine"
 	"github.com/reconsim/reconsim/sim/internal/fault"
 	"github.com/reconsim/reconsim/sim/internal/hunt/workload"
+	"github.com/reconsim/reconsim/sim/internal/phrase"
 	"github.com/reconsim/reconsim/sim/internal/schedule"
 	"github.com/reconsim/reconsim/sim/internal/state"
 	"github.com/reconsim/reconsim/sim/internal/step"
@@ -31,6 +32,8 @@ func (t trial) comparisons() []check.Name {
 		return []check.Name{check.Interference, check.History}
 	case t.Sort == workload.Edit && t.Change != nil && t.Change.AsksAnEffect:
 		return []check.Name{check.History, check.NoEffect, check.InUse}
+	case t.Steps[0].Verb == step.Inherit:
+		return []check.Name{check.History, check.InUse, check.Restart}
 	case t.Sort == workload.Recovery:
 		return []check.Name{check.History} // A rollout that cannot end keeps the old Pods.
 	default:
@@ -55,6 +58,7 @@ func (r *runner) take(t trial, o *check.Outcome) {
 	case t.Given || r.Lab.Halted() != nil || errors.As(o.Err, new(*world.Escape)):
 	case errors.As(o.Err, new(*engine.StepError)):
 		rest.Err = nil // The user would be refused too.
+		r.refusesTheUpgrade(t, o)
 	case o.Err != nil:
 		rest.Err = nil
 		r.cannotJudge(t, o.Err.Error(), o.Err.Error())
@@ -88,6 +92,11 @@ func (r *runner) excuses(t trial, f *check.Failure) bool {
 	lacked, asGiven := strings.Join(f.Run.Remarks.Lacked(f.Message), " and "), t.Sort == workload.Lifecycle && t.Change == nil
 	if missing := neverGiven(f); lacked == "" && missing != "" && r.Action == installing {
 		r.Excuse(f, missing, "a sample names the "+missing+", which nothing makes", "Add that to the samples")
+		return true
+	}
+	if missed := f.Run.Remarks.Missed; lacked == "" && len(missed) > 0 && r.Action == installing && f.Check == check.ErrorLoop {
+		files := phrase.List(missed)
+		r.Excuse(f, files, "the operator looked for "+files+", which its image may hold", "Supply that under `files` in reconsim.yaml")
 		return true
 	}
 	if lacked == "" || asGiven {

@@ -61,7 +61,7 @@ func (h *hunt) each(s *sweep, trials ...trial) {
 }
 
 type sweeps struct {
-	lifecycles, fields, neighbours, disturbances, values, writes, reads, liveReads, races, deletions sweep
+	lifecycles, upgrades, fields, neighbours, disturbances, values, writes, reads, liveReads, races, deletions sweep
 	// inOwnJob is set while the hunt plans on from a job that no other shard does.
 	inOwnJob bool
 }
@@ -69,6 +69,7 @@ type sweeps struct {
 func newSweeps() sweeps {
 	return sweeps{
 		lifecycles:   sweep{name: "lifecycles", share: 8},
+		upgrades:     sweep{name: "upgrades", share: 100},
 		fields:       sweep{name: "fields", share: 30},
 		neighbours:   sweep{name: "neighbours", share: 12},
 		disturbances: sweep{name: "disturbances", share: 10},
@@ -82,7 +83,7 @@ func newSweeps() sweeps {
 }
 
 func (s *sweeps) inOrder() []*sweep {
-	return []*sweep{&s.lifecycles, &s.fields, &s.neighbours, &s.disturbances, &s.values, &s.writes, &s.reads, &s.liveReads, &s.races, &s.deletions}
+	return []*sweep{&s.lifecycles, &s.upgrades, &s.fields, &s.neighbours, &s.disturbances, &s.values, &s.writes, &s.reads, &s.liveReads, &s.races, &s.deletions}
 }
 
 // sweep gives each sweep its turn, again and again, until all are done or the budget is spent.

@@ -58,7 +58,7 @@ func (r *runner) ask(t trial, f *check.Failure) {
 // tell makes a finding of a failure. A workload about one thing, with one fault at most, is as small as it gets.
 func (r *runner) tell(t trial, f *check.Failure) *reports.Finding {
 	undisturbed, run := len(f.Run.Plan.Departures) == 0, *f.Run
-	if slices.Contains(check.Comparisons(), f.Check) {
+	if slices.Contains(check.Comparisons(), f.Check) || f.Check == check.Restart && f.Compared {
 		// These checks do not judge the runs that others are compared with.
 		run.Plan.Undisturbed = false
 	}
@@ -72,7 +72,7 @@ func (r *runner) tell(t trial, f *check.Failure) *reports.Finding {
 		told = r.Campaign.Told(&copied, t.Mixed || len(run.Plan.Departures) > 1 || len(r.given.Samples) > 1)
 	})
 	told.Seed, told.Count, told.Undisturbed, told.Accept = r.Options.Seed, 1, undisturbed, ""
-	if told.Replay != nil {
+	if told.Replay != nil && !slices.ContainsFunc(told.Replay.Steps, func(s reports.ReplayStep) bool { return s.Verb == string(step.Inherit) }) {
 		told.Workload = r.language.Print(pasteOf(told.Replay, f.Check, run.Step))
 	}
 	return &told

@@ -29,8 +29,16 @@ func asTrials(workloads ...workload.Workload) []trial {
 }
 
 func (h *hunt) planLifecycles() {
-	for i, w := range slices.Concat([]workload.Workload{h.Given.Plain()}, h.Given.Latecomers(), h.Given.Deletions(), h.Given.Hurried(), h.Given.Upgrades()) {
+	var upgrades []workload.Workload
+	if h.Inherited != nil {
+		upgrades = h.Inherited.Inheritances(h.Setup.Legacy().Revision)
+	}
+	for i, w := range slices.Concat([]workload.Workload{h.Given.Plain()}, upgrades, h.Given.Latecomers(), h.Given.Deletions(), h.Given.Hurried(), h.Given.Upgrades()) {
 		t := trial{Workload: w, Plain: i == 0}
+		s := &h.sweeps.lifecycles
+		if w.Steps[0].Verb == step.Inherit {
+			s = &h.sweeps.upgrades
+		}
 		j := fixed(w.Doing, errand{Action: plainly, Trials: []trial{t}})
 		j.waits, j.common = t.Plain, true
 		j.then = func(_ *job, r result) {
@@ -41,7 +49,7 @@ func (h *hunt) planLifecycles() {
 				}
 			}
 		}
-		h.add(&h.sweeps.lifecycles, j)
+		h.add(s, j)
 	}
 }
 

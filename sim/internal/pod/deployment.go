@@ -48,7 +48,7 @@ func Deploy(program *deployed.Program) *Deployment {
 // Operator returns the program as the engine starts it.
 func (d *Deployment) Operator() host.Operator {
 	account := client.ObjectKey{Namespace: d.Pod.Namespace, Name: d.Pod.Spec.ServiceAccountName}
-	return host.Operator{Name: d.Name, Main: d.start, Installed: d.Installed, Account: account}
+	return host.Operator{Name: d.Name, Main: d.start, Installed: d.Installed, Account: account, Legacy: d.Legacy}
 }
 
 // NewRun forgets the last run.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -22,6 +23,8 @@ type Files struct {
 	// Copied has, by their place in the image, real files and folders that can be read there.
 	Copied map[string]string
 	Mounts []*Mount
+	// Missed, if set, is told of a file that is looked for in vain, and that the program's image may have held.
+	Missed func(name string)
 
 	mu   sync.Mutex
 	root string
@@ -42,6 +45,9 @@ var ofEveryImage = []string{
 	"/proc/self", "/proc/stat", "/proc/sys", "/sys/fs/cgroup", "/dev/random", "/dev/urandom", "/dev/zero",
 }
 
+// ofNoImage matches where libraries look for optional settings, and what a kubelet or the program itself provides.
+var ofNoImage = regexp.MustCompile(`^/(proc|sys|dev|etc|usr|run|var/run|tmp|system|opt/homebrew)(/|$)|(^|/)\.\w`)
+
 var roots atomic.Uint64
 
 // place returns the real path that stands for name.
@@ -56,7 +62,13 @@ func (f *Files) place(name string, write bool) string {
 	if path == "/dev/stdout" || path == "/dev/stderr" {
 		return os.DevNull
 	}
+	if inImage := filepath.Join("/", name); !filepath.IsAbs(name) && f.copied(inImage) != "" {
+		path = inImage // An image's working folder is its root.
+	}
 	private, original := f.private(path), f.original(path)
+	if f.Missed != nil && !write && !exists(private) && !exists(original) && !ofNoImage.MatchString(filepath.ToSlash(name)) {
+		f.Missed(name)
+	}
 	for _, m := range f.Mounts {
 		if below(path, m.Path) || below(m.Path, path) {
 			m.refresh(f.private(m.Path))
@@ -87,14 +99,21 @@ func (f *Files) private(path string) string {
 
 // original returns the real file that the program may read as path, or "".
 func (f *Files) original(path string) string {
-	for at, from := range f.Copied {
-		if below(path, at) {
-			return from + path[len(at):]
-		}
+	if from := f.copied(path); from != "" {
+		return from
 	}
 	for _, folder := range slices.Concat(f.Visible, ofEveryImage) {
 		if below(path, folder) && !strings.Contains(path[len(folder):], string(filepath.Separator)+".") {
 			return path
+		}
+	}
+	return ""
+}
+
+func (f *Files) copied(path string) string {
+	for at, from := range f.Copied {
+		if below(path, at) {
+			return from + path[len(at):]
 		}
 	}
 	return ""

@@ -32,6 +32,7 @@ const (
 	Expect  Verb = "expect"
 	Restart Verb = "restart"
 	Upgrade Verb = "upgrade"
+	Inherit Verb = "inherit"
 )
 
 // A Step is one action of the user. Which fields are set depends on its verb.
@@ -39,7 +40,7 @@ type Step struct {
 	Verb Verb
 	// Index is the step's place among those of the campaign, from 0.
 	Index int
-	// Name is that of a Do or an Expect, or of the operator that is restarted or upgraded.
+	// Name is that of a Do or an Expect, or of the operator that is restarted or upgraded, or the revision that a run inherits from.
 	Name string
 	// From is where the step was written, if that is known.
 	From string

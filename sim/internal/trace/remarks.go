@@ -1,6 +1,7 @@
 package trace
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -10,13 +11,18 @@ type Remarks struct {
 	Notes []string
 	// Refused has the hosts and programs that it could not have, and Needed those that its work waited for.
 	Refused, Needed []string
+	// Missed has the files that it looked for in vain, and that its image may hold.
+	Missed []string
 }
+
+// generated matches the random part of a name, which would make a line for each run.
+var generated = regexp.MustCompile(`-[bcdfghjklmnpqrstvwxz2456789]{5}\b`)
 
 // Lines returns the remarks for a report.
 func (r Remarks) Lines() []string {
 	lines := slices.Clone(r.Notes)
 	for _, what := range r.Refused {
-		lines = append(lines, "The operator was refused "+what+", which is not simulated.")
+		lines = append(lines, "The operator was refused "+generated.ReplaceAllString(what, "-*")+", which is not simulated.")
 	}
 	return lines
 }

@@ -30,7 +30,9 @@ func (w *World) onChange(c apiserver.Change) {
 		w.Post(func() { w.Cluster.Observe(c) })
 	default:
 		w.Post(func() { w.observe(c) })
-		w.hooks.Stored(RefOf(c.Resource, c.New.GetNamespace(), c.New.GetName()))
+		if !w.restoring {
+			w.hooks.Stored(RefOf(c.Resource, c.New.GetNamespace(), c.New.GetName()))
+		}
 	}
 }
 

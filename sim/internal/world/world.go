@@ -100,6 +100,8 @@ type World struct {
 	builtins  builtins
 	network   network
 	leases    leases
+	// restoring is set while the cluster holds only a part of what another one held.
+	restoring bool
 	// logs counts the log lines of a verbose run.
 	logs int
 	// starting is held while a process already runs and is not yet known as its replica's.

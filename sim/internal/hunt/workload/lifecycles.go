@@ -6,6 +6,8 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/reconsim/reconsim/sim/internal/step"
 )
 
 // Install makes the objects as they were given.
@@ -14,6 +16,13 @@ func (g *Given) Install() Workload { return g.installed().as(Lifecycle, "install
 // Plain installs the samples, deletes them, and makes them again.
 func (g *Given) Plain() Workload {
 	return g.installed().delete(g.Samples...).settle().apply(g.Samples...).as(Lifecycle, "deleting the samples").andThen("making them again")
+}
+
+// Inheritances begin in the cluster in which an earlier release has brought the samples to rest.
+// The user applies them again as they are, as any tool for deployment does.
+func (g *Given) Inheritances(revision string) []Workload {
+	upgraded, doing := script{{Verb: step.Inherit, Name: revision}}.apply(g.All()...).settle(), "the upgrade from "+revision
+	return []Workload{upgraded.as(Lifecycle, doing), upgraded.delete(g.Samples...).as(Lifecycle, doing).andThen("deleting the samples")}
 }
 
 // Latecomers makes each sample that no other one names when all the others are at rest, and deletes it alone.

@@ -3,6 +3,7 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"flag"
 	"os"
@@ -44,6 +45,8 @@ func main() {
 	settings := flag.String("settings", "", "the folder of the settings")
 	translator := flag.String("translator", "", "the URL of a service to call in each reconcile")
 	folders := flag.Bool("folders", false, "watch Folders too")
+	command := flag.String("exec", "", "a command to run in the Pod db in each reconcile")
+	template := flag.String("template", "", "a file of the image, without which no reconcile works")
 	reach := flag.String("reach", "", "a file and an address, with a comma between, to try to reach")
 	fuse := flag.Duration("panic-after", 0, "")
 	logs := zap.Options{Development: true}
@@ -76,7 +79,14 @@ func main() {
 		folder.SetGroupVersionKind(memosv1.GroupVersion.WithKind("Folder"))
 		builder = builder.Watches(folder, &handler.Funcs{})
 	}
-	must(builder.Complete(&controller.Reconciler{Client: mgr.GetClient(), Extra: extra, Translator: *translator, Archive: *archive}), "unable to create controller")
+	reconciler := &controller.Reconciler{Client: mgr.GetClient(), Extra: extra, Translator: *translator, Archive: *archive}
+	if *command != "" {
+		reconciler.Ask = func(ctx context.Context) (string, error) { return run(ctx, *command) }
+	}
+	if *template != "" {
+		reconciler.Ask = load(*template)
+	}
+	must(builder.Complete(reconciler), "unable to create controller")
 	must(ctrl.NewWebhookManagedBy(mgr, &memosv1.Memo{}).WithDefaulter(controller.Defaulter{}).Complete(), "unable to create webhook")
 	must(mgr.AddHealthzCheck("healthz", healthz.Ping), "unable to set up health check")
 	must(mgr.AddReadyzCheck("readyz", mgr.GetWebhookServer().StartedChecker()), "unable to set up ready check")

@@ -8,6 +8,7 @@ metadata: {name: manager}
 rules:
 - {apiGroups: [memos.example.com], resources: [memos, folders], verbs: [get, list, watch]}
 - {apiGroups: [memos.example.com], resources: [memos/finalizers], verbs: [update]}
+- {apiGroups: [""], resources: [pods/exec, pods/log], verbs: [get, create]}
 - {apiGroups: [""], resources: [configmaps], verbs: [get, list, watch, create, update]}
 ---
 apiVersion: rbac.authorization.k8s.io/v1

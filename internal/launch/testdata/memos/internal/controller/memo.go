@@ -32,6 +32,8 @@ type Reconciler struct {
 	Extra      map[string]string
 	Translator string
 	Archive    bool
+	// Ask, if set, gives one more value.
+	Ask func(context.Context) (string, error)
 }
 
 func (r *Reconciler) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.Result, error) {
@@ -45,6 +47,12 @@ func (r *Reconciler) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.
 	if r.Translator != "" {
 		var err error
 		if data["translation"], err = translate(ctx, r.Translator); err != nil {
+			return ctrl.Result{}, err
+		}
+	}
+	if r.Ask != nil {
+		var err error
+		if data["answer"], err = r.Ask(ctx); err != nil {
 			return ctrl.Result{}, err
 		}
 	}
