@@ -37,6 +37,7 @@ func (b *builder) replay(r format.Replay) (sim.Step, error) {
 	b.Notes = slices.Concat(b.Notes, []string{recorded.Summary}, recorded.Warnings)
 	var steps []sim.Step
 	for _, change := range recorded.Changes {
+		change.Object = change.Whole()
 		b.digest.add(change.Verb, change.Object.Object, change.Patch, change.Propagation, change.After)
 		if change.After > 0 {
 			steps = append(steps, sim.Advance(change.After))

@@ -76,9 +76,7 @@ func (l *ledger) overhear(w write) {
 	case w.Verb == "delete":
 		*e = entry{uid: e.uid, gone: true}
 	case w.ObjectRef.Subresource == "scale":
-		if scaled := w.scaled(e.latest.object); scaled != nil {
-			e.latest.object = scaled
-		}
+		e.latest = w.scaledSnapshot(e.latest)
 	case w.ObjectRef.Subresource == "":
 		if object := w.result(e); object != nil && e.is(object) && !snapshotOf(object).olderThan(e.latest) {
 			e.latest = snapshotOf(object)
@@ -129,9 +127,9 @@ func (l *ledger) revise(e *entry, written snapshot) {
 	case written.olderThan(e.state):
 		return
 	case written.olderThan(e.latest):
-		l.edit(e.state.object, written.object, written.object)
+		l.edit(e.state.object(), written.object(), written.object())
 	default:
-		l.edit(e.latest.object, written.object, written.object)
+		l.edit(e.latest.object(), written.object(), written.object())
 		e.latest = written
 	}
 	e.state = written
@@ -165,7 +163,7 @@ func (l *ledger) scale(w write) {
 	case e == nil || !e.gone:
 		l.emit(Change{Verb: Patch, Object: w.target, Patch: difference(w.target.Object, scaled.Object), IfExists: e == nil})
 		if e != nil {
-			e.state.object, e.latest.object = cmp.Or(w.scaled(e.state.object), e.state.object), cmp.Or(w.scaled(e.latest.object), e.latest.object)
+			e.state, e.latest = w.scaledSnapshot(e.state), w.scaledSnapshot(e.latest)
 		}
 	}
 }
@@ -182,6 +180,16 @@ func (w write) scaled(object *unstructured.Unstructured) *unstructured.Unstructu
 		return nil
 	}
 	return object
+}
+
+func (w write) scaledSnapshot(s snapshot) snapshot {
+	if s.data == nil {
+		return s
+	}
+	if scaled := w.scaled(s.object()); scaled != nil {
+		s.data = encode(scaled.Object)
+	}
+	return s
 }
 
 func (w write) propagation() metav1.DeletionPropagation {
@@ -203,10 +211,10 @@ func (l *ledger) deleteCollection(w write) {
 	collection := KeyOf(w.target)
 	matches := map[string]*unstructured.Unstructured{}
 	for key, e := range l.objects {
-		if key.GroupKind == collection.GroupKind && key.Namespace == collection.Namespace && e.latest.object != nil &&
-			byLabel.Matches(labels.Set(e.latest.object.GetLabels())) &&
+		if key.GroupKind == collection.GroupKind && key.Namespace == collection.Namespace && e.latest.data != nil &&
+			byLabel.Matches(labels.Set(e.latest.object().GetLabels())) &&
 			byField.Matches(fields.Set{"metadata.name": key.Name, "metadata.namespace": key.Namespace}) {
-			matches[key.Name] = e.latest.object
+			matches[key.Name] = e.latest.object()
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(matches)) {

@@ -46,7 +46,7 @@ func without(log string, fields ...string) string {
 func TestRecordedAuditLog(t *testing.T) {
 	log := sample(t, "audit.jsonl")
 	r := expectChanges(t, log, Options{Operators: []string{"widget"}}, auditChanges...)
-	if service, _ := r.Changes[3].Object.MarshalJSON(); strings.Contains(string(service), "clusterIP\"") {
+	if service, _ := r.Changes[3].Whole().MarshalJSON(); strings.Contains(string(service), "clusterIP\"") {
 		t.Errorf("the old cluster's address is left: %s", service)
 	}
 	expectChanges(t, strings.NewReplacer(`"create"`, `"get"`, `"patch"`, `"list"`, `"delete"`, `"watch"`).Replace(log)+log, Options{}, auditChanges...)

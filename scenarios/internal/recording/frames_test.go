@@ -119,7 +119,7 @@ func FuzzRead(f *testing.F) {
 			return
 		}
 		for _, change := range r.Changes {
-			if _, err := json.Marshal([]any{change.Object.DeepCopy(), change.Patch}); err != nil || change.After < 0 {
+			if _, err := json.Marshal([]any{change.Whole().DeepCopy(), change.Patch}); err != nil || change.After < 0 {
 				t.Errorf("%+v: %v", change, err)
 			}
 		}

@@ -1,6 +1,7 @@
 package recording
 
 import (
+	"encoding/json"
 	"fmt"
 	"reflect"
 	"strconv"
@@ -46,8 +47,9 @@ type entry struct {
 	why           reason
 }
 
+// A snapshot is JSON, which takes a tenth of the memory of an object.
 type snapshot struct {
-	object  *unstructured.Unstructured
+	data    []byte
 	version uint64 // 0 if unknown
 }
 
@@ -55,7 +57,19 @@ func snapshotOf(object *unstructured.Unstructured) snapshot {
 	version, _ := strconv.ParseUint(object.GetResourceVersion(), 10, 64)
 	unstructured.RemoveNestedField(object.Object, "metadata", "managedFields")
 	delete(object.Object, "status")
-	return snapshot{object, version}
+	return snapshot{encode(object.Object), version}
+}
+
+func (s snapshot) object() *unstructured.Unstructured {
+	return &unstructured.Unstructured{Object: decodeMap(s.data)}
+}
+
+func encode(fields map[string]any) []byte {
+	data, err := json.Marshal(fields)
+	if err != nil {
+		panic(fmt.Sprintf("what was read as JSON has no JSON form: %v", err))
+	}
+	return data
 }
 
 func (s snapshot) olderThan(other snapshot) bool {
@@ -105,7 +119,10 @@ func (l *ledger) create(object *unstructured.Unstructured) *entry {
 		l.delete(object, "")
 	}
 	l.options.Catalog.Learn(object)
-	l.emit(Change{Verb: Apply, Object: portable(object)})
+	applied := portable(object)
+	named := reference(applied)
+	named.SetOwnerReferences(applied.GetOwnerReferences())
+	l.emit(Change{Verb: Apply, Object: named, whole: encode(applied.Object)})
 	state := snapshotOf(object)
 	l.objects[key] = &entry{uid: object.GetUID(), state: state, latest: state}
 	return l.objects[key]

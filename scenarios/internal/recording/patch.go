@@ -15,14 +15,10 @@ func (w write) result(e *entry) *unstructured.Unstructured {
 	if object := w.body(w.kind); object != nil {
 		return object
 	}
-	if e == nil || e.latest.object == nil {
+	if e == nil || e.latest.data == nil {
 		return nil
 	}
-	before, err := e.latest.object.MarshalJSON()
-	if err != nil {
-		return nil
-	}
-	after, err := w.patch(before)
+	after, err := w.patch(e.latest.data)
 	if err != nil {
 		return nil
 	}

@@ -60,7 +60,7 @@ type Verb string
 
 // The verbs.
 const (
-	Apply  Verb = "apply"  // creates Object; its owner references have no UIDs
+	Apply  Verb = "apply"  // creates the Whole object; its owner references have no UIDs
 	Patch  Verb = "patch"  // merges Patch into the object that Object names
 	Own    Verb = "own"    // replaces the owner references with those of Object
 	Delete Verb = "delete" // deletes the object that Object names
@@ -79,6 +79,18 @@ type Change struct {
 	Place input.Place
 
 	at time.Time // zero if the recording does not say
+	// whole is the JSON of an applied object, of which Object has only the name and the owners.
+	whole []byte
+}
+
+// Whole returns the object that a change applies.
+func (c Change) Whole() *unstructured.Unstructured {
+	if c.whole == nil {
+		return c.Object
+	}
+	object := &unstructured.Unstructured{Object: decodeMap(c.whole)}
+	object.SetOwnerReferences(c.Object.GetOwnerReferences())
+	return object
 }
 
 // A Recording is what users did, in an order that works.

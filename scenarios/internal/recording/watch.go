@@ -73,11 +73,11 @@ func (l *ledger) compare(e *entry, object *unstructured.Unstructured) {
 		l.skip(outdated, "")
 		return
 	}
-	before, after := e.state.object, object.DeepCopy()
+	before, after := e.state.object(), object.DeepCopy()
 	owned.strip(before.Object)
 	owned.strip(after.Object)
 	l.edit(before, after, object)
-	e.state = snapshot{after, whole.version}
+	e.state = snapshot{encode(after.Object), whole.version}
 	e.latest = e.state
 }
 

@@ -20,7 +20,7 @@ func TestRecordedDeployments(t *testing.T) {
 		"+2s apply Deployment shop/web",
 		"+1s delete Deployment shop/cache Background",
 	)
-	if metadata := fmt.Sprint(r.Changes[1].Object.Object["metadata"]); metadata != "map[labels:map[app:web] name:web namespace:shop]" {
+	if metadata := fmt.Sprint(r.Changes[1].Whole().Object["metadata"]); metadata != "map[labels:map[app:web] name:web namespace:shop]" {
 		t.Errorf("the server's metadata is left: %s", metadata)
 	}
 }
