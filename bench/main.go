@@ -38,6 +38,7 @@ var measures = []measure{
 	{"serve", measureServe},
 	{"bugs", measureBugs},
 	{"hunt", measureHunt},
+	{"suite", measureSuite},
 	{"scale", measureScale},
 	{"each", measureEach},
 	{"memory", measureMemory},

@@ -38,7 +38,9 @@ func pastDifferences(o *Outcome, r Rest, installs int, lab Lab) []state.Differen
 		return nil
 	}
 	return unlikeFresh(o, r.State, intent, installs, lab, func(d state.Difference) bool {
-		return !lab.Rules().Cover(History, d.Object, d.Path) && !isKeptClaim(o, d)
+		// A webhook that decodes an object writes a quantity of 4 back as "4", and may do so only at a create.
+		respelt := d.Path != "" && d.Was != nil && d.Is != nil && fmt.Sprint(d.Was) == fmt.Sprint(d.Is)
+		return !lab.Rules().Cover(History, d.Object, d.Path) && !isKeptClaim(o, d) && !respelt
 	})
 }
 

@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"os"
 	"slices"
+	"time"
 
 	"github.com/spf13/pflag"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -41,6 +42,8 @@ func Deploy(program *deployed.Program) *Deployment {
 	d := &Deployment{Program: program, goFlags: flag.CommandLine, posixFlags: pflag.CommandLine}
 	pflag.CommandLine = pflag.NewFlagSet("", pflag.ExitOnError) // Cobra would offer them as the simulator's own.
 	hook.Redefine.Set(func() bool { return d.initialising })
+	// Webhooks are called without TLS, and parsing their key every ten seconds would be half of a run.
+	hook.Named[func(time.Duration) time.Duration]("certwatcher.Interval").Set(func(usual time.Duration) time.Duration { return max(usual, 10*time.Minute) })
 	host.ManageMains()
 	return d
 }

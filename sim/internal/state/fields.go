@@ -1,11 +1,13 @@
 package state
 
 import (
+	"crypto/sha256"
 	"fmt"
 	"regexp"
 	"slices"
 	"strings"
 
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/reconsim/reconsim/sim/internal/apiserver/codec"
@@ -74,7 +76,26 @@ func withoutManagedFields(obj runtime.Object) runtime.Object {
 	}
 	lean := codec.ShallowCopy(whole)
 	lean.SetManagedFields(nil)
+	if crd, ok := lean.(*apiextensionsv1.CustomResourceDefinition); ok {
+		crd.Spec.Versions = withDigestedSchemas(crd.Spec.Versions)
+	}
 	return lean
+}
+
+// withDigestedSchemas is for an operator that writes its certificate into its CRDs, whose schemas are larger than all the rest of a state.
+func withDigestedSchemas(versions []apiextensionsv1.CustomResourceDefinitionVersion) []apiextensionsv1.CustomResourceDefinitionVersion {
+	versions = slices.Clone(versions)
+	for i, version := range versions {
+		const large = 16 << 10
+		if version.Schema == nil {
+			continue
+		}
+		if data, err := version.Schema.Marshal(); err == nil && len(data) > large {
+			digest := fmt.Sprintf("a schema with the digest %.6x", sha256.Sum256(data))
+			versions[i].Schema = &apiextensionsv1.CustomResourceValidation{OpenAPIV3Schema: &apiextensionsv1.JSONSchemaProps{Description: digest}}
+		}
+	}
+	return versions
 }
 
 func without(value any, keys ...string) Fields {

@@ -2,7 +2,6 @@ package worker
 
 import (
 	"encoding/json"
-
 	"slices"
 
 	"github.com/reconsim/reconsim/reports"
