@@ -30,6 +30,8 @@ type Guest struct {
 	errands []func()
 	// limit, if set, is when a wait for rest is given up. The leftovers of one spec may never rest.
 	limit time.Time
+	// restless is set if the last such wait was.
+	restless bool
 	over  chan struct{}
 }
 
@@ -148,12 +150,16 @@ func (g *Guest) Recover(p Patience) {
 }
 
 func (g *Guest) await(p Patience) {
+	if g.restless {
+		p.Limit = min(p.Limit, 2*p.Quiet) // Leftovers would have every later spec wait in vain too.
+	}
 	if g.limit = (time.Time{}); p.Limit > 0 {
 		g.limit = time.Now().Add(p.Limit)
 	}
 	if g.run.rest(p.Quiet) && p.Timers {
 		g.run.runTimers()
 	}
+	g.restless = p.Limit > 0 && !time.Now().Before(g.limit)
 }
 
 // bounded makes a wait end at the guest's limit.
