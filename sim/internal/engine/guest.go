@@ -21,6 +21,10 @@ import (
 // guestChecks are those that need no step, no condition and no other run.
 var guestChecks = []check.Name{check.HotLoop, check.ErrorLoop, check.Panic, check.CacheMutation, check.MissedWakeup}
 
+// mostTimerEntries bounds the wait for timers, in entries of the trace. What earlier specs
+// have left behind may be polled every second, for the hour until some timer runs.
+const mostTimerEntries = 20_000
+
 // A Guest is a run with no steps. Its user is a test suite, which brings its own operators
 // and goes on whatever fails. Its methods are for the suite's goroutines.
 type Guest struct {
@@ -32,7 +36,9 @@ type Guest struct {
 	limit time.Time
 	// restless is set if the last such wait was.
 	restless bool
-	over  chan struct{}
+	// TimersLeft is set once a wait for timers has been given up.
+	TimersLeft bool
+	over       chan struct{}
 }
 
 // GuestHooks are called by whoever acts as the scheduler.
@@ -156,10 +162,18 @@ func (g *Guest) await(p Patience) {
 	if g.limit = (time.Time{}); p.Limit > 0 {
 		g.limit = time.Now().Add(p.Limit)
 	}
-	if g.run.rest(p.Quiet) && p.Timers {
-		g.run.runTimers()
+	if g.run.rest(p.Quiet) && p.Timers && !g.TimersLeft {
+		g.runTimers()
 	}
 	g.restless = p.Limit > 0 && !time.Now().Before(g.limit)
+}
+
+func (g *Guest) runTimers() {
+	last := len(g.run.Trace) + mostTimerEntries
+	g.run.runTimers(func() bool {
+		g.TimersLeft = len(g.run.Trace) > last
+		return g.TimersLeft
+	})
 }
 
 // bounded makes a wait end at the guest's limit.
@@ -192,7 +206,9 @@ func (g *Guest) Judge(p Patience) {
 		if p.Limit > 0 {
 			g.limit = time.Now().Add(p.Quiet)
 		}
-		r.probe(check.ResyncProbe, r.resyncAll)
+		if !g.TimersLeft { // A timer may be about to do what a resync would.
+			r.probe(check.ResyncProbe, r.resyncAll)
+		}
 	})
 }
 

@@ -212,7 +212,7 @@ func (s suspect) judgeAssertion() {
 		// The spec has a deadline, or looks at something that time changes.
 		patient.plan.Pace = trial.Calm
 	}
-	if !patient.passesUndisturbed() || !fails(patient) || patient.plan.Pace == trial.Calm && patient.spec().Busy {
+	if !patient.passesUndisturbed() || !fails(patient) || patient.spec().Busy {
 		s.tellFlaky(patient.passesUndisturbed() && !fails(patient))
 		return
 	}
