@@ -126,6 +126,18 @@ func TestASampleBringsWhatItNames(t *testing.T) {
 	want(t, "sample", names(in.Arrange(memo, "")), "[Namespace/team Secret/key Folder/drawer Memo/note]")
 }
 
+func TestSamplesThatWereFoundApartComeToNameOneObject(t *testing.T) {
+	in := must(Install(FindCRDs(memos), Program{}))
+	object := func(kind, name, text string) input.Object {
+		o := newObject("memos.example.com/v1", kind, "", name)
+		o.Object["spec"] = map[string]any{"text": text}
+		return o
+	}
+	memo := object("Memo", "note", "shelf")
+	want(t, "joined", names(in.Join([]input.Object{object("Folder", "drawer", "a"), object("Folder", "shelf", "b"), memo})), "[Folder/drawer Memo/note]")
+	want(t, "the memo", memo.Object["spec"], "map[text:drawer]")
+}
+
 func TestTheLikeliestMainComesFirst(t *testing.T) {
 	root := tree(t, map[string]string{
 		"cmd/cli/main.go": `"k8s.io/client-go"`, "cmd/widgets/main.go": "ctrl.NewManager(", "test/e2e/operator/main.go": "ctrl.NewManager(",

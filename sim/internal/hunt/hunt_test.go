@@ -66,6 +66,22 @@ var _ = Describe("A hunt", func() {
 		Expect(hunt(plain.config(8), shop).Explored.Covered).To(ContainElement(And(HaveField("Name", "fields"), HaveField("LeftOut", ContainElement("App spec.secretName")))))
 	})
 
+	It("is inconclusive if a sample names an object that nothing makes", func() {
+		report := hunt(plain.config(8), app(map[string]any{"image": "app:1", "secretName": "login"}))
+		Expect(report.Verdict).To(Equal(reports.Inconclusive))
+		Expect(report.String()).To(ContainSubstring("a sample names the secrets login, which nothing makes"))
+	})
+
+	It("goes on without a sample that fails as it is", func() {
+		picky := app(map[string]any{"image": "app:1", "nodeSelector": map[string]any{"kubernetes.io/os": "linux"}})
+		picky.SetName("picky")
+		config := refusesSelectors.config(30)
+		config.FailFast = false
+		report := hunt(config, shop, picky)
+		Expect(report.Findings).To(ConsistOf(about("error-loop", "default/picky")))
+		Expect(report.Notes).To(ContainElement("The hunt went on without the samples that fail as they are: App picky."))
+	})
+
 	It("keeps the values of Secrets out of its reports", func() {
 		config := givesUpOnSecret.config(60)
 		config.ReportDir = GinkgoT().TempDir()

@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/yaml"
 	"pgregory.net/rapid"
 
+	"github.com/reconsim/reconsim/sim/internal/builtin"
 	"github.com/reconsim/reconsim/sim/internal/step"
 	"github.com/reconsim/reconsim/sim/internal/vary"
 )
@@ -45,6 +46,17 @@ func TestWorkloads(t *testing.T) {
 		if got := words(w); got != want {
 			t.Errorf("got  %s\nwant %s", got, want)
 		}
+	}
+}
+
+func TestANodeFitsTheSamples(t *testing.T) {
+	picky := given(t, `{apiVersion: example.com/v1, kind: App, metadata: {name: shop}, spec: {nodeSelector: {disk: ssd}, resources: {limits: {example.com/gpu: 1}}}}`)
+	if node := fittingNode(picky.Samples); node.GetLabels()["disk"] != "ssd" || node.GetAnnotations()[builtin.DevicesAnnotation] != "example.com/gpu" {
+		t.Errorf("got %v, want the label and the device", node)
+	}
+	usual := given(t, `{apiVersion: example.com/v1, kind: App, metadata: {name: shop}, spec: {nodeSelector: {kubernetes.io/os: linux}}}`)
+	if node := fittingNode(usual.Samples); node != nil {
+		t.Errorf("got %v, where every node will do", node)
 	}
 }
 
