@@ -21,6 +21,7 @@ const (
 type release struct{ kubernetes, controllerRuntime, language string }
 
 var supported = []release{
+	{"v0.34", "v0.22", "1.25.0"},
 	{"v0.35", "v0.23", "1.25.0"},
 	{"v0.36", "v0.24", "1.26.0"},
 	{"v0.37", "v0.25", "1.26.0"},
@@ -47,11 +48,12 @@ func align(simulator *modfile.File, project map[string]Module) (language string,
 			own = r.Mod.Version
 		}
 	}
+	other := semver.MajorMinor(own) != supported[i].kubernetes
 	for _, r := range slices.Clone(simulator.Require) {
 		switch {
-		case r.Mod.Path == controllerRuntime && (manager != "" || i > 0):
+		case r.Mod.Path == controllerRuntime && (manager != "" || other):
 			err = errors.Join(err, simulator.AddRequire(r.Mod.Path, cmp.Or(manager, supported[i].controllerRuntime+".0")))
-		case strings.HasPrefix(r.Mod.Path, "k8s.io/") && r.Mod.Version == own && i > 0:
+		case strings.HasPrefix(r.Mod.Path, "k8s.io/") && r.Mod.Version == own && other:
 			err = errors.Join(err, simulator.AddRequire(r.Mod.Path, supported[i].kubernetes+".0"))
 		}
 	}

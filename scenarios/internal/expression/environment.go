@@ -11,12 +11,14 @@ import (
 	"github.com/google/cel-go/common/types/ref"
 	"github.com/google/cel-go/ext"
 	"k8s.io/apiserver/pkg/cel/environment"
+
+	"github.com/reconsim/reconsim/internal/upstream"
 )
 
 // baseEnvironment is the API server's own, with every library that it has.
 // Scenario files may also use cel.bind, reverse text, and mix types in a literal.
 var baseEnvironment = sync.OnceValues(func() (*cel.Env, error) {
-	kubernetes := environment.MustBaseEnvSet(environment.DefaultCompatibilityVersion()).StoredExpressionsEnv()
+	kubernetes := upstream.BaseEnvSet(environment.DefaultCompatibilityVersion()).StoredExpressionsEnv()
 	return kubernetes.Extend(append(clusterFunctions(), ext.Bindings(), cel.ASTValidators(mixedLiterals{}),
 		cel.Function("reverse", cel.MemberOverload("string_reverse", []*cel.Type{cel.StringType}, cel.StringType, cel.UnaryBinding(reverse))),
 	)...)

@@ -15,16 +15,15 @@ import (
 	"k8s.io/pod-security-admission/admission/api/load"
 	"k8s.io/pod-security-admission/api"
 	"k8s.io/pod-security-admission/metrics"
-	"k8s.io/pod-security-admission/policy"
-	"k8s.io/utils/ptr"
 
+	"github.com/reconsim/reconsim/internal/upstream"
 	"github.com/reconsim/reconsim/sim/internal/kinds"
 )
 
 // podSecurity is the real plugin in its default configuration, with no cluster to read yet.
 var podSecurity = sync.OnceValue(func() admission.Admission {
 	configuration, configurationErr := load.LoadFromData(nil)
-	evaluator, evaluatorErr := policy.NewEvaluator(policy.DefaultChecks(), ptr.To(api.MajorMinorVersion(1, 34)))
+	evaluator, evaluatorErr := upstream.PodSecurity(api.MajorMinorVersion(1, 34))
 	plugin := admission.Admission{Configuration: configuration, Evaluator: evaluator, Metrics: unrecorded{}}
 	if err := errors.Join(configurationErr, evaluatorErr, plugin.CompleteConfiguration()); err != nil {
 		panic(fmt.Sprintf("configuring Pod Security: %v", err))

@@ -15,7 +15,7 @@ type dependency struct{ name, version, known string }
 
 var (
 	goRuntime         = dependency{"Go", runtime.Version(), "1.25 to 1.27"}
-	controllerRuntime = dependency{"controller-runtime", versionOf(manager.New), "v0.23 to v0.25"}
+	controllerRuntime = dependency{"controller-runtime", versionOf(manager.New), "v0.22 to v0.25"}
 )
 
 // versionOf reads the version of a function's module from the path of its source, since

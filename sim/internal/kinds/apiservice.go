@@ -1,13 +1,11 @@
 package kinds
 
 import (
-	"context"
-
-	"k8s.io/apimachinery/pkg/util/validation/field"
 	"k8s.io/kube-aggregator/pkg/apis/apiregistration"
 	aggregationv1 "k8s.io/kube-aggregator/pkg/apis/apiregistration/v1"
 	"k8s.io/kube-aggregator/pkg/apis/apiregistration/v1/helper"
-	"k8s.io/kube-aggregator/pkg/apis/apiregistration/validation"
+
+	"github.com/reconsim/reconsim/internal/upstream"
 )
 
 var apiService = define(definition[*aggregationv1.APIService]{
@@ -24,7 +22,7 @@ var apiService = define(definition[*aggregationv1.APIService]{
 		internal := &apiregistration.APIService{}
 		internal.Name = s.Name                                                                                      // the rest of the metadata is the caller's
 		_ = aggregationv1.Convert_v1_APIServiceSpec_To_apiregistration_APIServiceSpec(&s.Spec, &internal.Spec, nil) // never fails
-		c.add(validateAPIService(internal)...)
+		c.add(upstream.ValidateAPIService(internal)...)
 	},
 	status: &subresource[*aggregationv1.APIService]{
 		resets: []string{"metadata"},
@@ -57,13 +55,4 @@ func availabilityOfAPI(s *aggregationv1.APIService) string {
 	default:
 		return string(condition.Status) + " (" + condition.Reason + ")"
 	}
-}
-
-// validateAPIService calls upstream's function, which takes a context from Kubernetes 1.37 on.
-func validateAPIService(s *apiregistration.APIService) field.ErrorList {
-	var upstream any = validation.ValidateAPIService
-	if earlier, ok := upstream.(func(*apiregistration.APIService) field.ErrorList); ok {
-		return earlier(s)
-	}
-	return upstream.(func(context.Context, *apiregistration.APIService) field.ErrorList)(context.Background(), s)
 }

@@ -23,6 +23,7 @@ import (
 	"k8s.io/utils/lru"
 	"k8s.io/utils/ptr"
 
+	"github.com/reconsim/reconsim/internal/upstream"
 	"github.com/reconsim/reconsim/sim/internal/apiserver/codec"
 )
 
@@ -59,7 +60,7 @@ func (e expression) GetExpression() string      { return e.text }
 func (e expression) ReturnTypes() []*celgo.Type { return e.returns }
 
 func compile(p *registrationv1.ValidatingAdmissionPolicy) *program {
-	compiler, err := cel.NewCompositedCompiler(environment.MustBaseEnvSet(environment.DefaultCompatibilityVersion()))
+	compiler, err := cel.NewCompositedCompiler(upstream.BaseEnvSet(environment.DefaultCompatibilityVersion()))
 	if err != nil {
 		panic(fmt.Sprintf("making the CEL environment of the policy %s: %v", p.Name, err))
 	}

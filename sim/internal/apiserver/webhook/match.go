@@ -10,6 +10,8 @@ import (
 	"k8s.io/apiserver/pkg/admission/plugin/webhook/matchconditions"
 	"k8s.io/apiserver/pkg/authentication/user"
 	"k8s.io/apiserver/pkg/cel/environment"
+
+	"github.com/reconsim/reconsim/internal/upstream"
 )
 
 // match returns the review as the webhook is to see it, or nil if it is not for this webhook.
@@ -33,7 +35,7 @@ func (h *hook) compileConditions() matchconditions.Matcher {
 	for i, condition := range h.MatchConditions {
 		expressions[i] = &matchconditions.MatchCondition{Name: condition.Name, Expression: condition.Expression}
 	}
-	compiler := cel.NewConditionCompiler(environment.MustBaseEnvSet(environment.DefaultCompatibilityVersion()))
+	compiler := cel.NewConditionCompiler(upstream.BaseEnvSet(environment.DefaultCompatibilityVersion()))
 	compiled := compiler.CompileCondition(expressions, cel.OptionalVariableDeclarations{HasAuthorizer: true}, environment.StoredExpressions)
 	return matchconditions.NewMatcher(compiled, h.FailurePolicy, "webhook", "admit", h.Name)
 }
