@@ -23,7 +23,7 @@ const (
 func (r *run) conclude() {
 	o := r.outcome
 	r.faults.Heal()
-	if o.Rested = r.Rest.QuietSince(); !r.runTimers(func() bool { return false }) {
+	if o.Rested = r.Rest.QuietSince(); !r.runTimers() {
 		return
 	}
 	if o.End = r.snapshot(nil); !r.judge(r.checks.AtEnd) {
@@ -34,8 +34,7 @@ func (r *run) conclude() {
 	r.probe(check.RestartProbe, r.restartAll)
 }
 
-// runTimers waits for the timers within the horizon, or until enough says so, and then for rest.
-func (r *run) runTimers(enough func() bool) bool {
+func (r *run) runTimers() bool {
 	if r.plan.Patient && !r.linger(timerHorizon) {
 		return false
 	}
@@ -44,11 +43,7 @@ func (r *run) runTimers(enough func() bool) bool {
 		return true
 	}
 	r.Rest.Allow(time.Until(at))
-	ran := func(now time.Time, idle bool) (bool, time.Time) {
-		reached, askAt := loop.At(at)(now, idle)
-		return reached || enough(), askAt
-	}
-	return r.Until(ran) && r.rest(r.Quiet)
+	return r.Until(r.guest.bounded(loop.At(at))) && r.rest(r.Quiet)
 }
 
 // probe makes one, if a check wants it. begin reports whether there was anything to probe.

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"math"
 	"slices"
 	"time"
 
@@ -21,9 +22,9 @@ import (
 // guestChecks are those that need no step, no condition and no other run.
 var guestChecks = []check.Name{check.HotLoop, check.ErrorLoop, check.Panic, check.CacheMutation, check.MissedWakeup}
 
-// mostTimerEntries bounds the wait for timers, in entries of the trace. What earlier specs
-// have left behind may be polled every second, for the hour until some timer runs.
-const mostTimerEntries = 20_000
+// longestWait bounds a wait for rest or for timers, in entries of the trace. What earlier
+// specs have left behind may keep the operators busy for ever.
+const longestWait = 20_000
 
 // A Guest is a run with no steps. Its user is a test suite, which brings its own operators
 // and goes on whatever fails. Its methods are for the suite's goroutines.
@@ -36,9 +37,10 @@ type Guest struct {
 	limit time.Time
 	// restless is set if the last such wait was.
 	restless bool
-	// TimersLeft is set once a wait for timers has been given up.
-	TimersLeft bool
-	over       chan struct{}
+	// lastEntry is where in the trace the present wait is given up. GaveUp is set once one has been.
+	lastEntry int
+	GaveUp    bool
+	over      chan struct{}
 }
 
 // GuestHooks are called by whoever acts as the scheduler.
@@ -162,27 +164,29 @@ func (g *Guest) await(p Patience) {
 	if g.limit = (time.Time{}); p.Limit > 0 {
 		g.limit = time.Now().Add(p.Limit)
 	}
-	if g.run.rest(p.Quiet) && p.Timers && !g.TimersLeft {
-		g.runTimers()
+	g.lastEntry = len(g.run.Trace) + longestWait
+	if g.GaveUp {
+		g.lastEntry = len(g.run.Trace) + longestWait/10
+	}
+	if g.run.rest(p.Quiet) && p.Timers {
+		g.run.runTimers()
 	}
 	g.restless = p.Limit > 0 && !time.Now().Before(g.limit)
 }
 
-func (g *Guest) runTimers() {
-	last := len(g.run.Trace) + mostTimerEntries
-	g.run.runTimers(func() bool {
-		g.TimersLeft = len(g.run.Trace) > last
-		return g.TimersLeft
-	})
-}
-
-// bounded makes a wait end at the guest's limit.
+// bounded makes a wait end at the guest's limits.
 func (g *Guest) bounded(goal loop.Goal) loop.Goal {
-	if g == nil || g.limit.IsZero() {
+	if g == nil {
 		return goal
 	}
 	return func(now time.Time, idle bool) (bool, time.Time) {
 		reached, askAt := goal(now, idle)
+		if !reached && len(g.run.Trace) > g.lastEntry {
+			g.GaveUp, reached = true, true
+		}
+		if g.limit.IsZero() {
+			return reached, askAt
+		}
 		if askAt.After(g.limit) {
 			askAt = g.limit
 		}
@@ -198,6 +202,9 @@ func (g *Guest) Judge(p Patience) {
 		defer r.faults.Heal()()
 		g.await(p)
 		failures := r.checks.AtRest(&r.view)
+		if p.Timers && len(r.Trace) > g.lastEntry {
+			failures = nil // The operators are not at rest.
+		}
 		if p.Timers && len(failures) > 0 && r.linger(r.Rest.Patience()) {
 			failures = r.checks.AtRest(&r.view)
 		}
@@ -206,7 +213,8 @@ func (g *Guest) Judge(p Patience) {
 		if p.Limit > 0 {
 			g.limit = time.Now().Add(p.Quiet)
 		}
-		if !g.TimersLeft { // A timer may be about to do what a resync would.
+		if len(r.Trace) <= g.lastEntry { // Otherwise the operators may be about to do what a resync would make them.
+			g.lastEntry = math.MaxInt
 			r.probe(check.ResyncProbe, r.resyncAll)
 		}
 	})

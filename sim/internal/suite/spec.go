@@ -110,7 +110,7 @@ func (r *run) failed(place, message string) {
 	if s.Assertion() != nil || s.Parent && message == unexplained {
 		return
 	}
-	s.Busy = r.cluster != nil && (r.cluster.TimersLeft || r.Pace == trial.Calm && r.cluster.Busy())
+	s.Busy = r.cluster != nil && (r.cluster.GaveUp || r.Pace == trial.Calm && r.cluster.Busy())
 	place = place[strings.LastIndex(place, "/")+1:]
 	r.add(&check.Failure{Check: trial.Assertion, Cause: place, Object: s.subject(), Message: strings.TrimPrefix(place+": ", ": ") + message})
 }

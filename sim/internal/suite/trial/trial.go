@@ -72,7 +72,7 @@ type Spec struct {
 	Ended, Skipped, Parent bool
 	// Failures holds each kind once. Their Key is their symptom.
 	Failures []reports.Finding
-	// Busy is set if a controller had a timer that was not waited for when the spec's assertion failed.
+	// Busy is set if a controller had work or a timer that was not waited for when the spec's assertion failed.
 	Busy bool
 	// Unfinished says why the run could not go on.
 	Unfinished string
