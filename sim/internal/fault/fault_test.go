@@ -157,6 +157,14 @@ func TestInlineRunsHaveReactorsAndPlacedFaults(t *testing.T) {
 	NewWithT(t).Expect(narrate(run(t, p, false, quota))).To(MatchRegexp(inOrder("reactor: its create of a Pod fails", "creates Pod app", "conflict: ", "refused: Conflict")))
 }
 
+// Otherwise a loop that a lag brings about would keep the lag from ending.
+func TestTimePassesAtEachReconcileOfAnInlineRun(t *testing.T) {
+	p := plan.Of([]*step.Step{applyApp()}, 1)
+	p.Inline, p.Timing.Latency = true, time.Millisecond
+	starts := slices.DeleteFunc(run(t, p, false, nil).Trace, func(e *trace.Entry) bool { return e.Kind != trace.Start })
+	NewWithT(t).Expect(starts[1].At - starts[0].At).To(BeNumerically(">=", time.Millisecond))
+}
+
 func applyApp() *step.Step {
 	app := &unstructured.Unstructured{}
 	app.SetGroupVersionKind(corev1.SchemeGroupVersion.WithKind("ConfigMap"))
