@@ -20,7 +20,7 @@ func (p *Process) hookController(c compat.Controller, name string) {
 		compat.SetLabel(controllerLabel, name)
 		// A named queue updates its metrics twice in every virtual second, which costs more than all the reconciles.
 		return ""
-	})
+	}, p.awaitShutdown)
 	do := c.Reconciler()
 	if do == nil {
 		p.markUnhooked("The controller " + name + " has a request type of its own")
@@ -93,7 +93,8 @@ func (g *gate) pass(ctx context.Context, request reconcile.Request) (reconcile.R
 
 // awaitShutdown keeps the worker of a dead process from its queue until that has
 // shut down. A queue that hands an item to a worker which is just leaving blocks
-// for good with its lock held, and the bubble would never be idle again.
+// for good with its lock held, and the bubble would never be idle again. A process
+// that dies while its caches fill still starts its workers, so they wait too.
 func (p *Process) awaitShutdown() {
 	if p.ctx.Err() != nil {
 		time.Sleep(time.Nanosecond)
