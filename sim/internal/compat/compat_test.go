@@ -11,12 +11,10 @@ import (
 	"runtime/pprof"
 	"sync"
 	"testing"
-	"time"
 
 	. "github.com/onsi/gomega"
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/client-go/rest"
-	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/controller"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 )
@@ -31,18 +29,6 @@ func TestAMisfitIsNamedByItsVersion(t *testing.T) {
 	g.Expect(check([]probe{{controllerRuntime, "see reconciles", fieldHasGone}})).To(MatchError(MatchRegexp(
 		`^this reconsim does not support controller-runtime v0\.\d+\.\d+: with it, reconsim cannot see reconciles\. Nothing is wrong with your`)))
 	g.Expect(check([]probe{{goRuntime, "read", func() bool { return false }}})).To(MatchError(ContainSubstring("Go " + runtime.Version())))
-}
-
-func TestAWorkerIsSeenBeforeItFirstTurnsToItsQueue(t *testing.T) {
-	g, m := NewWithT(t), &probeManager{names: NewNames()}
-	defer m.names.Release()
-	made, err := controller.New(probeName, m, controller.Options{Reconciler: succeeds, UsePriorityQueue: ptr.To(true)})
-	g.Expect(err).NotTo(HaveOccurred())
-	c, _ := ControllerOf(made)
-	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
-	c.OnQueue(func(string) string { return "" }, cancel)
-	g.Expect(made.Start(ctx)).To(Succeed())
-	g.Expect(ctx.Err()).To(MatchError(context.Canceled))
 }
 
 func TestALabelOutlastsTheUsersOwn(t *testing.T) {

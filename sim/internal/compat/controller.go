@@ -4,7 +4,6 @@ import (
 	"reflect"
 	"strings"
 
-	"sigs.k8s.io/controller-runtime/pkg/controller/priorityqueue"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 )
@@ -35,31 +34,16 @@ func (c Controller) Reconciler() *reconcile.Reconciler {
 
 // OnQueue has f called when the controller makes its queue, on the goroutine that
 // then starts its sources. The queue gets the name that f returns; with none, it
-// keeps no metrics. A worker calls beforeGet each time that it turns to the library's priority queue.
-func (c Controller) OnQueue(f func(name string) string, beforeGet func()) {
+// keeps no metrics.
+func (c Controller) OnQueue(f func(name string) string) {
 	field := c.fields.FieldByName("NewQueue")
 	newQueue := reflect.ValueOf(field.Interface())
 	field.Set(reflect.MakeFunc(field.Type(), func(args []reflect.Value) []reflect.Value {
 		args[0] = reflect.ValueOf(f(args[0].String()))
 		made := newQueue.Call(args)
-		if queue, ok := made[0].Interface().(priorityqueue.PriorityQueue[reconcile.Request]); ok && isLibrarys(queue) {
-			made[0] = reflect.ValueOf(hookedQueue{queue, beforeGet})
+		if queue, ok := made[0].Interface().(priorityQueue); ok {
+			made[0] = reflect.ValueOf(closingCalmly(queue))
 		}
 		return made
 	}))
-}
-
-// isLibrarys is false for a queue of the user's own type, which the user's handlers may count on.
-func isLibrarys(queue priorityqueue.PriorityQueue[reconcile.Request]) bool {
-	return strings.HasPrefix(reflect.TypeOf(queue).String(), "*priorityqueue.")
-}
-
-type hookedQueue struct {
-	priorityqueue.PriorityQueue[reconcile.Request]
-	beforeGet func()
-}
-
-func (q hookedQueue) GetWithPriority() (_ reconcile.Request, priority int, shutdown bool) {
-	q.beforeGet()
-	return q.PriorityQueue.GetWithPriority()
 }

@@ -132,7 +132,7 @@ func hooksControllers() bool {
 	c.OnQueue(func(name string) string {
 		undo = SetLabel(probeName, name)
 		return ""
-	}, func() {})
+	})
 	var owner string
 	err = made.Watch(source.Func(func(_ context.Context, queue workqueue.TypedRateLimitingInterface[reconcile.Request]) error {
 		owner = Label(probeName)

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	ctrlcontroller "sigs.k8s.io/controller-runtime/pkg/controller"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
@@ -20,7 +19,7 @@ func (p *Process) hookController(c compat.Controller, name string) {
 		compat.SetLabel(controllerLabel, name)
 		// A named queue updates its metrics twice in every virtual second, which costs more than all the reconciles.
 		return ""
-	}, p.awaitShutdown)
+	})
 	do := c.Reconciler()
 	if do == nil {
 		p.markUnhooked("The controller " + name + " has a request type of its own")
@@ -62,7 +61,6 @@ type gate struct {
 
 func (g *gate) Reconcile(ctx context.Context, request reconcile.Request) (result reconcile.Result, err error) {
 	p := g.process
-	defer p.awaitShutdown()
 	record := &trace.Reconcile{Operator: p.Name, Controller: g.controller, Key: strings.TrimPrefix(request.String(), "/")}
 	if p.Dead() || !p.host.Scheduler.Begin(p, record) {
 		return result, nil
@@ -89,14 +87,4 @@ func (g *gate) Reconcile(ctx context.Context, request reconcile.Request) (result
 
 func (g *gate) pass(ctx context.Context, request reconcile.Request) (reconcile.Result, error) {
 	return g.inner.Reconcile(ctx, request)
-}
-
-// awaitShutdown keeps the worker of a dead process from its queue until that has
-// shut down. A queue that hands an item to a worker which is just leaving blocks
-// for good with its lock held, and the bubble would never be idle again. A process
-// that dies while its caches fill still starts its workers, so they wait too.
-func (p *Process) awaitShutdown() {
-	if p.ctx.Err() != nil {
-		time.Sleep(time.Nanosecond)
-	}
 }
