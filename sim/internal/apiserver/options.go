@@ -21,6 +21,9 @@ func (c *call) parseWriteOptions() error {
 	query := c.request.Query
 	dryRun, manager, fieldValidation := query["dryRun"], query.Get("fieldManager"), query.Get("fieldValidation")
 	c.dryRun = len(dryRun) > 0
+	if len(query) == 0 && (c.verb == "create" || c.verb == "update") {
+		return nil
+	}
 	switch c.verb {
 	case "create":
 		return invalidOptions("CreateOptions", validation.ValidateCreateOptions(&metav1.CreateOptions{DryRun: dryRun, FieldManager: manager, FieldValidation: fieldValidation}))

@@ -16,6 +16,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apiserver/pkg/endpoints/request"
+	"k8s.io/utils/lru"
 )
 
 // MaxBody is the size of the largest request body, as on the real server.
@@ -90,11 +91,31 @@ func managerOf(userAgent string) string {
 
 var paths = request.RequestInfoFactory{APIPrefixes: sets.NewString("api", "apis"), GrouplessAPIPrefixes: sets.NewString("api")}
 
+// A target is all of a request that bears on its verb and its name.
+type target struct{ method, path, query string }
+
+// targets remembers what the library has made of each, since every run asks for the same.
+var targets = lru.New(4096)
+
+func (t target) info() *request.RequestInfo {
+	if known, ok := targets.Get(t); ok {
+		return known.(*request.RequestInfo)
+	}
+	info, err := paths.NewRequestInfo(&http.Request{Method: t.method, URL: &url.URL{Path: t.path, RawQuery: t.query}})
+	if err != nil {
+		return &request.RequestInfo{}
+	}
+	targets.Add(t, info)
+	return info
+}
+
 func (r *Request) parsePath() {
-	// The library would decode the whole query, of which only these bear on the verb and the name.
-	target := &url.URL{Path: r.Path, RawQuery: url.Values{"watch": r.Query["watch"], "fieldSelector": r.Query["fieldSelector"]}.Encode()}
-	info, err := paths.NewRequestInfo(&http.Request{Method: cmp.Or(r.Method, http.MethodGet), URL: target})
-	if err != nil || !info.IsResourceRequest {
+	t := target{method: cmp.Or(r.Method, http.MethodGet), path: r.Path}
+	if len(r.Query) > 0 {
+		t.query = url.Values{"watch": r.Query["watch"], "fieldSelector": r.Query["fieldSelector"]}.Encode()
+	}
+	info := t.info()
+	if !info.IsResourceRequest {
 		return
 	}
 	r.Verb = cmp.Or(info.Verb, strings.ToLower(r.Method))

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/reconsim/reconsim/sim/internal/apiserver/codec"
@@ -49,7 +50,7 @@ func fieldsOf(obj runtime.Object, lasting bool) Fields {
 	if obj == nil {
 		return nil
 	}
-	all, err := runtime.DefaultUnstructuredConverter.ToUnstructured(withoutManagedFields(obj))
+	all, err := runtime.DefaultUnstructuredConverter.ToUnstructured(withoutBookkeeping(obj))
 	if err != nil {
 		panic(fmt.Sprintf("a stored %T has no JSON form: %v", obj, err))
 	}
@@ -65,8 +66,8 @@ func fieldsOf(obj runtime.Object, lasting bool) Fields {
 	return fields
 }
 
-// withoutManagedFields spares a typed object the dearest part of its conversion.
-func withoutManagedFields(obj runtime.Object) runtime.Object {
+// withoutBookkeeping spares a typed object the dearest parts of its conversion.
+func withoutBookkeeping(obj runtime.Object) runtime.Object {
 	if _, untyped := obj.(runtime.Unstructured); untyped {
 		return obj
 	}
@@ -76,6 +77,7 @@ func withoutManagedFields(obj runtime.Object) runtime.Object {
 	}
 	lean := codec.ShallowCopy(whole)
 	lean.SetManagedFields(nil)
+	lean.SetCreationTimestamp(metav1.Time{})
 	if crd, ok := lean.(*apiextensionsv1.CustomResourceDefinition); ok {
 		crd.Spec.Versions = withDigestedSchemas(crd.Spec.Versions)
 	}

@@ -8,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 
+	"github.com/reconsim/reconsim/sim/internal/apiserver/ownership"
 	"github.com/reconsim/reconsim/sim/internal/kinds"
 	"github.com/reconsim/reconsim/sim/internal/trace"
 )
@@ -51,7 +52,7 @@ func (l *Ledger) Add(c *trace.Change, custom bool) {
 	}
 	if c.Old == nil {
 		*r = Record{Ref: c.Object, Creator: c.By.Role, OwnStatus: custom, changes: r.changes}
-		if managed := c.New.GetManagedFields(); len(managed) > 0 {
+		if managed := ownership.Headers(c.New); len(managed) > 0 {
 			r.Manager = managed[0].Manager
 		}
 	}

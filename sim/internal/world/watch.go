@@ -97,13 +97,22 @@ func (w *World) offerEvent(r *Reflector) {
 		w.offerDelivery(r, event)
 	case ok || r.watch.Done():
 		w.disconnect(r)
-	case !r.timeoutAt.IsZero() && !time.Now().Before(r.timeoutAt):
+	case r.timeoutAt.IsZero() || time.Now().Before(r.timeoutAt):
+	case w.wouldRenew(r):
+		r.timeoutAt = time.Now().Add(longestInformerWatch)
+	default:
 		r.pending = newMove(loop.News, r.Process, schedule.Point{Name: r.FullName() + " timeout"}, func() {
 			r.pending, r.renewing = nil, true
 			w.hangUp(r)
 		})
 		w.Push(&r.pending.Move)
 	}
+}
+
+// wouldRenew reports whether an informer of a manager would at once get the same watch again. Nothing
+// of the operator's can see that, and a run's waits for rest would be full of it, so the watch stays open.
+func (w *World) wouldRenew(r *Reflector) bool {
+	return r.Informer != nil && !w.barred(r.claimant) && w.Server.Authorize(r.claimant.Request) == nil
 }
 
 func (w *World) offerDelivery(r *Reflector, event apiserver.Event) {

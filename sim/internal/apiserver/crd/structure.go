@@ -88,8 +88,11 @@ func (v *Version) prune(obj kinds.Object) ([]string, error) {
 	}
 	s := v.structure()
 	unknown = append(unknown, pruning.PruneWithOptions(content(obj), s.Structural, true, structuralschema.UnknownFieldPathOptions{TrackUnknownFieldPaths: true})...)
-	if hasNull(content(obj)) {
-		defaulting.PruneNonNullableNullsWithoutDefaults(content(obj), s.Structural)
+	for name, value := range content(obj) {
+		if name != "metadata" && hasNull(value) {
+			defaulting.PruneNonNullableNullsWithoutDefaults(content(obj), s.Structural)
+			break
+		}
 	}
 	if !s.embeds {
 		return unknown, nil
