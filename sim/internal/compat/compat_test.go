@@ -13,8 +13,10 @@ import (
 	"testing"
 
 	. "github.com/onsi/gomega"
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/events"
 	"sigs.k8s.io/controller-runtime/pkg/controller"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 )
@@ -64,6 +66,16 @@ func TestTheElectionRecorderIsFound(t *testing.T) {
 	g.Expect(err).NotTo(HaveOccurred())
 	g.Expect(electionRecorderStart(mgr)).NotTo(BeNil())
 	g.Expect(electionRecorderStart(&probeManager{Manager: mgr})).To(BeNil())
+}
+
+func TestAMutedManagerStillTakesEvents(t *testing.T) {
+	g := NewWithT(t)
+	mgr, err := manager.New(&rest.Config{Transport: http.NewFileTransport(http.Dir(t.TempDir()))}, manager.Options{})
+	g.Expect(err).NotTo(HaveOccurred())
+	MuteRecorders(mgr)
+	mgr.GetEventRecorder("op").Eventf(&corev1.Pod{}, nil, corev1.EventTypeNormal, "Made", "Make", "made")
+	mgr.GetEventRecorderFor("op").Event(&corev1.Pod{}, corev1.EventTypeNormal, "Made", "made") //nolint:staticcheck // Operators still use it.
+	g.Expect(*fieldOf[events.EventBroadcaster](mgr, "cluster", "recorderProvider", "broadcaster")).To(Equal(mute{}))
 }
 
 func TestTheLibrariesErrorsAreRecognised(t *testing.T) {

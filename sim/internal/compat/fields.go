@@ -22,6 +22,9 @@ func SPDYConnection(transport http.RoundTripper) *net.Conn {
 func fieldOf[T any](start any, path ...string) *T {
 	value := reflect.ValueOf(start)
 	for _, name := range path {
+		if value.Kind() == reflect.Interface {
+			value = value.Elem()
+		}
 		if value.Kind() != reflect.Pointer || value.Elem().Kind() != reflect.Struct {
 			return nil
 		}

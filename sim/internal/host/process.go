@@ -11,6 +11,7 @@ import (
 	"sync/atomic"
 
 	"k8s.io/client-go/rest"
+	"sigs.k8s.io/controller-runtime/pkg/manager"
 
 	"github.com/reconsim/reconsim/sim/internal/compat"
 )
@@ -30,6 +31,8 @@ type Process struct {
 	cancel context.CancelFunc
 	// stop ends a manager, which may only be done once its caches have synced.
 	stop context.CancelFunc
+	// built is the manager that was made for its operator, if any.
+	built atomic.Pointer[manager.Manager]
 
 	plain, ready, dead atomic.Bool
 	// changed is set when a handler has notifications that Handlers has not seen.
@@ -115,6 +118,9 @@ func panicOf(value any, where string) Panic {
 // were told to stop, so then only what it runs is cancelled.
 func (p *Process) Kill() {
 	p.dead.Store(true)
+	if mgr := p.built.Load(); mgr != nil {
+		compat.MuteRecorders(*mgr)
+	}
 	if p.stop != nil && p.ready.Load() {
 		p.stop()
 	}
