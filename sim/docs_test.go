@@ -63,6 +63,16 @@ var _ = Describe("The docs", func() {
 		}
 	})
 
+	It("fake a container's commands", func() {
+		config.Exec = func(c sim.Command) sim.Output {
+			if c.Args[0] == "pg_isready" {
+				return sim.Output{Stdout: "accepting connections"}
+			}
+			return sim.Output{Stderr: "not found", ExitCode: 127}
+		}
+		sim.Test(GinkgoT(), config, sim.Apply(app))
+	})
+
 	It("show the failure that the README's test prints", func() {
 		GinkgoT().Setenv("RECONSIM_REPORT", GinkgoT().TempDir())
 		var t recorder

@@ -1,6 +1,8 @@
 package compat
 
 import (
+	"context"
+	"errors"
 	"reflect"
 	"strings"
 	"sync/atomic"
@@ -20,23 +22,39 @@ func closingCalmly(queue priorityQueue) priorityQueue {
 	if !strings.HasPrefix(reflect.TypeOf(queue).String(), "*priorityqueue.") {
 		return queue // The user's handlers may count on a type of the user's own.
 	}
-	return &calmQueue{priorityQueue: queue}
+	return &calmQueue{priorityQueue: queue, closed: make(chan struct{})}
 }
+
+// AwaitQueueShutdown ends a reconcile. If its controller is stopping, the worker would race with the queue for one more item.
+func AwaitQueueShutdown(reconciling context.Context) {
+	if errors.Is(reconciling.Err(), context.Canceled) {
+		time.Sleep(2 * closingTime)
+	}
+}
+
+// closingTime is enough, since virtual time moves only when every goroutine waits.
+const closingTime = time.Nanosecond
 
 type calmQueue struct {
 	priorityQueue
 	closing atomic.Bool
+	closed  chan struct{}
 }
 
 func (q *calmQueue) GetWithPriority() (item reconcile.Request, priority int, shutdown bool) {
 	if !q.closing.Load() {
 		item, priority, shutdown = q.priorityQueue.GetWithPriority()
 	}
-	return item, priority, shutdown || q.closing.Load()
+	if q.closing.Load() {
+		<-q.closed // Every worker leaves at one instant, whoever came first.
+		return reconcile.Request{}, 0, true
+	}
+	return item, priority, shutdown
 }
 
 func (q *calmQueue) ShutDown() {
 	q.closing.Store(true)
-	time.Sleep(time.Nanosecond) // Virtual time moves only when every goroutine waits.
+	time.Sleep(closingTime)
 	q.priorityQueue.ShutDown()
+	close(q.closed)
 }

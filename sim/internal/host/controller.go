@@ -61,6 +61,7 @@ type gate struct {
 
 func (g *gate) Reconcile(ctx context.Context, request reconcile.Request) (result reconcile.Result, err error) {
 	p := g.process
+	defer compat.AwaitQueueShutdown(ctx)
 	record := &trace.Reconcile{Operator: p.Name, Controller: g.controller, Key: strings.TrimPrefix(request.String(), "/")}
 	if p.Dead() || !p.host.Scheduler.Begin(p, record) {
 		return result, nil

@@ -152,7 +152,9 @@ func (w *World) Kill(p *Process, down time.Duration) {
 func (w *World) Terminate(p *Process) {
 	if !p.terminating {
 		p.terminating, p.Replica.dueAt = true, time.Now().Add(gracePeriod)
-		p.Terminate()
+		if p.Terminate(); !w.Inline {
+			w.Sleep(0) // The next move would race with the news, on its way through the process.
+		}
 	}
 }
 
