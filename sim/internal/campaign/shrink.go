@@ -19,7 +19,7 @@ import (
 func (o *Options) Shrink(lab search.Lab, f *check.Failure) *check.Failure {
 	first := f.Run.Plan
 	_, moves := trace.Hashes(f.Run.Trace)
-	key := fmt.Sprint(f.Key(), f.Reason, first.Seed, first.Begin.Unix(), moves)
+	key := fmt.Sprint(f.Key(), f.Reason, f.Message, f.Diff, first.Seed, first.Begin.Unix(), moves)
 	if o.Repeats {
 		if p, ok := among(first, kept.Load(key)); ok {
 			if small := lab.Try(p).Find(f); small != nil {
