@@ -29,6 +29,8 @@ type bug struct {
 	checks []string
 	// invariant is set only where no built-in check can see the bug.
 	invariant sim.Condition
+	// varies is a field whose value depends on the order of work.
+	varies string
 	// optIn is a fault that the bug needs and that is off by default.
 	optIn string
 	// clientGo is set for a plain client-go program, which standard mode cannot repeat exactly.
@@ -151,6 +153,9 @@ func (b bug) config(variant bugs.Variant) sim.Config {
 	config := configFor(b.operator(variant))
 	if b.invariant != nil {
 		config.Invariants = []sim.Condition{b.invariant}
+	}
+	if b.varies != "" {
+		config.Ignore = []sim.Ignore{{Check: "divergence", Field: b.varies}}
 	}
 	if b.optIn != "" {
 		config.Faults = config.Faults.With(b.optIn)
