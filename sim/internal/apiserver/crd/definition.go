@@ -1,8 +1,6 @@
 package crd
 
 import (
-	"crypto/sha256"
-	"fmt"
 	"slices"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
@@ -17,10 +15,7 @@ import (
 // CRD is short for the one version of CustomResourceDefinition that is served.
 type CRD = apiextensionsv1.CustomResourceDefinition
 
-// remembered bounds the caches of a process whose CRDs keep changing.
-const remembered = 512
-
-var definitions = lru.New(remembered)
+var definitions, converted = lru.New(remembered), lru.New(remembered)
 
 // A Definition is a valid CRD, made ready to serve.
 type Definition struct {
@@ -38,13 +33,18 @@ type Definition struct {
 func Define(c *CRD) *Definition {
 	spec := c.Spec
 	spec.Names = c.Status.AcceptedNames
-	key := digest(&spec)
-	if known, ok := definitions.Get(key); ok {
-		return known.(*Definition)
+	// Many operators write a new certificate into the conversion at each start, and the versions need not be compiled again for that.
+	bare := spec
+	bare.Conversion = nil
+	compiled := remember(definitions, digest(outline(bare)), func() *Definition { return newDefinition(c.Name, &bare) })
+	if spec.Conversion == nil || spec.Conversion.Strategy != apiextensionsv1.WebhookConverter {
+		return compiled
 	}
-	d := newDefinition(c.Name, &spec)
-	definitions.Add(key, d)
-	return d
+	return remember(converted, digest(outline(spec)), func() *Definition {
+		d := *compiled
+		d.Webhook = spec.Conversion.Webhook
+		return &d
+	})
 }
 
 func newDefinition(name string, spec *apiextensionsv1.CustomResourceDefinitionSpec) *Definition {
@@ -59,9 +59,6 @@ func newDefinition(name string, spec *apiextensionsv1.CustomResourceDefinitionSp
 	slices.SortStableFunc(d.Versions, func(a, b *Version) int {
 		return version.CompareKubeAwareVersionStrings(b.Kind.GVK.Version, a.Kind.GVK.Version)
 	})
-	if spec.Conversion != nil && spec.Conversion.Strategy == apiextensionsv1.WebhookConverter {
-		d.Webhook = spec.Conversion.Webhook
-	}
 	d.Schema = ownership.ModelSchema(spec.PreserveUnknownFields, func(models openapi.Models) {
 		for _, v := range d.Versions {
 			v.AddModel(models)
@@ -73,12 +70,4 @@ func newDefinition(name string, spec *apiextensionsv1.CustomResourceDefinitionSp
 // GroupResource returns the resource that a CRD defines.
 func GroupResource(c *CRD) schema.GroupResource {
 	return schema.GroupResource{Group: c.Spec.Group, Resource: c.Spec.Names.Plural}
-}
-
-func digest(message interface{ Marshal() ([]byte, error) }) [sha256.Size]byte {
-	data, err := message.Marshal()
-	if err != nil {
-		panic(fmt.Sprintf("encoding %#v: %v", message, err))
-	}
-	return sha256.Sum256(data)
 }

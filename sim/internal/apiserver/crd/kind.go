@@ -13,6 +13,7 @@ import (
 	apivalidation "k8s.io/apimachinery/pkg/api/validation"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/validation/field"
+	"k8s.io/apiserver/pkg/util/webhook"
 	"k8s.io/utils/lru"
 	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
 
@@ -26,7 +27,7 @@ var Kind = &kinds.Kind{
 	ShortNames: []string{"crd", "crds"}, Categories: []string{"api-extensions"},
 	Verbs:         []string{"create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"},
 	New:           func() kinds.Object { return &CRD{} },
-	Default:       func(obj kinds.Object) { apiextensionsv1.SetObjectDefaults_CustomResourceDefinition(obj.(*CRD)) },
+	Default:       func(obj kinds.Object) { fillDefaults(obj.(*CRD)) },
 	PrepareCreate: func(obj kinds.Object) { prepareNew(obj.(*CRD)) },
 	ValidName:     apivalidation.NameIsDNSSubdomain,
 	Validate:      func(obj kinds.Object) field.ErrorList { return validateNew(obj.(*CRD)) },
@@ -54,6 +55,11 @@ var Kind = &kinds.Kind{
 	},
 }
 
+func fillDefaults(c *CRD) {
+	apiextensionsv1.SetObjectDefaults_CustomResourceDefinition(c)
+	shareSchemas(c)
+}
+
 func prepareNew(c *CRD) {
 	c.Status, c.Generation = apiextensionsv1.CustomResourceDefinitionStatus{}, 1
 	noteStorageVersion(c)
@@ -61,7 +67,7 @@ func prepareNew(c *CRD) {
 
 func prepareChanged(c, old *CRD) {
 	c.Status = old.Status
-	if digest(&c.Spec) != digest(&old.Spec) {
+	if digest(outline(c.Spec)) != digest(outline(old.Spec)) {
 		c.Generation = old.Generation + 1
 	}
 	noteStorageVersion(c)
@@ -103,7 +109,13 @@ func once(c, old *CRD, validate func() field.ErrorList) field.ErrorList {
 
 // essence leaves out what differs from cluster to cluster and has no bearing on validity.
 func essence(c *CRD) *CRD {
-	e := &CRD{ObjectMeta: metav1.ObjectMeta{Name: c.Name, Annotations: c.Annotations}, Spec: c.Spec, Status: c.Status}
+	e := &CRD{ObjectMeta: metav1.ObjectMeta{Name: c.Name, Annotations: c.Annotations}, Spec: *outline(c.Spec), Status: c.Status}
+	if conversion := c.Spec.Conversion; conversion != nil && conversion.Webhook != nil && conversion.Webhook.ClientConfig != nil {
+		e.Spec.Conversion = conversion.DeepCopy()
+		if bundle := &e.Spec.Conversion.Webhook.ClientConfig.CABundle; len(*bundle) > 0 && len(webhook.ValidateCABundle(nil, *bundle)) == 0 {
+			*bundle = []byte("any valid one")
+		}
+	}
 	e.Status.Conditions = nil
 	if Established(c) {
 		e.Status.Conditions = []condition{{Type: apiextensionsv1.Established}}
