@@ -77,6 +77,7 @@ func (c Config) hunt(ctx context.Context, test string, samples []client.Object) 
 	if err != nil {
 		return nil, err
 	}
+	options.Repeats = c.Seed != 0
 	applies := make([]Step, len(samples))
 	for i, sample := range samples {
 		applies[i] = Apply(sample).From(fmt.Sprintf("sample %d", i+1))

@@ -1,6 +1,8 @@
 package sim_test
 
 import (
+	"context"
+
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
@@ -24,4 +26,20 @@ var _ = It("Repeating a finding's seed tells the same story, and does not shrink
 	elsewhere, slow := find(first.Seed, 1)
 	Expect([]reports.Finding{again, elsewhere}).To(HaveEach(And(HaveField("Story", first.Story), HaveField("Replay", first.Replay))))
 	Expect(slow - quick).To(BeNumerically(">", 5))
+})
+
+var _ = It("Repeating a hunt tells the same story, and does not shrink it again", func() {
+	GinkgoT().Setenv(kept.Variable, GinkgoT().TempDir())
+	hunt := func() (found reports.Finding, runs int) {
+		config := configOf(widgets(givesUp))
+		config.Runs, config.FailFast, config.BeforeRun = 200, true, func() { runs++ }
+		report, err := sim.Hunt(context.Background(), config, widget("u", "a"), widget("v", "a"))
+		Expect(err).NotTo(HaveOccurred())
+		Expect(report.Findings).NotTo(BeEmpty())
+		return report.Findings[0], runs
+	}
+	first, slow := hunt()
+	again, quick := hunt()
+	Expect(again).To(And(HaveField("Story", first.Story), HaveField("Replay", first.Replay)))
+	Expect(quick).To(BeNumerically("<", slow))
 })

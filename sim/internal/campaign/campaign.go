@@ -42,7 +42,7 @@ type Options struct {
 	Seed                uint64
 	Runs, Jobs          int
 	FailFast, SelfCheck bool
-	// Repeats is set if the campaign is one chosen seed, as on a finding's repeat line.
+	// Repeats is set if the campaign is one chosen seed, or a hunt from one, as on a finding's repeat line.
 	Repeats bool
 	// Replay, if set, is run in place of the seeds.
 	Replay *reports.Replay

@@ -15,7 +15,7 @@ import (
 )
 
 // Shrink returns a failure as its smallest run shows it, and keeps that run's plan. A campaign
-// that repeats one seed takes the kept plan, if its run fails as before and the small one still does.
+// that repeats a finding takes the kept plan, if its run fails as before and the small one still does.
 func (o *Options) Shrink(lab search.Lab, f *check.Failure) *check.Failure {
 	first := f.Run.Plan
 	_, moves := trace.Hashes(f.Run.Trace)
