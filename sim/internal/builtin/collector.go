@@ -143,7 +143,16 @@ func (c *collector) collect(e *entry) error {
 	case len(lost) < len(e.obj.GetOwnerReferences()):
 		_, err := update(c.Actor, e.resource, e.obj, func(obj kinds.Object) { removeOwners(obj, lost...) })
 		return err
-	case c.isAwaited(e.obj) && len(c.dependents(e.obj)) > 0:
+	}
+	// The real collector's workers look at all the dependents of an owner at once, before any of those is deleted.
+	for _, d := range c.dependents(e.obj) {
+		if owners := len(d.obj.GetOwnerReferences()); owners > 1 && !isTerminating(d.obj) && len(c.lostOwners(d.obj)) < owners {
+			if err := c.collect(d); err != nil {
+				return err
+			}
+		}
+	}
+	if c.isAwaited(e.obj) && len(c.dependents(e.obj)) > 0 {
 		if err := c.breakCycle(e); err != nil {
 			return err
 		}

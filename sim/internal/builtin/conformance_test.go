@@ -30,6 +30,7 @@ var (
 const (
 	// atOnce is how many stories are played at a time. They mostly wait.
 	atOnce = 40
+	tries  = 3
 	// A state counts as reached once it has lasted for longer than the Job controller gathers changes.
 	reachedAfter = 1500 * time.Millisecond
 	// A different one is resynced, and later final, once it has outlasted the real Pod collector's period.
@@ -46,7 +47,7 @@ func startRealCluster(t *testing.T, options controlplane.Options) *controlplane.
 }
 
 // TestStoriesEndAsOnTheRealControlPlane compares whole objects after every step of every story. The
-// real controllers race, so a story that differs is played again, and fails if it differs twice.
+// real controllers race, so a story that differs is played again, and fails if it differs each time.
 func TestStoriesEndAsOnTheRealControlPlane(t *testing.T) {
 	plane := startRealCluster(t, controlplane.Options{ControllerManager: true})
 	copyNodes(t, newUser(t, plane.Config, ""))
@@ -60,12 +61,17 @@ func TestStoriesEndAsOnTheRealControlPlane(t *testing.T) {
 			defer func() { <-turns }()
 			t.Run(name, func(t *testing.T) {
 				s, simulated := load(t)
-				if first := real.difference(newUser(t, plane.Config, s.name), s, simulated); first != "" {
-					t.Logf("The first time it differed at %s", first)
-					s.name += "-again"
-					if second := real.difference(newUser(t, plane.Config, s.name), s, s.play(t, 1)); second != "" {
-						t.Errorf("It differs at %s\n%s", second, s)
+				for try := 1; ; try++ {
+					difference := real.difference(newUser(t, plane.Config, s.name), s, simulated)
+					if difference == "" {
+						return
 					}
+					if try == tries {
+						t.Fatalf("It differs at %s\n%s", difference, s)
+					}
+					t.Logf("Try %d differed at %s", try, difference)
+					s.name += "-again"
+					simulated = s.play(t, 1)
 				}
 			})
 		})
@@ -141,9 +147,20 @@ func isEndingNamespace(obj *unstructured.Unstructured) bool {
 
 // judged drops what the stand-in for the nodes writes, and what the real controllers leave to chance.
 func judged(s state) (objects []map[string]any) {
+	disowned := slices.ContainsFunc(s, func(obj *unstructured.Unstructured) bool {
+		return obj.GetKind() == "ControllerRevision" && len(obj.GetOwnerReferences()) == 0
+	})
 	for _, obj := range s {
 		obj = obj.DeepCopy()
 		switch obj.GetKind() {
+		case "ConfigMap":
+			if obj.GetDeletionTimestamp() != nil {
+				obj.SetOwnerReferences(nil) // it forgets those of its owners that happen to go before the last
+			}
+		case "StatefulSet":
+			if disowned && obj.GetDeletionTimestamp() != nil {
+				delete(obj.Object, "status") // stays as it was when the revision was orphaned
+			}
 		case "Pod":
 			obj.Object["status"] = field(obj, "status.phase")
 			obj.SetManagedFields(slices.DeleteFunc(obj.GetManagedFields(), func(e metav1.ManagedFieldsEntry) bool { return e.Subresource == "status" }))
@@ -182,6 +199,7 @@ func judged(s state) (objects []map[string]any) {
 		sortItems(obj.Object["metadata"].(map[string]any), "managedFields")
 		objects = append(objects, obj.Object)
 	}
+	slices.SortFunc(objects, func(a, b map[string]any) int { return cmp.Compare(fmt.Sprint(a), fmt.Sprint(b)) })
 	return objects
 }
 

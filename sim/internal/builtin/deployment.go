@@ -112,7 +112,7 @@ func (r *rollout) all() []*appsv1.ReplicaSet {
 func (r *rollout) advance() error {
 	defer r.countReplicas()
 	if isTerminating(r.deployment) {
-		return nil
+		return r.refreshCurrent()
 	}
 	r.notePause()
 	if err := r.refreshCurrent(); err != nil {

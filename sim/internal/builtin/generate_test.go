@@ -215,15 +215,20 @@ func volumeSteps(r *rapid.T) (steps []step) {
 	return steps
 }
 
-// ownerSteps builds a graph of ConfigMaps with no cycle, and takes it apart.
+// ownerSteps builds a graph of ConfigMaps with no cycle, and takes it apart. It is chance whether a foreground
+// deletion reaches a dependent that does not block it, so a story has only one of the two.
 func ownerSteps(r *rapid.T) (steps []step) {
 	const size = 4
+	policies, blocking := []metav1.DeletionPropagation{metav1.DeletePropagationOrphan}, choose(r, true, true, false)
+	if blocking {
+		policies = append(policies, metav1.DeletePropagationForeground)
+	}
 	for i := range size {
 		var owners []string
 		for j := range i {
 			if choose(r, true, true, false) {
 				owners = append(owners, fmt.Sprintf(`{apiVersion: %s, kind: ConfigMap, name: c%d, uid: of v1 ConfigMap c%[2]d, blockOwnerDeletion: %t}`,
-					choose(r, "v1", "v1", "v1", "v1", "v1", "v2"), j, choose(r, true, false)))
+					choose(r, "v1", "v1", "v1", "v1", "v1", "v2"), j, blocking || choose(r, true, false)))
 			}
 		}
 		steps = append(steps, creation(fmt.Sprintf(`{apiVersion: v1, kind: ConfigMap, metadata: {name: c%d, finalizers: [%s], ownerReferences: [%s]}}`,
@@ -231,7 +236,7 @@ func ownerSteps(r *rapid.T) (steps []step) {
 	}
 	for range 6 {
 		name := fmt.Sprint("v1 ConfigMap c", choose(r, positions(size)...))
-		steps = append(steps, choose(r, deletion(r, name, metav1.DeletePropagationForeground, metav1.DeletePropagationOrphan), release(name)))
+		steps = append(steps, choose(r, deletion(r, name, policies...), release(name)))
 	}
 	return steps
 }

@@ -63,7 +63,7 @@ func (h *history) load(known templates, template *corev1.PodTemplateSpec, hashLa
 		}
 	}
 	switch {
-	case h.latest == nil && h.isBeingDisowned(template):
+	case h.latest == nil && h.isBeingDisowned():
 		h.latest = &appsv1.ControllerRevision{ObjectMeta: metav1.ObjectMeta{Name: h.nameFor(revisionData(template))}}
 	case h.latest == nil:
 		err = h.record(template, hashLabel, highest+1)
@@ -75,10 +75,10 @@ func (h *history) load(known templates, template *corev1.PodTemplateSpec, hashLa
 
 // isBeingDisowned says whether a terminating owner's revision has been orphaned, or would be taken
 // from it at once. The owner then needs only its name.
-func (h *history) isBeingDisowned(template *corev1.PodTemplateSpec) bool {
+func (h *history) isBeingDisowned() bool {
 	obj := h.owner.obj
-	return awaitsDependents(obj) || orphansDependents(obj) ||
-		isTerminating(obj) && h.cache.entries[key{h.kinds.revision, obj.GetNamespace(), h.nameFor(revisionData(template))}] != nil
+	return awaitsDependents(obj) || orphansDependents(obj) || isTerminating(obj) &&
+		slices.ContainsFunc(h.claimable(h.owner, h.kinds.revision), func(e *entry) bool { return metav1.GetControllerOfNoCopy(e.obj) == nil && selects(obj, e.obj) })
 }
 
 func (h *history) nameFor(data []byte) string {

@@ -121,9 +121,12 @@ type jobRun struct {
 func (r *jobRun) advance() error {
 	r.active = filter(r.pods, isActive)
 	r.terminating = count(r.pods, func(pod *corev1.Pod) bool { return isTerminating(pod) && !hasEnded(pod) })
-	r.noteStart()
+	if !r.isSuspended() && r.status.StartTime == nil {
+		r.status.StartTime = ptr.To(now())
+	}
 	r.countEnded()
 	r.judge()
+	r.noteSuspension()
 	var err error
 	switch {
 	case r.verdict() != nil:
@@ -137,11 +140,9 @@ func (r *jobRun) advance() error {
 
 func (r *jobRun) isSuspended() bool { return ptr.Deref(r.job.Spec.Suspend, false) }
 
-func (r *jobRun) noteStart() {
+// noteSuspension comes after the verdict, so a Job that is resumed past the deadline of its first start fails.
+func (r *jobRun) noteSuspension() {
 	wasSuspended := jobCondition(r.status, batchv1.JobSuspended) != nil
-	if !r.isSuspended() && r.status.StartTime == nil {
-		r.status.StartTime = ptr.To(now())
-	}
 	switch {
 	case r.verdict() != nil || isTerminating(r.job) || r.isSuspended() == wasSuspended:
 	case wasSuspended:

@@ -57,6 +57,9 @@ func (r *jobRun) countEnded() {
 		switch aborted := verdict != nil && isTerminating(pod); {
 		case pod.Status.Phase == corev1.PodSucceeded:
 			r.countSuccess(pod)
+		case verdict == nil && isTerminating(r.job) && isTerminating(pod):
+			// The real controller mostly releases a deleted Job's Pods before the collector deletes them.
+			r.ended = append(r.ended, pod)
 		case r.hasFailed(pod) || aborted && verdict.Type == batchv1.JobFailureTarget:
 			r.countFailure(pod)
 		case aborted || isTerminating(r.job):

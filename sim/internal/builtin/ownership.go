@@ -28,10 +28,14 @@ func (o owner) reference() metav1.OwnerReference {
 // claim returns the objects of a resource that o controls, sorted by name. First it adopts the
 // orphans that o selects, and releases what o no longer selects. A nil fits adds no further test.
 func claim[T kinds.Object](a *Actor, o owner, resource *apiserver.Resource, fits func(T) bool) ([]T, error) {
+	return claimAmong(a, o, resource, objectsOf[T](a.claimable(o, resource)), fits)
+}
+
+func claimAmong[T kinds.Object](a *Actor, o owner, resource *apiserver.Resource, claimable []T, fits func(T) bool) ([]T, error) {
 	wanted := func(obj T) bool { return selects(o.obj, obj) && (fits == nil || fits(obj)) }
 	var claimed []T
 	var errs error
-	for _, obj := range objectsOf[T](a.claimable(o, resource)) {
+	for _, obj := range claimable {
 		var err error
 		orphan := metav1.GetControllerOfNoCopy(obj) == nil
 		switch want := wanted(obj); {

@@ -41,11 +41,10 @@ func (c replicaSets) sync(k key) error {
 
 // replicate keeps the Pods of an owner, whose spec and status are given as those of a ReplicaSet.
 func (c replicaSets) replicate(o owner, set *appsv1.ReplicaSet, publish func(*appsv1.ReplicaSetStatus) error) error {
-	pods, err := claim[*corev1.Pod](c.Actor, o, c.kinds.pod, nil)
+	pods, err := claimAmong(c.Actor, o, c.kinds.pod, filter(objectsOf[*corev1.Pod](c.claimable(o, c.kinds.pod)), isActive), nil)
 	if err != nil {
 		return err
 	}
-	pods = filter(pods, isActive)
 	surplus := len(pods) - int(*set.Spec.Replicas)
 	var scaleErr error
 	if surplus != 0 && !isTerminating(o.obj) {

@@ -111,13 +111,14 @@ func awaitsClaim(pod *corev1.Pod, objects state) bool {
 	})
 }
 
-// resync makes the real controllers look at a story's workloads and budgets again, by a write that
+// resync makes the real controllers look at a story's workloads, budgets and Services again, by a write that
 // leaves no trace. They miss some changes until their own resync, which takes hours.
 func (u user) resync(objects state) {
 	for _, obj := range objects {
-		if obj.GetName() == "web" && slices.Contains([]string{"Deployment", "StatefulSet", "PodDisruptionBudget"}, obj.GetKind()) {
+		if slices.Contains([]string{"Deployment", "StatefulSet", "PodDisruptionBudget", "Service"}, obj.GetKind()) {
 			for _, value := range []string{`"now"`, "null"} {
-				u.patch(obj.GetAPIVersion()+" "+obj.GetKind()+" web", `{"metadata":{"labels":{"resync":`+value+`}}}`)
+				u.patch(obj.GetAPIVersion()+" "+obj.GetKind()+" "+obj.GetName(), `{"metadata":{"labels":{"resync":`+value+`}}}`)
+				time.Sleep(reachedAfter) // or the second write would make the controller's own conflict
 			}
 		}
 	}

@@ -3,6 +3,7 @@ package builtin
 import (
 	"cmp"
 	"maps"
+	"math/bits"
 	"slices"
 	"strconv"
 	"strings"
@@ -10,10 +11,12 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/watch"
 	"k8s.io/utils/ptr"
 
 	"github.com/reconsim/reconsim/sim/internal/apiserver"
+	"github.com/reconsim/reconsim/sim/internal/kinds"
 )
 
 const (
@@ -35,10 +38,17 @@ func (c statefulSets) observe(change *apiserver.Change) {
 		c.enqueueChanged(change)
 	case change.Resource == c.kinds.pod && !isBinding(change):
 		c.enqueueOwners(change, c.kinds.statefulSet)
+		if name := change.New.GetName(); change.Type == watch.Deleted && change.New.GetLabels()[statefulSetPodLabel] == name {
+			// A Pod that was released has kept its name from the set.
+			c.enqueue(key{c.kinds.statefulSet, change.New.GetNamespace(), name[:max(strings.LastIndex(name, "-"), 0)]})
+		}
 	case change.Resource == c.kinds.revision && change.Type == watch.Deleted:
 		delete(c.templates, change.New.GetUID())
 		c.enqueueOwners(change, c.kinds.statefulSet)
 	case change.Resource == c.kinds.claim && change.Type == watch.Deleted:
+		for _, e := range c.cache.selecting(c.kinds.statefulSet, change.New) {
+			c.enqueue(e.key)
+		}
 		for _, pod := range c.cache.find(usingClaim(change.New.GetNamespace(), change.New.GetName())) {
 			if e := c.cache.controllerOf(pod.obj, c.kinds.statefulSet); e != nil {
 				c.enqueue(e.key)
@@ -68,10 +78,11 @@ func (c statefulSets) sync(k key) error {
 	if err := r.gather(); err != nil {
 		return unlessNamespaceEnds(err)
 	}
-	if isTerminating(set) {
-		return r.publish()
+	var err error
+	if !isTerminating(set) {
+		err = unlessNamespaceEnds(r.advance())
 	}
-	return cmp.Or(unlessNamespaceEnds(r.advance()), r.publish(), r.prune(*set.Spec.RevisionHistoryLimit, r.isInUse))
+	return cmp.Or(err, r.publish(), r.prune(*set.Spec.RevisionHistoryLimit, r.isInUse))
 }
 
 func (r *roster) gather() error {
@@ -82,11 +93,24 @@ func (r *roster) gather() error {
 	for _, pod := range pods {
 		r.pods[r.ordinalOf(pod)] = pod
 	}
+	if err := r.adoptEndingRevisions(); err != nil {
+		return err
+	}
 	err = r.load(r.templates, &r.stateful.Spec.Template, statefulSetHashLabel)
 	r.current = r.latest
 	for _, revision := range r.revisions {
 		if revision.Name == r.stateful.Status.CurrentRevision {
 			r.current = revision
+		}
+	}
+	return err
+}
+
+// adoptEndingRevisions takes the orphans that no other kind of controller would.
+func (r *roster) adoptEndingRevisions() (err error) {
+	for _, e := range r.claimable(r.owner, r.kinds.revision) {
+		if err == nil && isTerminating(e.obj) && metav1.GetControllerOfNoCopy(e.obj) == nil && !isTerminating(r.stateful) && selects(r.stateful, e.obj) {
+			_, err = update(r.Actor, e.resource, e.obj, func(obj kinds.Object) { setOwner(obj, r.owner.reference()) })
 		}
 	}
 	return err
@@ -136,10 +160,17 @@ func (r *roster) isHealthy(pod *corev1.Pod) bool {
 // step while a Pod before it is unhealthy.
 func (r *roster) advance() error {
 	first, end := r.span()
+	var failed error
 	for ordinal := first; ordinal < end && r.budget > 0; ordinal++ {
-		if err := r.fill(ordinal); err != nil || r.isOrdered() && !r.isHealthy(r.pods[ordinal]) {
-			return err
+		failed = cmp.Or(failed, r.fill(ordinal))
+		// A parallel set works in batches of 1, 2, 4 and so on, and a failure spares the rest of its batch.
+		endsBatch := bits.OnesCount(uint(ordinal-first+2)) == 1
+		if failed != nil && (endsBatch || r.isOrdered()) || r.isOrdered() && !r.isHealthy(r.pods[ordinal]) {
+			return failed
 		}
+	}
+	if failed != nil {
+		return failed
 	}
 	condemned := slices.DeleteFunc(slices.Sorted(maps.Keys(r.pods)), r.isWanted)
 	if err := r.scaleDown(condemned); err != nil || r.isOrdered() && len(condemned) > 0 {
@@ -156,24 +187,31 @@ func (r *roster) fill(ordinal int) error {
 	switch {
 	case pod == nil:
 		return r.createMember(ordinal)
-	case isTerminating(pod):
+	case hasEnded(pod) && isTerminating(pod):
 		return nil
 	case hasEnded(pod):
 		return r.deletePod(pod)
+	case pod.Status.Phase == corev1.PodPending:
+		if err := r.createClaims(ordinal); err != nil {
+			return err
+		}
+	case r.isOrdered() && !r.isHealthy(pod):
+		return nil
 	}
-	return cmp.Or(r.keepClaims(ordinal, pod.Status.Phase == corev1.PodPending), r.keepIdentity(ordinal))
+	return cmp.Or(r.keepClaimOwners(ordinal), r.keepIdentity(ordinal))
 }
 
 func (r *roster) createMember(ordinal int) error {
-	if err := r.keepClaims(ordinal, true); err != nil {
+	if err := r.createClaims(ordinal); err != nil {
 		return err
 	}
 	r.budget--
 	pod, err := create(r.Actor, r.kinds.pod, r.newMember(ordinal))
-	if err == nil {
-		r.pods[ordinal] = pod
+	if err != nil {
+		return err
 	}
-	return err
+	r.pods[ordinal] = pod
+	return r.keepClaimOwners(ordinal)
 }
 
 func (r *roster) memberName(ordinal int) string { return r.stateful.Name + "-" + strconv.Itoa(ordinal) }
@@ -209,7 +247,7 @@ func (r *roster) keepIdentity(ordinal int) (err error) {
 func (r *roster) scaleDown(condemned []int) error {
 	firstUnhealthy := slices.IndexFunc(condemned, func(ordinal int) bool { return !r.isHealthy(r.pods[ordinal]) })
 	for _, ordinal := range condemned {
-		if err := r.keepClaims(ordinal, false); err != nil {
+		if err := r.keepClaimOwners(ordinal); err != nil {
 			return err
 		}
 	}

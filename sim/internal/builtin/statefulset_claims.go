@@ -24,26 +24,32 @@ func (r *roster) mountClaims(pod *corev1.Pod) {
 	pod.Spec.Volumes = append(volumes, pod.Spec.Volumes...)
 }
 
-// keepClaims gives the claims of an ordinal the owner that the retention policy asks for. If they
-// are needed it creates the missing ones, and fails on those that are about to go.
-func (r *roster) keepClaims(ordinal int, needed bool) error {
-	for i := range r.stateful.Spec.VolumeClaimTemplates {
+func (r *roster) claimKey(template *corev1.PersistentVolumeClaim, ordinal int) key {
+	return key{r.kinds.claim, r.stateful.Namespace, template.Name + "-" + r.memberName(ordinal)}
+}
+
+// createClaims makes the missing claims of an ordinal, and fails on those that are about to go.
+func (r *roster) createClaims(ordinal int) (err error) {
+	for i := 0; i < len(r.stateful.Spec.VolumeClaimTemplates) && err == nil; i++ {
 		template := &r.stateful.Spec.VolumeClaimTemplates[i]
-		k := key{r.kinds.claim, r.stateful.Namespace, template.Name + "-" + r.memberName(ordinal)}
-		var err error
-		switch claim, ok := get[*corev1.PersistentVolumeClaim](r.cache, k); {
-		case ok && needed && (isTerminating(claim) || r.pods[ordinal] == nil && r.belongsToMember(claim, ordinal)):
-			err = fmt.Errorf("%s is being deleted", k)
-		case ok:
-			err = r.keepClaimOwner(claim, ordinal)
-		case needed:
+		k := r.claimKey(template, ordinal)
+		if claim, ok := get[*corev1.PersistentVolumeClaim](r.cache, k); !ok {
 			_, err = create(r.Actor, k.resource, r.newClaim(template, k.name, ordinal))
-		}
-		if err != nil {
-			return err
+		} else if isTerminating(claim) || r.pods[ordinal] == nil && r.belongsToMember(claim, ordinal) {
+			err = fmt.Errorf("%s is being deleted", k)
 		}
 	}
-	return nil
+	return err
+}
+
+// keepClaimOwners gives the claims of an ordinal the owner that the retention policy asks for.
+func (r *roster) keepClaimOwners(ordinal int) (err error) {
+	for i := 0; i < len(r.stateful.Spec.VolumeClaimTemplates) && err == nil; i++ {
+		if claim, ok := get[*corev1.PersistentVolumeClaim](r.cache, r.claimKey(&r.stateful.Spec.VolumeClaimTemplates[i], ordinal)); ok {
+			err = r.keepClaimOwner(claim, ordinal)
+		}
+	}
+	return err
 }
 
 func (r *roster) belongsToMember(claim *corev1.PersistentVolumeClaim, ordinal int) bool {

@@ -2,6 +2,7 @@ package builtin
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
@@ -140,6 +141,8 @@ func (a *Actor) awaitsConsumer(claim *corev1.PersistentVolumeClaim) bool {
 func (c volumes) syncClaim(claim *corev1.PersistentVolumeClaim) (err error) {
 	volume := c.volumeFor(claim)
 	switch {
+	case volume != nil && volume.Spec.ClaimRef == nil && isTerminating(volume) && hasFinalizer(volume, volumeProtection):
+		return fmt.Errorf("%s is about to lose its protection", volume.Name) // A real claim looks at it only 15 seconds later.
 	case volume != nil:
 		return c.bind(claim, volume)
 	case claim.Annotations[boundAnnotation] != "":

@@ -21,3 +21,6 @@ steps:
   - say: It is suspended again
     patch: batch/v1 Job work
     with: {spec: {suspend: true}}
+  - say: It is resumed past a deadline that counts from its last start
+    patch: batch/v1 Job work
+    with: {spec: {suspend: false, activeDeadlineSeconds: 1}}
