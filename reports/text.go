@@ -125,6 +125,7 @@ func (t *text) question(r *Report, q Finding) {
 	if len(r.Questions) <= fewQuestions {
 		t.account(r, q)
 	} else {
+		t.cause(q.Cause)
 		t.diff(q.Diff)
 		t.commands([]fact{{"accept", q.Accept}, {"replay", q.ReplayFile}})
 	}
