@@ -12,11 +12,14 @@ import (
 const (
 	MaxValues     = 250_000
 	BytesPerValue = 8
+	// MaxValueSize is the most bytes of one value in an object. A cluster takes no larger request.
+	MaxValueSize = 3 << 20
 )
 
 var (
 	errTooDense = fmt.Errorf("the number of values is %w of %d and one more for each %d bytes; shorten the list or the map here, or split the file",
 		ErrLimit, MaxValues, BytesPerValue)
+	errTooLong = fmt.Errorf("the value here is %w of %d MiB, which is more than a cluster takes; shorten it", ErrLimit, MaxValueSize>>20)
 	errTooMany = fmt.Errorf("the number of values in one object is %w of %d; shorten the list or the map here", ErrLimit, MaxValues)
 )
 
@@ -31,7 +34,7 @@ func checkValues(start Place, text []byte, inObject int) error {
 		return nil
 	}
 	c, before := counter{text: text}, 0
-	for limit := MaxValues + len(text)/BytesPerValue; c.at < len(text); c.token() {
+	for limit := MaxValues + len(text)/BytesPerValue; c.at < len(text); {
 		switch {
 		case c.values-before > inObject:
 			return start.after(text[:c.at]).Wrap(errTooMany)
@@ -39,6 +42,10 @@ func checkValues(start Place, text []byte, inObject int) error {
 			return start.after(text[:c.at]).Wrap(errTooDense)
 		case marksObject(text[c.at:]):
 			before = c.values
+		}
+		from := c.at
+		if c.token(); c.at-from > MaxValueSize && text[from] != '#' && inObject == MaxValues {
+			return start.after(text[:from]).Wrap(errTooLong)
 		}
 	}
 	return nil

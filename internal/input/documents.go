@@ -48,8 +48,16 @@ func eachDocument(start Place, text []byte, visit func(*yaml.Node) error) error 
 		return eachYAML(start, text, visit)
 	}
 	documents, err := parseBracketed(start, text)
-	for i := 0; i < len(documents) && err == nil; i++ {
-		err, documents[i] = visit(documents[i]), nil
+	if err != nil {
+		return err
+	}
+	return consume(documents, visit)
+}
+
+// consume lets go of each node once it has been visited.
+func consume(nodes []*yaml.Node, visit func(*yaml.Node) error) (err error) {
+	for i := 0; i < len(nodes) && err == nil; i++ {
+		err, nodes[i] = visit(nodes[i]), nil
 	}
 	return err
 }

@@ -167,6 +167,7 @@ func TestLimits(t *testing.T) {
 		"values after text":      "- a: |\n    'x\n  b: [" + strings.Repeat("[],", 500_000) + "]",
 		"values in one object":   cleanYAML + "x:\n" + strings.Repeat("- {name: sparse, value: enough}\n", 50_000),
 		"values in many objects": strings.Repeat("- {metadata: ["+strings.Repeat("1,", 1000)+"]}\n", 400),
+		"one long value":         cleanYAML + "x: " + strings.Repeat("x", input.MaxValueSize+1),
 		"alias count":            aliasBomb(),
 		"alias text":             "a: &a " + strings.Repeat("x", 1<<16) + "\nb: [" + strings.Repeat("*a,", 200) + "]",
 	} {

@@ -17,7 +17,7 @@ const (
 	jsonItem, yamlItem = "\x00json", "\x00yaml"
 )
 
-// Item returns one of a List as a node that can be walked.
+// Item returns one of a List as a node that can be walked. It may be asked only once for each, and then lets go of its text.
 func Item(file string, n *yaml.Node) (*yaml.Node, error) {
 	var parsed []*yaml.Node
 	var err error
@@ -32,7 +32,7 @@ func Item(file string, n *yaml.Node) (*yaml.Node, error) {
 	default:
 		return n, nil
 	}
-	if len(parsed) == 0 {
+	if n.Value = ""; len(parsed) == 0 {
 		return &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!null"}, err
 	}
 	return parsed[0], err
@@ -47,18 +47,11 @@ func EachOfLong(start Place, text []byte, visit func(*yaml.Node) error) error {
 	if err := CheckValues(start, text); err != nil {
 		return err
 	}
-	var documents []*yaml.Node
-	if looksLikeJSON(text) {
-		documents, _ = parseJSON(start, text, true) // Whatever is wrong comes again below.
-	}
 	whole := func(document *yaml.Node) error { return visitWhole(start.File, document, visit) }
-	for _, document := range documents {
-		if err := whole(document); err != nil {
-			return err
+	if looksLikeJSON(text) {
+		if documents, _ := parseJSON(start, text, true); documents != nil { // Whatever is wrong comes again below.
+			return consume(documents, whole)
 		}
-	}
-	if documents != nil {
-		return nil
 	}
 	rest, items := cutItems(start, text)
 	return eachDocument(start, rest, func(document *yaml.Node) error {

@@ -37,7 +37,7 @@ func (b *builder) addSamples(steps []format.Step) error {
 		for _, object := range ownersFirst(objects) {
 			sample, err := b.admit(object.unpack())
 			if err != nil {
-				return about(object.Object, err)
+				return about(object.unpack(), err)
 			}
 			b.Samples = append(b.Samples, sample)
 		}

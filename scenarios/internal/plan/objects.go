@@ -17,6 +17,7 @@ import (
 	"github.com/reconsim/reconsim/internal/exported"
 	"github.com/reconsim/reconsim/internal/format"
 	"github.com/reconsim/reconsim/internal/input"
+	"github.com/reconsim/reconsim/internal/packed"
 	"github.com/reconsim/reconsim/internal/plain"
 	"github.com/reconsim/reconsim/internal/shape"
 	"github.com/reconsim/reconsim/scenarios/internal/recording"
@@ -26,8 +27,18 @@ import (
 // mostObjects is how many one step may read. A run of so many takes gigabytes.
 const mostObjects = 50_000
 
+// A waiting object has been read, and has no step yet.
+type waiting struct {
+	*packed.Object
+	place input.Place
+}
+
+func (w waiting) unpack() input.Object {
+	return input.Object{Unstructured: w.Unpack(), File: w.place.File, Line: w.place.Line}
+}
+
 // read returns the objects of a source as they were written.
-func (b *builder) read(source format.Source) (objects []packed, err error) {
+func (b *builder) read(source format.Source) (objects []waiting, err error) {
 	err = eachObject(source, func(object input.Object) error {
 		if len(objects) == mostObjects {
 			return object.Place().Errorf("the number of objects in one step is %w of %d; split them among steps", input.ErrLimit, mostObjects)
@@ -35,9 +46,12 @@ func (b *builder) read(source format.Source) (objects []packed, err error) {
 		if b.digest.add(object.Object); object.Shadowed != nil {
 			b.note(*object.Shadowed, "this key is given again further down, and only the later value counts")
 		}
-		p, err := pack(object)
-		objects = append(objects, p)
-		return err
+		p, err := packed.Pack(object.Unstructured)
+		if err != nil {
+			return about(object, err)
+		}
+		objects = append(objects, waiting{p, object.Place()})
+		return nil
 	})
 	return objects, err
 }
@@ -88,13 +102,14 @@ func (b *builder) forEach(source format.Source, step func(input.Object) (sim.Ste
 }
 
 // group empties objects as it goes, since each step has a copy of its own.
-func group(objects []packed, step func(input.Object) (sim.Step, error)) (_ sim.Step, err error) {
+func group(objects []waiting, step func(input.Object) (sim.Step, error)) (_ sim.Step, err error) {
 	steps := make([]sim.Step, len(objects))
-	for i, object := range objects {
-		if steps[i], err = step(object.unpack()); err != nil {
-			return sim.Step{}, about(object.Object, err)
+	for i, w := range objects {
+		object := w.unpack()
+		if steps[i], err = step(object); err != nil {
+			return sim.Step{}, about(object, err)
 		}
-		objects[i] = packed{}
+		objects[i] = waiting{}
 	}
 	return sim.Group(steps...), nil
 }
@@ -134,12 +149,12 @@ func (b *builder) admit(object input.Object) (*unstructured.Unstructured, error)
 }
 
 // ownersFirst keeps the order of objects, but for moving each owner before its first dependent.
-func ownersFirst(objects []packed) []packed {
+func ownersFirst(objects []waiting) []waiting {
 	index := map[recording.Key]int{}
 	for i, object := range slices.Backward(objects) {
-		index[recording.KeyOf(object.Unstructured)] = i
+		index[recording.KeyOf(object)] = i
 	}
-	ordered := make([]packed, 0, len(objects))
+	ordered := make([]waiting, 0, len(objects))
 	var take func(int)
 	taken := make([]bool, len(objects))
 	take = func(i int) {
@@ -148,7 +163,7 @@ func ownersFirst(objects []packed) []packed {
 		}
 		taken[i] = true
 		for _, owner := range objects[i].GetOwnerReferences() {
-			for _, key := range recording.OwnerKeys(objects[i].Unstructured, owner) {
+			for _, key := range recording.OwnerKeys(objects[i], owner) {
 				if j, here := index[key]; here {
 					take(j)
 				}

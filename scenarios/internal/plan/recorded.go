@@ -36,40 +36,41 @@ func (b *builder) replay(r format.Replay) (sim.Step, error) {
 	}
 	b.Notes = slices.Concat(b.Notes, []string{recorded.Summary}, recorded.Warnings)
 	var steps []sim.Step
-	for _, change := range recorded.Changes {
-		change.Object = change.Whole()
-		b.digest.add(change.Verb, change.Object.Object, change.Patch, change.Propagation, change.After)
+	for i, change := range recorded.Changes {
+		object := change.Whole()
+		recorded.Changes[i].Object = nil // Its step has a copy.
+		b.digest.add(change.Verb, object.Object, change.Patch, change.Propagation, change.After)
 		if change.After > 0 {
 			steps = append(steps, sim.Advance(change.After))
 		}
-		steps = append(steps, b.recordedStep(change).From(change.Place.String()))
+		steps = append(steps, b.recordedStep(change, object).From(change.Place.String()))
 	}
 	return sim.Group(steps...), nil
 }
 
-func (b *builder) recordedStep(change recording.Change) sim.Step {
+func (b *builder) recordedStep(change recording.Change, object *unstructured.Unstructured) sim.Step {
 	switch {
 	case change.Verb == recording.Apply:
-		return sim.Apply(change.Object)
+		return sim.Apply(object)
 	case change.Verb == recording.Own:
-		return setOwners(change.Object)
+		return setOwners(object)
 	case change.Verb == recording.Delete && change.Propagation == "":
-		return sim.Delete(change.Object)
+		return sim.Delete(object)
 	case change.Verb == recording.Delete:
-		return deletion(change.Object, change.Propagation)
+		return deletion(object, change.Propagation)
 	case !change.IfExists:
-		return sim.Patch(change.Object, mergePatch(change.Patch))
+		return sim.Patch(object, mergePatch(change.Patch))
 	case len(b.Config.Operators) == 0:
-		return patchIfExists(change)
+		return patchIfExists(change, object)
 	}
 	// Whether the operator has made the object yet must not depend on the schedule.
-	return sim.Group(sim.Settle(), patchIfExists(change))
+	return sim.Group(sim.Settle(), patchIfExists(change, object))
 }
 
-func patchIfExists(change recording.Change) sim.Step {
+func patchIfExists(change recording.Change, object *unstructured.Unstructured) sim.Step {
 	patch := client.RawPatch(types.MergePatchType, []byte(mergePatch(change.Patch)))
-	return sim.Do("patch "+title(change.Object), func(ctx context.Context, c client.Client) error {
-		return client.IgnoreNotFound(c.Patch(ctx, placed(change.Object), patch))
+	return sim.Do("patch "+title(object), func(ctx context.Context, c client.Client) error {
+		return client.IgnoreNotFound(c.Patch(ctx, placed(object), patch))
 	})
 }
 

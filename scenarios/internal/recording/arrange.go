@@ -6,8 +6,6 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-
-	"github.com/reconsim/reconsim/internal/exported"
 )
 
 var systemNamespaces = []string{metav1.NamespaceDefault, metav1.NamespaceSystem, metav1.NamespacePublic, "kube-node-lease"}
@@ -28,7 +26,7 @@ type arranger struct {
 func arrange(changes []Change, options Options, skipped skipped) []Change {
 	a := arranger{
 		pending: changes, taken: make([]bool, len(changes)), creates: map[Key][]int{},
-		existing: options.Existing, skipped: skipped, maxGap: options.MaxGap,
+		arranged: make([]Change, 0, len(changes)), existing: options.Existing, skipped: skipped, maxGap: options.MaxGap,
 	}
 	for i, change := range changes {
 		if key := KeyOf(change.Object); change.Verb == Apply {
@@ -87,18 +85,20 @@ func (a *arranger) provideNamespace(needs Change) {
 	namespace := new(unstructured.Unstructured)
 	namespace.SetGroupVersionKind(namespaceKind.WithVersion("v1"))
 	namespace.SetName(name)
-	a.add(Change{Verb: Apply, Object: namespace, Place: needs.Place})
+	a.add(Change{Verb: Apply, Object: pack(namespace), Place: needs.Place})
 }
 
 // provideOwners drops the references to owners that never come, or the garbage collector would delete the object.
-func (a *arranger) provideOwners(object *unstructured.Unstructured) {
-	exported.KeepOwners(object, func(owner metav1.OwnerReference) bool {
-		present := slices.ContainsFunc(OwnerKeys(object, owner), a.provide)
-		if !present {
+func (a *arranger) provideOwners(object metav1.Object) {
+	var kept []metav1.OwnerReference
+	for _, owner := range object.GetOwnerReferences() {
+		if owner.UID = ""; slices.ContainsFunc(OwnerKeys(object, owner), a.provide) {
+			kept = append(kept, owner)
+		} else {
 			a.skipped.add(noOwner, owner.Kind+" "+owner.Name)
 		}
-		return present
-	})
+	}
+	object.SetOwnerReferences(kept)
 }
 
 // provide reports whether an object exists, after moving its first creation forward if need be.

@@ -150,7 +150,7 @@ func (l *ledger) intrude(w write, object *unstructured.Unstructured) {
 		if request := (&unstructured.Unstructured{Object: decodeMap(w.RequestObject)}); w.Verb == "patch" && request.Object != nil {
 			patch = withWholeLists(portable(request).Object, whole.Object)
 		}
-		l.emit(Change{Verb: Patch, Object: w.target, Patch: patch, IfExists: true})
+		l.emit(Change{Verb: Patch, Object: pack(w.target), Patch: patch, IfExists: true})
 	}
 }
 
@@ -161,7 +161,7 @@ func (l *ledger) scale(w write) {
 	case scaled == nil:
 		l.skip(noState, w.kind.Resource)
 	case e == nil || !e.gone:
-		l.emit(Change{Verb: Patch, Object: w.target, Patch: difference(w.target.Object, scaled.Object), IfExists: e == nil})
+		l.emit(Change{Verb: Patch, Object: pack(w.target), Patch: difference(w.target.Object, scaled.Object), IfExists: e == nil})
 		if e != nil {
 			e.state, e.latest = w.scaledSnapshot(e.state), w.scaledSnapshot(e.latest)
 		}

@@ -39,6 +39,15 @@ type stream struct {
 	record []byte // reused
 }
 
+// take returns the record, and does not hold on to a long one.
+func (s *stream) take() []byte {
+	record := s.record
+	if len(record) >= input.LongList {
+		s.record = nil
+	}
+	return record
+}
+
 // skipFiller passes blank space, comment lines, byte order marks and the given punctuation, and peeks at what follows.
 func (s *stream) skipFiller(punctuation ...byte) (byte, error) {
 	for inComment := false; ; {
@@ -73,7 +82,7 @@ func (s *stream) eachJSON(visit visitor) error {
 		if err != nil {
 			return start.Wrap(err)
 		}
-		if err := visit(start, s.record); err != nil {
+		if err := visit(start, s.take()); err != nil {
 			return err
 		}
 	}

@@ -61,7 +61,7 @@ func records(flow ...string) string {
 func summary(r *Recording) []string {
 	var lines []string
 	for _, c := range r.Changes {
-		line := fmt.Sprintf("%s %s %s %s", c.Verb, c.Object.GetKind(), path.Join(c.Object.GetNamespace(), c.Object.GetName()), c.Propagation)
+		line := fmt.Sprintf("%s %s %s %s", c.Verb, c.Object.Kind, path.Join(c.Object.GetNamespace(), c.Object.GetName()), c.Propagation)
 		if c.After > 0 {
 			line = fmt.Sprintf("+%s %s", c.After.Round(1e8), line)
 		}

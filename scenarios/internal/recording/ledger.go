@@ -15,6 +15,7 @@ import (
 
 	"github.com/reconsim/reconsim/internal/exported"
 	"github.com/reconsim/reconsim/internal/input"
+	"github.com/reconsim/reconsim/internal/packed"
 )
 
 var errTooManyChanges = fmt.Errorf("the recording is %w of %d changes; choose kinds or namespaces, or split it", input.ErrLimit, MaxChanges)
@@ -119,10 +120,7 @@ func (l *ledger) create(object *unstructured.Unstructured) *entry {
 		l.delete(object, "")
 	}
 	l.options.Catalog.Learn(object)
-	applied := portable(object)
-	named := reference(applied)
-	named.SetOwnerReferences(applied.GetOwnerReferences())
-	l.emit(Change{Verb: Apply, Object: named, whole: encode(applied.Object)})
+	l.emit(Change{Verb: Apply, Object: pack(portable(object))})
 	state := snapshotOf(object)
 	l.objects[key] = &entry{uid: object.GetUID(), state: state, latest: state}
 	return l.objects[key]
@@ -159,12 +157,17 @@ func portable(object *unstructured.Unstructured) *unstructured.Unstructured {
 }
 
 // reference returns an object that only names another.
-func reference(object *unstructured.Unstructured) *unstructured.Unstructured {
+func reference(object *unstructured.Unstructured) *packed.Object {
 	named := new(unstructured.Unstructured)
 	named.SetGroupVersionKind(object.GroupVersionKind())
 	named.SetNamespace(object.GetNamespace())
 	named.SetName(object.GetName())
-	return named
+	return pack(named)
+}
+
+func pack(object *unstructured.Unstructured) *packed.Object {
+	p, _ := packed.Pack(object) // It was read as JSON.
+	return p
 }
 
 func takeOwners(object *unstructured.Unstructured) []metav1.OwnerReference {

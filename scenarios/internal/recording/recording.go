@@ -11,8 +11,10 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/reconsim/reconsim/internal/input"
+	"github.com/reconsim/reconsim/internal/packed"
 	"github.com/reconsim/reconsim/scenarios/internal/catalog"
 )
 
@@ -45,12 +47,12 @@ type Key struct {
 }
 
 // KeyOf returns an object's key.
-func KeyOf(object *unstructured.Unstructured) Key {
-	return Key{object.GroupVersionKind().GroupKind(), object.GetNamespace(), object.GetName()}
+func KeyOf(object client.Object) Key {
+	return Key{object.GetObjectKind().GroupVersionKind().GroupKind(), object.GetNamespace(), object.GetName()}
 }
 
 // OwnerKeys returns the keys that an owner of an object may have: in its namespace, or in none.
-func OwnerKeys(object *unstructured.Unstructured, owner metav1.OwnerReference) []Key {
+func OwnerKeys(object metav1.Object, owner metav1.OwnerReference) []Key {
 	kind := schema.FromAPIVersionAndKind(owner.APIVersion, owner.Kind).GroupKind()
 	return []Key{{kind, object.GetNamespace(), owner.Name}, {kind, "", owner.Name}}
 }
@@ -69,7 +71,7 @@ const (
 // A Change is one action of a user.
 type Change struct {
 	Verb        Verb
-	Object      *unstructured.Unstructured
+	Object      *packed.Object
 	Patch       map[string]any
 	Propagation metav1.DeletionPropagation // "" for the kind's default
 	// IfExists marks a change to an object that no earlier change makes.
@@ -79,16 +81,11 @@ type Change struct {
 	Place input.Place
 
 	at time.Time // zero if the recording does not say
-	// whole is the JSON of an applied object, of which Object has only the name and the owners.
-	whole []byte
 }
 
-// Whole returns the object that a change applies.
+// Whole returns the object unpacked, with those of its owners that the recording provides.
 func (c Change) Whole() *unstructured.Unstructured {
-	if c.whole == nil {
-		return c.Object
-	}
-	object := &unstructured.Unstructured{Object: decodeMap(c.whole)}
+	object := c.Object.Unpack()
 	object.SetOwnerReferences(c.Object.GetOwnerReferences())
 	return object
 }

@@ -24,7 +24,7 @@ func (s *stream) eachYAML(visit visitor) error {
 		if err != nil {
 			return start.Wrap(err)
 		}
-		err = visitYAML(start, s.record, visit)
+		err = visitYAML(start, s.take(), visit)
 		if last && count > 0 && isMalformed(err) {
 			return start.Wrap(errCutOff)
 		}
@@ -67,8 +67,9 @@ func visitYAML(start input.Place, text []byte, visit visitor) error {
 		return malformed{err}
 	}
 	var visited error
+	long := len(text) >= input.LongList
 	err := input.EachOfLong(start, text, func(document *yaml.Node) error {
-		visited = visitNode(start.File, document, nil, len(text) >= input.LongList, visit)
+		visited = visitNode(start.File, document, nil, long, visit)
 		return visited
 	})
 	if err != nil && visited == nil {

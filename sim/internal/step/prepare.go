@@ -12,6 +12,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client/apiutil"
 
 	"github.com/reconsim/reconsim/internal/exported"
+	"github.com/reconsim/reconsim/internal/packed"
 	"github.com/reconsim/reconsim/internal/shape"
 )
 
@@ -23,29 +24,24 @@ var serverSet = []string{
 
 // Copy returns a deep copy of the user's object. An unstructured one that was
 // written by hand often holds an int or a []string, which its own DeepCopy
-// refuses, so it is kept as JSON. That also takes a tenth of the memory.
+// refuses, so it is packed.
 func Copy(obj client.Object) client.Object {
 	given, ok := obj.(*unstructured.Unstructured)
 	if !ok {
 		return obj.DeepCopyObject().(client.Object)
 	}
-	data, err := json.Marshal(given.Object)
+	copied, err := packed.Pack(given)
 	if err != nil {
 		return given // Prepare reports it.
 	}
-	return packed{reference(given), data}
+	return copied
 }
-
-// A packed is the JSON of an object, with what names that.
-type packed struct {
-	*unstructured.Unstructured
-	data []byte
-}
-
-func (p packed) MarshalJSON() ([]byte, error) { return p.data, nil }
 
 // Prepare checks the step, and sets Object from Given.
 func (s *Step) Prepare(scheme *runtime.Scheme) error {
+	if waiting, ok := s.Given.(*packed.Object); ok {
+		s.Given = waiting.Unpack()
+	}
 	if s.Given != nil {
 		object, err := toUnstructured(s.Given, scheme)
 		if err != nil {
