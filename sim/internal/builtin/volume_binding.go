@@ -94,7 +94,8 @@ func (c volumes) bind(claim *corev1.PersistentVolumeClaim, volume *corev1.Persis
 
 func (c volumes) dedicate(volume *corev1.PersistentVolume, claim *corev1.PersistentVolumeClaim) (*corev1.PersistentVolume, error) {
 	request := claim.Spec.Resources.Requests.Storage()
-	grow := claim.Status.Phase == corev1.ClaimBound && request.Cmp(*volume.Spec.Capacity.Storage()) > 0
+	class, classed := c.classOf(claim)
+	grow := classed && ptr.Deref(class.AllowVolumeExpansion, false) && claim.Status.Phase == corev1.ClaimBound && request.Cmp(*volume.Spec.Capacity.Storage()) > 0
 	if !grow && volume.Spec.ClaimRef != nil && volume.Spec.ClaimRef.UID == claim.UID {
 		return volume, nil
 	}

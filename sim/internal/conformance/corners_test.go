@@ -42,3 +42,9 @@ func TestAnUpdateThatDoublesANodePort(t *testing.T) {
 		parse(`{spec: {ports: [{name: a, port: 80, nodePort: 30071}, {name: b, port: 80, protocol: UDP, nodePort: 30071}]}}`)))
 	p.expect(http.StatusOK, request{method: http.MethodDelete, path: p.target("a")})
 }
+
+func TestAPodsSubresourceTakesNoOtherUID(t *testing.T) {
+	p := newPair(t, subjectNamed("pod"))
+	p.expect(http.StatusCreated, post(p.collection(), p.manifest("a")))
+	p.expect(http.StatusUnprocessableEntity, patch(p.target("a")+"/ephemeralcontainers", mergePatch, parse(`{metadata: {uid: someone-else}}`)))
+}

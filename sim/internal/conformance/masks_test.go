@@ -163,17 +163,19 @@ func isRealBug(r request, real answer) bool {
 	return strings.Contains(message, "ResourceVersion in precondition: , ") ||
 		// It fails some applies to the scale of a custom object.
 		strings.Contains(message, "invalid group/version: autoscaling/v1") ||
-		// It gives no cluster IP to a Service that is created through its status, and so refuses one that names its own.
-		strings.HasSuffix(r.path, "/status") && (real.Code == 201 || strings.Contains(message, "spec.clusterIPs: Required value"))
+		// It gives no cluster IP to a Service that is created through its status, and so refuses one that names its own, or for other reasons.
+		strings.HasSuffix(r.path, "/status") && (real.Code == 201 || strings.Contains(message, "spec.clusterIPs: Required value") || strings.Contains(message, "spec.ports: Required value"))
 }
 
-// storesEmptyList says whether a request applied `finalizers: []` to a custom object. The real
-// server stores that list though no read shows it, so a later write that changes nothing raises the
+// storesEmptyValue says whether a request applied `finalizers: []` or `annotations: {}` to a custom object. The real
+// server stores that though no read shows it, so a later write that changes nothing raises the
 // version there. The sequence ends here too.
-func storesEmptyList(r request, real answer, s *subject) bool {
+func storesEmptyValue(r request, real answer, s *subject) bool {
 	body, _ := r.body.(object)
-	finalizers, given := at[object](body, "metadata")["finalizers"].([]any)
-	return given && len(finalizers) == 0 && r.contentType == applyPatch && real.Code < 300 && !s.builtIn() && !r.query.Has("dryRun")
+	empty := slices.ContainsFunc([]string{"finalizers", "annotations", "labels"}, func(key string) bool {
+		return slices.Contains([]string{"[]", "{}"}, string(encode(at[object](body, "metadata")[key])))
+	})
+	return empty && r.contentType == applyPatch && real.Code < 300 && !s.builtIn() && !r.query.Has("dryRun")
 }
 
 // excuse removes the differences in two masked answers that come from the simulator modelling less.

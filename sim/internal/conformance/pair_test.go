@@ -138,7 +138,7 @@ func (p *pair) compare(r request) answer {
 	if realErr != nil || simulatedErr != nil {
 		p.differ(fmt.Sprintf("real: %v\nsimulated: %v", realErr, simulatedErr))
 	}
-	if p.parted = isRealBug(r, real) || storesEmptyList(r, real, p.subject); p.parted {
+	if p.parted = isRealBug(r, real) || storesEmptyValue(r, real, p.subject); p.parted {
 		return real
 	}
 	if real.Code != simulated.Code {

@@ -96,9 +96,9 @@ func pairContainers(a, b *corev1.PodSpec, visit func(a, b *corev1.Container)) {
 
 // keepOnlySpec makes pod a copy of old with the given spec, for subresources that change nothing else.
 func keepOnlySpec(pod, old *corev1.Pod, spec *corev1.PodSpec) {
-	managedFields := pod.ManagedFields
+	managedFields, uid := pod.ManagedFields, pod.UID
 	pod.ObjectMeta, pod.Spec, pod.Status = old.ObjectMeta, *spec, old.Status
-	pod.ManagedFields = managedFields
+	pod.ManagedFields, pod.UID = managedFields, uid
 	if !same(spec, &old.Spec) {
 		pod.Generation++
 	}

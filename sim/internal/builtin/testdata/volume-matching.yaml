@@ -15,3 +15,10 @@ steps:
   - say: Nothing can delete an NFS volume
     patch: v1 Pod user
     with: {metadata: {finalizers: null}}
+  - say: A claim takes a small volume that it names and that is reserved for it
+    create:
+      - {apiVersion: v1, kind: PersistentVolume, metadata: {name: $NAMESPACE.small}, spec: {storageClassName: $NAMESPACE-c, capacity: {storage: 1Gi}, accessModes: [ReadWriteOnce], claimRef: {namespace: $NAMESPACE, name: modest}, nfs: {server: nfs.invalid, path: /data}}}
+      - {apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: modest}, spec: {storageClassName: $NAMESPACE-c, volumeName: $NAMESPACE.small, accessModes: [ReadWriteOnce], resources: {requests: {storage: 2Gi}}}}
+  - say: Nothing makes that volume grow
+    patch: v1 PersistentVolumeClaim modest
+    with: {metadata: {labels: {a: b}}}
