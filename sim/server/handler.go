@@ -49,7 +49,7 @@ func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 
 func (h *handler) answer(r *http.Request, caller *authenticationv1.UserInfo) (response *apiserver.Response) {
 	if caller == nil && !slices.Contains(openPaths, r.URL.Path) {
-		return apiserver.ErrorResponse(nil, apierrors.NewUnauthorized("Unauthorized"))
+		return apiserver.ErrorResponse(&apiserver.Request{}, apierrors.NewUnauthorized("Unauthorized"))
 	}
 	request, err := apiserver.ParseRequest(r)
 	if err != nil {

@@ -5,9 +5,11 @@ import (
 	"fmt"
 	"net/http"
 	"strconv"
+	"strings"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	utilnet "k8s.io/apimachinery/pkg/util/net"
 
@@ -36,11 +38,15 @@ type Response struct {
 }
 
 // ErrorResponse encodes an error as a Status. One that is not a StatusError becomes a 500.
-func ErrorResponse(_ *Request, err error) *Response {
+func ErrorResponse(r *Request, err error) *Response {
+	format := codec.JSON
+	if first, _, _ := strings.Cut(r.Accept, ","); first == runtime.ContentTypeProtobuf {
+		format.Media = first
+	}
 	failure := statusError(err)
 	status := failure.ErrStatus
 	status.TypeMeta = statusType
-	response := &Response{Code: int(status.Code), ContentType: codec.JSON.Media, Body: codec.JSON.Plain(&status), Err: failure}
+	response := &Response{Code: int(status.Code), ContentType: format.Media, Body: format.Plain(&status), Err: failure}
 	errors.As(err, &response.Denied)
 	if status.Details != nil && status.Details.RetryAfterSeconds > 0 {
 		response.addHeader("Retry-After", strconv.Itoa(int(status.Details.RetryAfterSeconds)))

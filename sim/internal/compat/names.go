@@ -3,6 +3,7 @@ package compat
 import (
 	"fmt"
 	"runtime"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -70,9 +71,22 @@ func (n *Names) Options(own config.Controller) config.Controller {
 	return own
 }
 
+// callSites remembers which stacks are those of controller.New, since naming their functions is slow.
+var callSites sync.Map
+
 func calledByControllerNew() bool {
 	var callers [4]uintptr
-	frames := runtime.CallersFrames(callers[:runtime.Callers(3, callers[:])])
+	n := runtime.Callers(3, callers[:])
+	is, known := callSites.Load(callers)
+	if !known {
+		is = isControllerNew(slices.Clone(callers[:n]))
+		callSites.Store(callers, is)
+	}
+	return is.(bool)
+}
+
+func isControllerNew(callers []uintptr) bool {
+	frames := runtime.CallersFrames(callers)
 	for more := true; more; {
 		var frame runtime.Frame
 		if frame, more = frames.Next(); strings.HasPrefix(frame.Function, "sigs.k8s.io/controller-runtime/pkg/controller.NewTyped[") {

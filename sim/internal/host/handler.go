@@ -93,7 +93,8 @@ func (h *Handler) collect() bool {
 	if len(batch) > 1 {
 		h.batches++
 		p := h.informer.process
-		shuffle(batch, schedule.Hash(p.host.Seed+p.number<<32+h.batches, h.Name()), func(n Notification) string { return n.Key })
+		seed := schedule.Hash(p.host.Seed+p.number<<32+h.batches, h.Name())
+		shuffle(batch, func(n Notification) uint64 { return schedule.Hash(seed, n.Key) })
 	}
 	h.queue = append(h.queue, batch...)
 	return h.finished.Swap(false) || len(batch) > 0

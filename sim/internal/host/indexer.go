@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	toolscache "k8s.io/client-go/tools/cache"
 
 	"github.com/reconsim/reconsim/sim/internal/schedule"
@@ -38,7 +39,13 @@ func (x indexer) note(key string) {
 func (x indexer) arrange(objects []any) []any {
 	x.note("")
 	p := x.informer.process
-	shuffle(objects, schedule.Mix(p.host.Seed, p.reconciles.Load()), keyOf)
+	seed := schedule.Mix(p.host.Seed, p.reconciles.Load())
+	shuffle(objects, func(obj any) uint64 {
+		if o, ok := obj.(metav1.Object); ok && o.GetNamespace() != "" {
+			return schedule.Hash(seed, o.GetNamespace(), "/", o.GetName())
+		}
+		return schedule.Hash(seed, keyOf(obj))
+	})
 	return objects
 }
 
@@ -47,23 +54,27 @@ func keyOf(obj any) string {
 	return key
 }
 
-// shuffle puts items in an order that depends on the seed and their keys alone.
-// Items with one key keep their order.
-func shuffle[T any](items []T, seed uint64, key func(T) string) {
+// shuffle puts items in the order of their ranks. Those with one rank keep theirs.
+func shuffle[T any](items []T, rank func(T) uint64) {
 	if len(items) < 2 {
 		return
 	}
 	type ranked struct {
 		rank  uint64
 		place int
-		item  T
 	}
 	all := make([]ranked, len(items))
 	for i, item := range items {
-		all[i] = ranked{schedule.Hash(seed, key(item)), i, item}
+		all[i] = ranked{rank(item), i}
 	}
-	slices.SortFunc(all, func(a, b ranked) int { return cmp.Or(cmp.Compare(a.rank, b.rank), a.place-b.place) })
+	slices.SortFunc(all, func(a, b ranked) int {
+		if a.rank == b.rank {
+			return a.place - b.place
+		}
+		return cmp.Compare(a.rank, b.rank)
+	})
+	before := slices.Clone(items)
 	for i, r := range all {
-		items[i] = r.item
+		items[i] = before[r.place]
 	}
 }

@@ -31,6 +31,10 @@ func same(a, b reflect.Value) bool {
 		return a.IsNil() == b.IsNil() && a.Len() == b.Len() && sameEntries(a, b)
 	case reflect.String:
 		return a.String() == b.String()
+	case reflect.Int32, reflect.Int64:
+		return a.Int() == b.Int()
+	case reflect.Uint64:
+		return a.Uint() == b.Uint()
 	default:
 		return a.Comparable() && a.Equal(b)
 	}

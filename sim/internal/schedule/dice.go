@@ -13,11 +13,13 @@ func Mix(a, b uint64) uint64 {
 	return x ^ x>>31
 }
 
-// Hash returns a hash of text that is the same in every process.
-func Hash(seed uint64, text string) uint64 {
+// Hash returns a hash of the joined texts that is the same in every process.
+func Hash(seed uint64, texts ...string) uint64 {
 	h := uint64(14695981039346656037)
-	for i := range len(text) {
-		h = (h ^ uint64(text[i])) * 1099511628211
+	for _, text := range texts {
+		for i := range len(text) {
+			h = (h ^ uint64(text[i])) * 1099511628211
+		}
 	}
 	return Mix(seed, h)
 }
