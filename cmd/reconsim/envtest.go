@@ -47,6 +47,7 @@ and the output is a report. The flags below need both their dashes.`,
 	flags.StringVar(&e.report, "report", "", "write the report and the replay files into `DIR`")
 	flags.StringVar(&e.Replay, "replay", "", "make only the run that a replay `FILE` holds")
 	flags.StringSliceVar(&e.Builtins, "enable-builtins", nil, "run the built-in controllers with these `names`, or all; envtest has none")
+	e.Shard.Register(flags)
 	e.known.Register(flags)
 	return command
 }
@@ -65,6 +66,8 @@ func (e *envtestCommand) run(command *cobra.Command, args []string) error {
 	switch campaign := e.Runs > 0 || e.Replay != ""; {
 	case command.Flags().Changed("runs") && e.Runs < 1 || e.Jobs < 1:
 		return exit.Usage(command, errors.New("--runs and --jobs must be at least 1"))
+	case e.Shard.Count > 0 && (e.Runs == 0 || e.Replay != ""):
+		return exit.Usage(command, errors.New("--shard divides the runs of a campaign; give it --runs, and no --replay"))
 	case campaign:
 		return e.explore(command, args)
 	case e.report != "" || e.known.Given():

@@ -1,4 +1,4 @@
-// Package shards finds the reports of a campaign's shards on disk, and merges them.
+// Package shards divides a campaign's seeds, finds the reports of the shares on disk, and merges them.
 package shards
 
 import (

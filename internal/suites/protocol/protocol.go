@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
+
+	"github.com/reconsim/reconsim/internal/shards"
 )
 
 // The points that patched libraries call. See package hook.
@@ -33,8 +35,9 @@ type Options struct {
 	Seed     uint64
 	Builtins []string
 
-	// Runs and Jobs are a campaign's. Replay is a file to run in place of one, and Package the one that it is for.
+	// Runs, Jobs and Shard are a campaign's. Replay is a file to run in place of one, and Package the one that it is for.
 	Runs, Jobs      int
+	Shard           shards.Flag
 	Replay, Package string
 	// Parts is the folder in which each package leaves its report.
 	Parts string

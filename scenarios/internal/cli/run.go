@@ -19,6 +19,7 @@ import (
 	"github.com/reconsim/reconsim/internal/nearest"
 	"github.com/reconsim/reconsim/internal/progress"
 	"github.com/reconsim/reconsim/internal/reportdir"
+	"github.com/reconsim/reconsim/internal/shards"
 	"github.com/reconsim/reconsim/reports"
 	"github.com/reconsim/reconsim/scenarios/internal/plan"
 	"github.com/reconsim/reconsim/sim"
@@ -31,7 +32,7 @@ type run struct {
 	seed     uint64
 	scenario string
 	jobs     int
-	shard    shard
+	shard    shards.Flag
 	known    known.Flags
 	// main is set if the operator is a real main.
 	main *deployed.Setup
@@ -59,7 +60,7 @@ Exit codes: 0 passed, 1 a finding, 2 bad input or usage, 3 inconclusive.`,
 	flags.IntVar(&r.runs, "runs", 0, "make `N` seeded runs of each scenario (default: the file's, or 100)")
 	flags.Uint64Var(&r.seed, "seed", 0, "start at seed `S` (default: the file's, or a fresh one)")
 	flags.IntVar(&r.jobs, "jobs", 0, "use `N` worker processes (default: one a core)")
-	flags.Var(&r.shard, "shard", "run share `I/N` of the seeds, from 1/N to N/N")
+	r.shard.Register(flags)
 	flags.StringVar(&r.config.ReportDir, "report", config.ReportDir, "write the report in every format, and replay files, into `DIR`")
 	flags.StringVar(&r.scenario, "scenario", "", "run only the scenario with this `NAME`")
 	flags.BoolVar(&r.config.FailFast, "fail-fast", config.FailFast, "end a scenario at its first finding")

@@ -77,14 +77,13 @@ func (r *run) shareOf(p *plan.Plan, fresh uint64) (share, error) {
 	if seed >= budget.SeedLimit || uint64(runs) > budget.SeedLimit-seed {
 		return share{}, fmt.Errorf("%s: %d runs from seed %d reach 2^53: give a lower seed or fewer runs", p.Name, runs, seed)
 	}
-	if r.shard.Count > 0 {
-		source, err := p.Digest()
-		if err != nil {
+	if s.shard = r.shard.Mark(seed, runs); s.shard != nil {
+		var err error
+		if s.shard.Source, err = p.Digest(); err != nil {
 			return share{}, err
 		}
-		s.shard = &reports.Shard{Index: r.shard.Index, Count: r.shard.Count, Seed: seed, Runs: runs, Source: source}
 	}
-	s.config.Seed, s.config.Runs = r.shard.of(seed, runs)
+	s.config.Seed, s.config.Runs = r.shard.Of(seed, runs)
 	return s, nil
 }
 

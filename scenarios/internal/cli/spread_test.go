@@ -1,56 +1,24 @@
 package cli
 
 import (
-	"flag"
 	"io"
 	"os"
 	"path/filepath"
-	"slices"
 	"testing"
 	"time"
 
 	. "github.com/onsi/gomega"
-	"pgregory.net/rapid"
 
 	"github.com/reconsim/reconsim/internal/budget"
 	"github.com/reconsim/reconsim/internal/progress"
+	"github.com/reconsim/reconsim/internal/shards"
 	"github.com/reconsim/reconsim/reports"
 	"github.com/reconsim/reconsim/scenarios/internal/plan"
 	"github.com/reconsim/reconsim/sim"
 )
 
-// The properties try the same cases in every run, unless -rapid.seed says otherwise.
-var _ = flag.Set("rapid.seed", "1")
-
-func TestShardFlag(t *testing.T) {
-	g := NewWithT(t)
-	for text, want := range map[string]shard{"1/3": {1, 3}, "3/3": {3, 3}, "0/3": {3, 3}, " 2 / 3 ": {2, 3}} {
-		var s shard
-		g.Expect(s.Set(text)).To(Succeed())
-		g.Expect(s).To(Equal(want))
-	}
-	for _, text := range []string{"", "1", "4/3", "-1/3", "0/0", "a/b", "1/2/3"} {
-		g.Expect(new(shard).Set(text)).NotTo(Succeed(), text)
-	}
-}
-
-func TestShardsCoverTheSeedsOnce(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
-		runs, n := rapid.IntRange(0, 99).Draw(t, "runs"), rapid.IntRange(1, 20).Draw(t, "shards")
-		g, next := NewWithT(t), uint64(5)
-		var lengths []int
-		for i := range n {
-			first, length := (&shard{i + 1, n}).of(5, runs)
-			g.Expect(first).To(Equal(next))
-			next, lengths = first+uint64(length), append(lengths, length)
-		}
-		g.Expect(next).To(Equal(5 + uint64(runs)))
-		g.Expect(slices.Max(lengths) - slices.Min(lengths)).To(BeNumerically("<=", 1))
-	})
-}
-
 func TestShardsAgreeWithoutASeedAndMayBeEmpty(t *testing.T) {
-	g, r := NewWithT(t), &run{runs: 2, shard: shard{3, 3}}
+	g, r := NewWithT(t), &run{runs: 2, shard: shards.Flag{Index: 3, Count: 3}}
 	file := filepath.Join(t.TempDir(), "few.yaml")
 	g.Expect(os.WriteFile(file, []byte("{apiVersion: reconsim/v1, kind: Scenario, spec: {operators: [], steps: [settle]}}"), 0o600)).To(Succeed())
 	plans, err := plan.Load(sim.Config{}, file)

@@ -22,6 +22,8 @@ type campaign struct {
 	ctx    context.Context
 	launch func(context.Context, trial.Plan) (*outcome, error)
 	report *reports.Report
+	// from and to bound the runs that are this shard's, from 0.
+	from, to int
 	// err halts the campaign. From then on no spec runs.
 	err error
 
@@ -41,7 +43,12 @@ func Explore(ctx context.Context, name string, options protocol.Options) (*repor
 
 func explore(ctx context.Context, name string, options protocol.Options, launch func(context.Context, trial.Plan) (*outcome, error)) (*reports.Report, error) {
 	c := &campaign{Options: options, ctx: ctx, launch: launch, made: map[string]*outcome{}, tries: map[string]int{}}
-	c.report = &reports.Report{Version: reports.Version, Name: name, Seed: c.Seed, Mode: "exact", GoVersion: runtime.Version()}
+	first, runs := c.Shard.Of(c.Seed, c.Runs)
+	c.from = int(first - c.Seed) //nolint:gosec // It is below Runs.
+	c.to = c.from + runs
+	c.report = &reports.Report{
+		Version: reports.Version, Name: name, Seed: first, Shard: c.Shard.Mark(c.Seed, c.Runs), Mode: "exact", GoVersion: runtime.Version(),
+	}
 	if c.Replay != "" {
 		c.replay()
 	} else if c.survey(); len(c.specs) > 0 {
@@ -111,8 +118,8 @@ func (c *campaign) disturb() {
 		sweeps[i] = sweepOf(s.Survey)
 	}
 	var underWay []chan made
-	for next := 0; len(underWay) > 0 || next < c.Runs && c.err == nil; underWay = underWay[1:] {
-		for ; len(underWay) < c.Jobs && next < c.Runs && c.err == nil; next++ {
+	for next := c.from; len(underWay) > 0 || next < c.to && c.err == nil; underWay = underWay[1:] {
+		for ; len(underWay) < c.Jobs && next < c.to && c.err == nil; next++ {
 			p, done := c.planOf(next, sweeps), make(chan made, 1)
 			underWay = append(underWay, done)
 			go func() {
@@ -165,13 +172,24 @@ func (c *campaign) count(o *outcome) {
 	r.Runs, r.Digest = r.Runs+1, reports.AddDigest(r.Digest, o.plan.Seed, whole)
 }
 
+// cover counts so that shards add up: the first has the specs, and the last the faults that no run reaches.
 func (c *campaign) cover(sweeps [][]schedule.Departure) {
+	explored := &c.report.Explored
+	if c.Shard.Index <= 1 {
+		leaves := slices.DeleteFunc(slices.Clone(c.base.specs), func(s *trial.Spec) bool { return s.Parent || s.Skipped })
+		explored.Covered = []reports.Coverage{{Name: "specs", Tried: len(c.specs), Total: len(leaves)}}
+	}
 	covered := reports.Coverage{Name: "faults at writes"}
 	for _, sweep := range sweeps {
-		covered.Tried, covered.Total = covered.Tried+min(len(sweep), swept(c.report.Runs)), covered.Total+len(sweep)
+		reached := func(runs int) int { return min(len(sweep), swept(runs)) }
+		end := reached(c.to)
+		if c.Shard.Index == c.Shard.Count {
+			end = len(sweep)
+		}
+		covered.Tried += reached(c.from+c.report.Runs) - reached(c.from)
+		covered.Total += end - reached(c.from)
 	}
-	leaves := slices.DeleteFunc(slices.Clone(c.base.specs), func(s *trial.Spec) bool { return s.Parent || s.Skipped })
-	c.report.Explored.Covered = []reports.Coverage{{Name: "specs", Tried: len(c.specs), Total: len(leaves)}, covered}
+	explored.Covered = append(explored.Covered, covered)
 }
 
 func (c *campaign) note(format string, values ...any) {

@@ -7,6 +7,7 @@ import (
 
 	. "github.com/onsi/gomega"
 
+	"github.com/reconsim/reconsim/internal/shards"
 	"github.com/reconsim/reconsim/internal/suites/protocol"
 	"github.com/reconsim/reconsim/reports"
 	"github.com/reconsim/reconsim/sim/internal/schedule"
@@ -17,6 +18,10 @@ const status = "widget update widgets/status"
 
 // exploreFake makes a campaign of three specs with two writes each. The last fails whenever breaks holds.
 func exploreFake(t *testing.T, breaks func(p trial.Plan, struck func(schedule.Type) bool) bool) *reports.Report {
+	return exploreShard(t, shards.Flag{}, 8, breaks)
+}
+
+func exploreShard(t *testing.T, shard shards.Flag, runs int, breaks func(p trial.Plan, struck func(schedule.Type) bool) bool) *reports.Report {
 	launch := func(_ context.Context, p trial.Plan) (*outcome, error) {
 		o := &outcome{plan: p}
 		for _, name := range slices.DeleteFunc([]string{"T/a", "T/b", "T/c"}, func(name string) bool { return !p.Runs(name) }) {
@@ -34,7 +39,7 @@ func exploreFake(t *testing.T, breaks func(p trial.Plan, struck func(schedule.Ty
 		}
 		return o, nil
 	}
-	report, err := explore(t.Context(), "example.com/widgets", protocol.Options{Seed: 1, Runs: 8, Jobs: 2}, launch)
+	report, err := explore(t.Context(), "example.com/widgets", protocol.Options{Seed: 1, Runs: runs, Jobs: 2, Shard: shard}, launch)
 	NewWithT(t).Expect(err).NotTo(HaveOccurred())
 	return report
 }
@@ -82,4 +87,22 @@ func TestASpecThatFailsUndisturbedGetsNoFaults(t *testing.T) {
 	})
 	g.Expect(report.Findings).To(ConsistOf(HaveField("Message", `"T/c" fails with no faults, and was left out: not ready`)))
 	g.Expect(report.Explored.Covered).To(ContainElement(reports.Coverage{Name: "specs", Tried: 2, Total: 3}))
+}
+
+func TestShardsAddUpToTheWholeCampaign(t *testing.T) {
+	g := NewWithT(t)
+	onConflict := func(_ trial.Plan, struck func(schedule.Type) bool) bool { return struck("conflict") }
+	for _, runs := range []int{2, 5, 12} {
+		var parts []*reports.Report
+		for i := range 3 {
+			parts = append(parts, exploreShard(t, shards.Flag{Index: i + 1, Count: 3}, runs, onConflict))
+		}
+		whole := exploreShard(t, shards.Flag{}, runs, onConflict)
+		merged, err := reports.Merge(parts...)
+		g.Expect(merged, err).To(And(
+			HaveField("Runs", runs), HaveField("Digest", whole.Digest), HaveField("Explored.Covered", whole.Explored.Covered),
+			HaveField("Findings", ConsistOf(And(HaveField("Key", whole.Findings[0].Key), HaveField("Seed", whole.Findings[0].Seed)))),
+		))
+		g.Expect(reports.Merge(parts[1:]...)).Error().To(MatchError(ContainSubstring("shard 1/3 is missing")))
+	}
 }

@@ -1,22 +1,26 @@
-package cli
+package shards
 
 import (
 	"errors"
 	"fmt"
 	"strconv"
 	"strings"
+
+	"github.com/spf13/pflag"
+
+	"github.com/reconsim/reconsim/reports"
 )
 
-// A shard is one of Count equal shares of every campaign's seeds. The zero value
-// is all of them. A *shard is the value of a flag.
-type shard struct {
+// A Flag names one of Count equal shares of every campaign's seeds. The zero value
+// is all of them.
+type Flag struct {
 	Index int // from 1 to Count
 	Count int
 }
 
 // Set parses "I/N". Shard 0 is another name for shard N, so that a system which
 // counts from 0, as an Indexed Job does, needs no arithmetic.
-func (s *shard) Set(text string) error {
+func (s *Flag) Set(text string) error {
 	left, right, _ := strings.Cut(text, "/")
 	index, indexErr := strconv.Atoi(strings.TrimSpace(left))
 	count, countErr := strconv.Atoi(strings.TrimSpace(right))
@@ -30,11 +34,11 @@ func (s *shard) Set(text string) error {
 	case index == 0:
 		index = count
 	}
-	*s = shard{Index: index, Count: count}
+	*s = Flag{Index: index, Count: count}
 	return nil
 }
 
-func (s *shard) String() string {
+func (s *Flag) String() string {
 	if s.Count == 0 {
 		return ""
 	}
@@ -42,10 +46,10 @@ func (s *shard) String() string {
 }
 
 // Type names the flag's value in help.
-func (*shard) Type() string { return "I/N" }
+func (*Flag) Type() string { return "I/N" }
 
-// of returns the shard's part of some consecutive seeds. The lengths of the parts differ by at most 1.
-func (s *shard) of(first uint64, runs int) (uint64, int) {
+// Of returns the shard's part of some consecutive seeds. The lengths of the parts differ by at most 1.
+func (s *Flag) Of(first uint64, runs int) (uint64, int) {
 	if s.Count == 0 {
 		return first, runs
 	}
@@ -55,4 +59,17 @@ func (s *shard) of(first uint64, runs int) (uint64, int) {
 		length++
 	}
 	return first, length
+}
+
+// Register adds --shard to a command's flags.
+func (s *Flag) Register(flags *pflag.FlagSet) {
+	flags.Var(s, "shard", "run share `I/N` of the seeds, from 1/N to N/N")
+}
+
+// Mark returns what a report says of the shard of a campaign, or nil if the flag was not given.
+func (s *Flag) Mark(seed uint64, runs int) *reports.Shard {
+	if s.Count == 0 {
+		return nil
+	}
+	return &reports.Shard{Index: s.Index, Count: s.Count, Seed: seed, Runs: runs}
 }
