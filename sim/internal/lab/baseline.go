@@ -26,7 +26,11 @@ func (l *Lab) Baseline(p plan.Plan) *check.Baseline {
 func workload(p plan.Plan) string {
 	key := fmt.Append(nil, p.Patient, p.Off, p.Setup())
 	for _, s := range p.Steps {
-		if s.Verb != step.Place {
+		switch {
+		case s.HoldsCode():
+			// Two functions may have one name. What is remembered keeps the step, so its address stays its own.
+			key = fmt.Appendf(key, "%p", s)
+		case s.Verb != step.Place:
 			key = append(key, s.Identity()...)
 		}
 	}

@@ -76,6 +76,9 @@ func (s *Step) Settles() bool {
 	return s.Verb == Settle || s.Verb == Assert || s.Verb == Error || s.Verb == Expect
 }
 
+// HoldsCode reports whether the step does what only the user's code can tell.
+func (s *Step) HoldsCode() bool { return s.Verb == Do || s.Verb == Expect || s.Verb == Upgrade }
+
 // String says what the step does, such as "apply WebApp shop".
 func (s *Step) String() string {
 	switch {
