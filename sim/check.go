@@ -53,7 +53,7 @@ func ExploreGenerated(ctx context.Context, config Config, workload *rapid.Genera
 	}
 	config.Seed = cmp.Or(config.Seed, budget.FreshSeed())
 	defer compat.RapidAlone(config.Seed)()
-	report, err := exploreGenerated(ctx, "", config, workload, &rapidTB{TB: noTest{}})
+	report, err := exploreGenerated(ctx, "", config, workload, &rapidTB{TB: noTest{"ExploreGenerated"}})
 	repanic(err)
 	if err == nil {
 		err = config.publish(report)

@@ -74,9 +74,9 @@ type Config struct {
 	// Seed is the first run's; the others follow it one by one. It must be below
 	// 2^53. With 0, one is picked afresh, and the report names it.
 	Seed uint64
-	// Jobs is the number of worker processes that share the runs of Test, Explore or a hunt,
-	// with the same report as one gives. With 0, RECONSIM_JOBS says, or else this process
-	// makes them alone. So it does for generated workloads and a replay, and if
+	// Jobs is the number of worker processes that share the runs of a campaign, with the
+	// same findings and digest as one gives. With 0, RECONSIM_JOBS says, or else this process
+	// makes them alone. So it does for a replay, while it shrinks a generated workload, and if
 	// AfterRun is set. A worker is this program started again, which must
 	// come to the same campaign. The campaigns before that return at once there, as passed.
 	Jobs int

@@ -11,7 +11,9 @@ import (
 	"github.com/reconsim/reconsim/internal/known"
 	"github.com/reconsim/reconsim/reports"
 	"github.com/reconsim/reconsim/sim/internal/campaign"
+	"github.com/reconsim/reconsim/sim/internal/compat"
 	"github.com/reconsim/reconsim/sim/internal/schedule"
+	"github.com/reconsim/reconsim/sim/internal/worker"
 )
 
 const defaultRunsPerWorkload = 5
@@ -19,10 +21,13 @@ const defaultRunsPerWorkload = 5
 // A generated is a campaign of generated workloads.
 type generated struct {
 	*campaign.Campaign
-	workload  *rapid.Generator[[]Step]
-	drawsSeed bool
+	workload *rapid.Generator[[]Step]
+	// seed is the first of every workload's runs. If it is 0, each draws its own.
+	seed uint64
 	// notes are those of the first workload that had any. The others' would say the same of other steps.
 	notes []string
+	// passed are the next workloads that rapid will draw, if workers have already run those.
+	passed []screened
 
 	// wanted is how the first workload that failed did, and failing the last to fail so.
 	wanted  string
@@ -51,15 +56,32 @@ func exploreGenerated(ctx context.Context, test string, config Config, workload 
 	if err != nil {
 		return nil, err
 	}
-	g := &generated{workload: workload, drawsSeed: config.Seed == 0, test: test}
+	g := &generated{workload: workload, seed: config.Seed, test: test}
 	if g.accepted, err = config.known(); err != nil {
 		return nil, err
 	}
 	options.Terse, options.FailFast = true, !g.accepted.Given()
-	if g.Campaign, err = campaign.Open(followPods(ctx, options, len(config.Pods)), *options); err != nil {
+	following := followPods(ctx, options, len(config.Pods))
+	if !worker.Shares(*options) && !worker.Is() {
+		return g.check(following, options, said, nil)
+	}
+	ahead, err := g.screen(following, options, said.Name())
+	if err != nil || worker.Is() || ahead.report.Verdict != reports.Passed {
+		return ahead.report, err
+	}
+	return g.check(ctx, options, said, &ahead)
+}
+
+// check has rapid go through the workloads in this process, less any that workers have run ahead of it.
+func (g *generated) check(ctx context.Context, options *campaign.Options, said *rapidTB, ahead *screening) (_ *reports.Report, err error) {
+	if g.Campaign, err = campaign.Open(ctx, *options); err != nil {
 		return nil, err
 	}
 	defer g.Close()
+	if ahead != nil {
+		g.Report, g.passed = ahead.report, ahead.passed
+		defer compat.RapidFrom(ahead.seed)()
+	}
 	rapid.Check(said, g.property)
 	switch {
 	case g.wanted != "":
@@ -77,12 +99,22 @@ func exploreGenerated(ctx context.Context, test string, config Config, workload 
 	return g.Conclude()
 }
 
-func (g *generated) property(t *rapid.T) {
-	if g.drawsSeed {
+// draw makes up a seed too, in place of 0.
+func draw(t *rapid.T, workload *rapid.Generator[[]Step], seed uint64) drawn {
+	if seed == 0 {
 		// Few bits, since rapid tries to shrink each. It favours small numbers, and a run should not.
-		g.Seed = 1 + schedule.Mix(uint64(rapid.Uint16().Draw(t, "seed")), 0)%budget.FreshSeeds
+		seed = 1 + schedule.Mix(uint64(rapid.Uint16().Draw(t, "seed")), 0)%budget.FreshSeeds
 	}
-	d := drawn{g.workload.Draw(t, "workload"), g.Seed}
+	return drawn{workload.Draw(t, "workload"), seed}
+}
+
+func (g *generated) property(t *rapid.T) {
+	d := draw(t, g.workload, g.seed)
+	if len(g.passed) > 0 {
+		g.adopt(g.passed[0], d)
+		g.passed = g.passed[1:]
+		return
+	}
 	if g.Lab.Halted() != nil {
 		return
 	}
@@ -95,7 +127,7 @@ func (g *generated) property(t *rapid.T) {
 // outcomeOf says how a workload fails, in words that shrinking does not change. Until
 // one has, all add to the same report.
 func (g *generated) outcomeOf(d drawn) string {
-	if g.wanted != "" {
+	if g.Seed = d.seed; g.wanted != "" {
 		g.Reset()
 	}
 	if g.explore(d) != nil {

@@ -2,12 +2,14 @@ package sim_test
 
 import (
 	"context"
+	"flag"
 	"os"
 	"testing"
 
 	. "github.com/onsi/gomega"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/client-go/rest"
+	"pgregory.net/rapid"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -80,4 +82,50 @@ func TestARunThatKillsItsWorkerIsShrunkAndReplays(t *testing.T) {
 	g.Expect(again, err).To(HaveField("Findings", ConsistOf(And(
 		HaveField("Key", report.Findings[0].Key), HaveField("Seed", report.Findings[0].Seed), HaveField("Story", report.Findings[0].Story),
 	))))
+}
+
+// generatedWith draws workloads that differ only within a function, and of which some have the fragile Widget.
+func generatedWith(t *testing.T, config sim.Config, workers int) *reports.Report {
+	workload := rapid.Custom(func(t *rapid.T) []sim.Step {
+		w := widget(rapid.SampledFrom([]string{"a", "fragile", "c", "d"}).Draw(t, "name"), "a")
+		return []sim.Step{sim.Do("create", func(ctx context.Context, c client.Client) error { return c.Create(ctx, w.DeepCopy()) })}
+	})
+	checks := flag.Lookup("rapid.checks").Value
+	defer func(old string) { _ = checks.Set(old) }(checks.String())
+	NewWithT(t).Expect(checks.Set("24")).To(Succeed())
+	config.Runs, config.Jobs = 1, workers
+	report, err := sim.ExploreGenerated(t.Context(), config, workload)
+	NewWithT(t).Expect(err).NotTo(HaveOccurred())
+	return report
+}
+
+func TestWorkersShareGeneratedWorkloads(t *testing.T) {
+	g, config, here := NewWithT(t), configOf(widgets(mirror)), 0
+	config.BeforeRun = func() { here++ }
+	shared := generatedWith(t, config, 2)
+	g.Expect(here).To(BeZero(), "runs were made outside the workers")
+	g.Expect(shared).To(And(HaveField("Verdict", reports.Passed), HaveField("Runs", 24)))
+	g.Expect(shared.String()).To(Equal(generatedWith(t, config, 1).String()))
+}
+
+func fragileOperator(fail func()) sim.Operator {
+	return widgets(func(ctx context.Context, c client.Client, w *apis.Widget) (ctrl.Result, error) {
+		if w.Name == "fragile" {
+			fail()
+		}
+		return mirror(ctx, c, w)
+	})
+}
+
+func TestAGeneratedWorkloadFailsAlikeWithWorkers(t *testing.T) {
+	g, config := NewWithT(t), configOf(fragileOperator(func() { panic("too fragile") }))
+	shared := generatedWith(t, config, 2)
+	g.Expect(shared.Findings).To(ConsistOf(HaveField("Message", ContainSubstring("too fragile"))))
+	alone := generatedWith(t, config, 1)
+	g.Expect(shared).To(And(HaveField("Digest", alone.Digest), HaveField("Findings", ConsistOf(HaveField("Story", alone.Findings[0].Story)))))
+}
+
+func TestAGeneratedWorkloadThatKillsItsWorkerIsAFinding(t *testing.T) {
+	report := generatedWith(t, configOf(fragileOperator(func() { os.Exit(7) })), 2)
+	NewWithT(t).Expect(report.Findings).To(ConsistOf(HaveField("Message", ContainSubstring("exit status 7"))), report.String())
 }

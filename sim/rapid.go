@@ -34,9 +34,9 @@ func (t *rapidTB) FailNow()                          { t.failed = true }
 func (t *rapidTB) Failed() bool                      { return t.failed }
 
 // noTest stands in for a test where there is none.
-type noTest struct{}
+type noTest struct{ name string }
 
 func (noTest) Helper()               {}
-func (noTest) Name() string          { return "ExploreGenerated" }
+func (t noTest) Name() string        { return t.name }
 func (noTest) Logf(string, ...any)   {}
 func (noTest) Fatalf(string, ...any) {}

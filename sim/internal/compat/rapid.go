@@ -4,6 +4,7 @@ import (
 	"flag"
 	"strconv"
 	"strings"
+	"sync"
 	"testing"
 )
 
@@ -23,17 +24,41 @@ func RapidAlone(seed uint64) (restore func()) {
 	if testing.Init(); !flag.Parsed() {
 		_ = flag.CommandLine.Parse(nil) // No argument can be wrong.
 	}
-	var undo []func()
-	for name, value := range map[string]string{"rapid.seed": strconv.FormatUint(seed, 10), "rapid.nofailfile": "true"} {
-		if f := flag.Lookup(name); f != nil {
-			old := f.Value.String()
-			_ = f.Value.Set(value) // Both values are well formed.
-			undo = append(undo, func() { _ = f.Value.Set(old) })
-		}
-	}
+	undoSeed, undoFile := RapidFrom(seed), setFlag("rapid.nofailfile", "true")
 	return func() {
-		for _, f := range undo {
-			f()
-		}
+		undoSeed()
+		undoFile()
 	}
+}
+
+const rapidSeed = "rapid.seed"
+
+// RapidFrom has rapid start from a seed.
+func RapidFrom(seed uint64) (restore func()) { return setFlag(rapidSeed, strconv.FormatUint(seed, 10)) }
+
+// RapidSeed returns the one that rapid is to start from, or 0 if it will pick one.
+func RapidSeed() uint64 {
+	flags.Lock()
+	defer flags.Unlock()
+	f := flag.Lookup(rapidSeed)
+	if f == nil {
+		return 0
+	}
+	seed, _ := strconv.ParseUint(f.Value.String(), 10, 64) // The flag holds nothing else.
+	return seed
+}
+
+// flags guards rapid's against tests that run in parallel.
+var flags sync.Mutex
+
+func setFlag(name, value string) (restore func()) {
+	flags.Lock()
+	defer flags.Unlock()
+	f := flag.Lookup(name)
+	if f == nil {
+		return func() {}
+	}
+	old := f.Value.String()
+	_ = f.Value.Set(value) // Every value is well formed.
+	return func() { setFlag(name, old) }
 }

@@ -18,7 +18,9 @@ import (
 type Search[E, R any] struct {
 	campaign.Options
 	// Steps tell the search from others in the same test.
-	Steps   []*step.Step
+	Steps []*step.Step
+	// Many is set if the errands are worth every worker, however few Options.Runs are.
+	Many    bool
 	Perform func(*campaign.Campaign, E) R
 	Lead    func(*Crew[E, R]) (*reports.Report, error)
 }
@@ -62,7 +64,10 @@ func (s Search[E, R]) serve(ctx context.Context, session *jobs.Session) error {
 const aheadOfEach = 8
 
 func (s Search[E, R]) share(ctx context.Context, job jobs.Job) (*reports.Report, error) {
-	size := wanted(s.Options, job.Size())
+	size := job.Size()
+	if !s.Many {
+		size = wanted(s.Options, size)
+	}
 	crew := &Crew[E, R]{ctx: ctx, sum: newSum(s.Options), ahead: 1 + aheadOfEach*(size-1), orders: make(chan *Order[E, R], aheadOfEach*(size+1))}
 	var workers sync.WaitGroup
 	for range size {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/reconsim/reconsim/internal/gotest"
 	"github.com/reconsim/reconsim/internal/jobs"
+	"github.com/reconsim/reconsim/internal/unmatched"
 	"github.com/reconsim/reconsim/reports"
 	"github.com/reconsim/reconsim/sim/internal/campaign"
 	"github.com/reconsim/reconsim/sim/internal/compat"
@@ -44,6 +45,11 @@ func Explore(ctx context.Context, test string, options campaign.Options, steps [
 	})
 }
 
+// Shares reports whether a campaign's options ask for workers.
+func Shares(options campaign.Options) bool {
+	return options.Jobs > 1 && options.Replay == nil && options.AfterRun == nil || options.Fatal()
+}
+
 // ways are the parts that a process can have in a campaign: the whole, the parent's and a worker's.
 type ways struct {
 	alone func(context.Context) (*reports.Report, error)
@@ -58,7 +64,7 @@ func choose(ctx context.Context, test string, options campaign.Options, steps []
 	if job, ok := jobs.JobOf(ctx); ok && (options.Replay == nil || options.Fatal()) {
 		return w.share(ctx, job)
 	}
-	shared := options.Jobs > 1 && options.Replay == nil && options.AfterRun == nil || options.Fatal()
+	shared := Shares(options)
 	if !Is() && (!shared || jobs.IsWorker()) {
 		return w.alone(ctx)
 	}
@@ -70,7 +76,9 @@ func choose(ctx context.Context, test string, options campaign.Options, steps []
 		return shareTest(ctx, cmp.Or(test, compat.CallingTest()), name, options.Jobs, w)
 	}
 	if name == sought {
-		jobs.Serve(func(ctx context.Context, _ string) error { return w.serve(ctx, jobs.SessionOf(ctx)) })
+		jobs.Serve(func(serving context.Context, _ string) error {
+			return w.serve(unmatched.WithWarner(serving, unmatched.WarnerOf(ctx)), jobs.SessionOf(serving))
+		})
 	}
 	return &reports.Report{Version: reports.Version, Verdict: reports.Passed}, nil
 }
