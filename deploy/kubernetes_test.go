@@ -5,6 +5,7 @@ package deploy_test
 import (
 	"fmt"
 	"os/exec"
+	"strings"
 	"testing"
 	"time"
 
@@ -51,7 +52,7 @@ func TestTheJobsOnARealControlPlane(t *testing.T) {
 	g.Expect(pods()).To(HaveLen(shards), "a finding must not be retried")
 }
 
-// start applies the manifests strictly, under the strictest Pod Security level.
+// start applies the manifests strictly, under the strictest Pod Security level. The patched Jobs are only tried.
 func start(t *testing.T) client.Client {
 	t.Helper()
 	g := NewWithT(t)
@@ -60,13 +61,20 @@ func start(t *testing.T) client.Client {
 	t.Cleanup(func() { g.Expect(plane.Stop()).To(Succeed()) })
 	kubectl, err := controlplane.Binary("kubectl")
 	g.Expect(err).NotTo(HaveOccurred())
-	for _, args := range [][]string{
-		{"label", "namespace", "default", "pod-security.kubernetes.io/enforce=restricted", "pod-security.kubernetes.io/warn=restricted"},
-		{"apply", "--validate=strict", "--warnings-as-errors", "-f", "kubernetes"},
-	} {
-		output, err := exec.Command(kubectl, append(args, "--kubeconfig", plane.Kubeconfig, "--cache-dir", t.TempDir())...).CombinedOutput()
+	run := func(input string, args ...string) string {
+		cmd := exec.Command(kubectl, append(args, "--kubeconfig", plane.Kubeconfig, "--cache-dir", t.TempDir())...)
+		cmd.Stdin = strings.NewReader(input)
+		output, err := cmd.CombinedOutput()
 		g.Expect(err).NotTo(HaveOccurred(), "%s", output)
+		return string(output)
 	}
+	run("", "label", "namespace", "default", "pod-security.kubernetes.io/enforce=restricted", "pod-security.kubernetes.io/warn=restricted")
+	for _, campaign := range []string{"hunt", "envtest"} {
+		patched := run("", "patch", "--local", "-f", "kubernetes/shards.yaml", "--patch-file", "kubernetes/patches/"+campaign+".yaml", "-o", "yaml")
+		g.Expect(patched).To(And(ContainSubstring("- "+campaign+"\n"), ContainSubstring("mountPath: /reports"), Not(ContainSubstring("/scenarios"))))
+		run(patched, "apply", "--validate=strict", "--warnings-as-errors", "--dry-run=server", "-f", "-")
+	}
+	run("", "apply", "--validate=strict", "--warnings-as-errors", "-f", "kubernetes")
 	cluster, err := client.New(plane.Config, client.Options{})
 	g.Expect(err).NotTo(HaveOccurred())
 	return cluster
