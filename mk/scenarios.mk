@@ -9,9 +9,9 @@ define fuzz
 		-test.parallel $(FUZZWORKERS) -test.fuzzminimizetime 1s -test.fuzzcachedir $(abspath $(BIN))/fuzz
 endef
 
-.PHONY: fuzz fuzz-manifests fuzz-recordings fuzz-scenarios fuzz-stored schema
+.PHONY: fuzz fuzz-manifests fuzz-recordings fuzz-scenarios fuzz-stored fuzz-json fuzz-requests schema
 
-fuzz: fuzz-manifests fuzz-recordings fuzz-scenarios fuzz-stored ## fuzz the readers of every file format, for FUZZTIME each
+fuzz: fuzz-manifests fuzz-recordings fuzz-scenarios fuzz-stored fuzz-json fuzz-requests ## Fuzz the readers of every file format and of requests, for FUZZTIME each
 
 fuzz-manifests:
 	$(call fuzz,./internal/input,FuzzObjects,./internal/input)
@@ -25,6 +25,12 @@ fuzz-scenarios:
 fuzz-stored:
 	$(call fuzz,./sim/internal/plan,FuzzStored,./reports ./sim/internal/plan ./sim/internal/step)
 
-schema: ## write the schemas of scenario files and of reconsim.yaml again, after a change to a format
+fuzz-json:
+	$(call fuzz,./sim/internal/apiserver/codec,FuzzQuickJSON,./sim/internal/apiserver/codec)
+
+fuzz-requests:
+	$(call fuzz,./sim/internal/apiserver,FuzzServe,./sim/internal/apiserver/...)
+
+schema: ## Write the schemas of scenario files and of reconsim.yaml again, after a change to a format
 	$(GO) test ./scenarios -run TestSchemaIsCurrent -update
 	$(GO) test ./internal/format -run TestTheSettingsSchemaIsCurrent -update-settings

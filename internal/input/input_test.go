@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 
@@ -254,7 +255,10 @@ func TestJSONSurvivesTheTrip(t *testing.T) {
 
 // FuzzObjects requires that any text gives objects that can be copied and sent, or an error that names the file.
 func FuzzObjects(f *testing.F) {
-	for _, seed := range []string{cleanYAML, cleanJSON, aliasBomb(), "kind: List\nitems: [{<<: {kind: A, apiVersion: v1}}]", "[[],{}]"} {
+	for _, seed := range []string{cleanYAML, cleanJSON, aliasBomb(), "kind: List\nitems: [{<<: {kind: A, apiVersion: v1}}]", "[[],{}]",
+		"kind: List\nitems:\n- kind: A\n  apiVersion: v1\n  text: |\n    - a\n# b\n- {kind: B, apiVersion: v1}\nmetadata: {}\n",
+		`{"kind": "List", "items": [{"kind": "A", "apiVersion": "v1"}, null]}`,
+	} {
 		f.Add([]byte(seed))
 	}
 	f.Fuzz(func(t *testing.T, text []byte) {
@@ -266,6 +270,10 @@ func FuzzObjects(f *testing.F) {
 		}
 		if err != nil && !strings.HasPrefix(err.Error(), "fuzzed") {
 			t.Errorf("the error names no file: %v", err)
+		}
+		long, longErr := input.ObjectsAsIfLong("fuzzed", input.Normalize(text))
+		if same := func(a, b input.Object) bool { return reflect.DeepEqual(a.Object, b.Object) }; err == nil && (longErr != nil || !slices.EqualFunc(long, objects, same)) {
+			t.Errorf("read as a long text, it gives %v, %v; want %v", long, longErr, objects)
 		}
 		for _, object := range objects {
 			if _, err := object.DeepCopy().MarshalJSON(); err != nil {

@@ -43,6 +43,10 @@ func EachOfLong(start Place, text []byte, visit func(*yaml.Node) error) error {
 	if len(text) < LongList {
 		return eachDocument(start, text, visit)
 	}
+	return eachWithItemsCut(start, text, visit)
+}
+
+func eachWithItemsCut(start Place, text []byte, visit func(*yaml.Node) error) error {
 	start.Column = 1
 	if err := CheckValues(start, text); err != nil {
 		return err
