@@ -22,7 +22,8 @@ import (
 var (
 	only      = flag.String("only", "", "make only these `measures`, with commas between them")
 	reconsim  = flag.String("reconsim", "bin/reconsim", "the reconsim `program`")
-	bugTests  = flag.String("bugs", "bin/reconcilers.test", "the test `program` of ./reconcilers")
+	bugTests  = flag.String("bugs", "bin/reconcilers.test", "the test `program` of ./reconcilers, with the tag hunt")
+	release   = flag.String("release", "", "the `commit` of the last release")
 	profileTo = flag.String("profile", "bin/bench.prof", "the `file` that gets the yardstick's CPU profile")
 )
 
@@ -37,7 +38,9 @@ var measures = []measure{
 	{"share", measureShare},
 	{"serve", measureServe},
 	{"bugs", measureBugs},
+	{"hunted", measureHunted},
 	{"hunt", measureHunt},
+	{"operators", measureOperators},
 	{"suite", measureSuite},
 	{"scale", measureScale},
 	{"each", measureEach},

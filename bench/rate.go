@@ -24,5 +24,5 @@ func measureRate() ([]row, error) {
 		return nil, err
 	}
 	measured := fmt.Sprintf("%s a run of %d moves; envtest %s", took(ours), moves, took(theirs))
-	return []row{atLeast(20, ratio(theirs, ours), "Runs in the time of one on envtest", measured)}, nil
+	return []row{atLeast(30, ratio(theirs, ours), "Runs in the time of one on envtest", measured)}, nil
 }

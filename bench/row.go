@@ -28,6 +28,9 @@ func atMost(target, ratio float64, what, measured string) row {
 
 func (r row) String() string {
 	met := map[bool]string{true: "yes", false: "no"}[r.met]
+	if r.target == "" {
+		met = ""
+	}
 	return fmt.Sprintf("| %s | %s | %.3g | %s | %s |", r.what, r.measured, r.ratio, r.target, met)
 }
 

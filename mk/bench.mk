@@ -5,5 +5,5 @@ ONLY ?=
 
 bench: control-plane ## Measure the simulator beside envtest, and print the table of docs/performance.md
 	$(GO) build -o $(BIN)/ ./cmd/reconsim ./bench
-	$(GO) test -c -o $(BIN)/reconcilers.test ./reconcilers
-	$(BIN)/bench -only "$(ONLY)" -reconsim $(BIN)/reconsim -bugs $(BIN)/reconcilers.test -profile $(BIN)/bench.prof
+	$(GO) test -c -tags hunt -o $(BIN)/reconcilers.test ./reconcilers
+	$(BIN)/bench -only "$(ONLY)" -reconsim $(BIN)/reconsim -bugs $(BIN)/reconcilers.test -profile $(BIN)/bench.prof -release $(RELEASED)

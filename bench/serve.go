@@ -9,7 +9,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -64,36 +63,4 @@ func listNamespaces(ctx context.Context, kubeconfig string) error {
 	}
 	_, err = core.Namespaces().List(ctx, metav1.ListOptions{})
 	return err
-}
-
-const bugsTest = "TestBugsAreFound"
-
-// measureBugs starts a process for each bug. Its test finds and shrinks the bug,
-// and then repeats it twice, so the figure errs on the slow side.
-func measureBugs() ([]row, error) {
-	theirs, err := envtestStart()
-	if err != nil {
-		return nil, err
-	}
-	output, err := bugTest("", "-test.v").Output()
-	names := regexp.MustCompile(`(?m)^=== RUN +`+bugsTest+`/(\S+)$`).FindAllSubmatch(output, -1)
-	if err != nil || len(names) == 0 {
-		return nil, errors.Join(errors.New(`the bugs were not all found: see "make bugs"`), err)
-	}
-	ours, err := medianOf(len(names), func(i int) (time.Duration, error) {
-		spent, err := timed(bugTest("/^" + string(names[i][1]) + "$"))
-		return spent.Time, err
-	})
-	if err != nil {
-		return nil, err
-	}
-	measured := fmt.Sprintf("%s for the median of %d bugs; envtest starts in %s", took(ours), len(names), took(theirs))
-	return []row{atMost(1, ratio(ours, theirs), "From nothing to a shrunk finding, in envtest starts", measured)}, nil
-}
-
-func bugTest(subtest string, args ...string) *exec.Cmd {
-	program, _ := filepath.Abs(*bugTests) // if there is no working folder, running it says so
-	cmd := exec.Command(program, append(args, "-test.run", "^"+bugsTest+"$"+subtest)...)
-	cmd.Dir = "reconcilers"
-	return cmd
 }
