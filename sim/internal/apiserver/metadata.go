@@ -12,18 +12,26 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
+	"github.com/reconsim/reconsim/sim/internal/apiserver/ownership"
 	"github.com/reconsim/reconsim/sim/internal/kinds"
 )
 
 var metadataPath = field.NewPath("metadata")
 
+// withHeaders shows validation only what it reads of the managed fields, so a custom object's are not decoded.
+type withHeaders struct{ kinds.Object }
+
+func (o withHeaders) GetManagedFields() []metav1.ManagedFieldsEntry {
+	return ownership.Headers(o.Object)
+}
+
 func (c *call) validateNewMetadata(obj kinds.Object) field.ErrorList {
 	c.warnOfFinalizers(obj.GetFinalizers(), nil)
-	return apivalidation.ValidateObjectMetaAccessor(screened{obj}, c.kind.Namespaced, c.kind.ValidName, metadataPath)
+	return apivalidation.ValidateObjectMetaAccessor(withHeaders{obj}, c.kind.Namespaced, c.kind.ValidName, metadataPath)
 }
 
 func (c *call) validateChangedMetadata(obj, old kinds.Object) field.ErrorList {
-	errs := apivalidation.ValidateObjectMetaAccessorUpdate(screened{obj}, old, metadataPath)
+	errs := apivalidation.ValidateObjectMetaAccessorUpdate(withHeaders{obj}, old, metadataPath)
 	if finalizers, before := obj.GetFinalizers(), old.GetFinalizers(); !slices.Equal(finalizers, before) {
 		c.warnOfFinalizers(finalizers, before)
 		errs = append(errs, apivalidation.ValidateFinalizers(finalizers, metadataPath.Child("finalizers"))...)

@@ -8,4 +8,7 @@
 // The package also tames the process-wide state of the Kubernetes libraries that
 // would hang or crash a bubble, or make two runs of one seed differ. That is why
 // a process makes one run at a time.
+//
+// A cached object is compared with its copy before either is serialized. Without that, the benchmark's
+// campaign takes 4% longer, and KubeRay's 7%. docs/performance.md has the method.
 package host

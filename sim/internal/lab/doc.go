@@ -11,4 +11,7 @@
 //     operators a resync and a restart that the user never asked for.
 //
 // Some of the libraries' state is process-wide, so one lab is open in a process at a time.
+//
+// While it is open, it tunes Go's runtime. With the collector left alone, the benchmark's campaign takes 24%
+// longer, and KubeRay's 13%. With no ballast, they take 6% and 3% longer. docs/performance.md has the method.
 package lab

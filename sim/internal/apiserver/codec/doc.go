@@ -4,4 +4,8 @@
 // for lists and watch frames of either. A [Document] remembers each encoding of one immutable
 // object, so a version is encoded once however many lists and watches carry it. CBOR, which the
 // real server does not offer by default, is refused.
+//
+// Decoded JSON has a parser and a printer of its own, which a property test and a fuzzer hold to the
+// libraries. Without them, the benchmark's campaign takes 3% and 2% longer, and KubeRay's no longer.
+// docs/performance.md has the method.
 package codec

@@ -5,4 +5,8 @@
 // custom and built-in kinds alike. Pruning, defaulting, OpenAPI validation, CEL and ratcheting are
 // those of apiextensions-apiserver. Definitions are immutable and shared by every cluster of the
 // process, and each costly part is prepared when a request first needs it.
+//
+// Two screens spare those libraries what is plainly valid, and property tests hold each to its library.
+// Without that of schemas, the benchmark's campaign takes 7% longer, and KubeRay's 5%. Without that of
+// metadata, they take 8% and 2% longer. docs/performance.md has the method.
 package crd

@@ -6,5 +6,6 @@
 // an ordinary write takes a shortcut: it finds the changes between the two objects, and edits
 // the entries that they touch. Whatever is out of the ordinary (entries of other versions,
 // duplicate keys, odd characters, managedFields set by the client) goes to the library, and a
-// property test holds the shortcut to the library's very bytes.
+// property test holds the shortcut to the library's very bytes. Without the shortcut, the benchmark's
+// campaign takes 28% longer, and KubeRay's 27%. docs/performance.md has the method.
 package ownership

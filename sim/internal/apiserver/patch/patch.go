@@ -73,6 +73,19 @@ func applyOperations(t *codec.Type, live *codec.Document, patch []byte) (codec.O
 	return obj, strict, Invalid(patched, err)
 }
 
+func applyMerge(t *codec.Type, live *codec.Document, patch []byte) (codec.Object, []error, error) {
+	_, duplicates, err := codec.UnmarshalContent(patch)
+	if err != nil {
+		return nil, nil, apierrors.NewBadRequest(fmt.Sprintf("error decoding patch: %v", err))
+	}
+	patched, err := jsonpatch.MergePatch(live.JSON(), patch)
+	if err != nil {
+		return nil, nil, apierrors.NewBadRequest(err.Error())
+	}
+	obj, strict, err := t.FromJSON(patched)
+	return obj, append(duplicates, strict...), Invalid(patch, err)
+}
+
 func applyStrategic(t *codec.Type, live *codec.Document, patch []byte) (codec.Object, []error, error) {
 	changes, duplicates, err := codec.UnmarshalContent(patch)
 	if err != nil {
