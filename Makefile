@@ -16,6 +16,9 @@ test: ## Run the tests that need nothing but Go
 # The tags of the tests that need more than Go.
 TAGS := conformance,exact,browser,release,kubebuilder,javascript,hunt
 
+# This selects the tests that have a tag, in some folders, since "make test" runs the others.
+tagged = -run '^($(shell grep -rlE --include='*_test.go' '^//go:build (.* )?$(1)' $(2) | xargs grep -ho '^func Test[A-Za-z0-9_]*' | cut -c6- | paste -sd'|' -))$$'
+
 vet: ## Compile and vet all code, tests too
 	$(GO) build ./...
 	$(GO) vet -tags $(TAGS) ./...

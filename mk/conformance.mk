@@ -24,4 +24,5 @@ control-plane: ## Install kube-apiserver, kube-controller-manager, kube-schedule
 	@$(call have,etcd) || $(GO) -C tools/etcd build -o "$(KUBE_PREFIX)/bin/etcd" go.etcd.io/etcd/server/v3
 
 conformance: control-plane ## Compare the simulated cluster with a real control plane
-	$(GO) test -tags conformance -count 1 -p 1 -timeout 20m $(CONFORMANCE_PACKAGES)
+	$(GO) test -tags conformance -count 1 -p 1 -timeout 20m $(call tagged,conformance,$(CONFORMANCE_PACKAGES)) $(filter-out ./sim/server,$(CONFORMANCE_PACKAGES))
+	$(GO) test -tags conformance -count 1 -run '^TestServer$$' ./sim/server -ginkgo.focus 'A real (API server|kubectl)' -ginkgo.fail-on-empty
