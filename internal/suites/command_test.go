@@ -113,6 +113,21 @@ var _ = Describe("A campaign", func() {
 			HaveField("Name", "api-error"), HaveField("Fired", BeNumerically(">", 0)))))))
 	})
 
+	It("is the same in shards", func() {
+		var parts []*reports.Report
+		for _, shard := range []string{"1/2", "2/2"} {
+			parts = append(parts, campaign(0, "--runs", "5", "--shard", shard, "./internal/controller"))
+		}
+		whole := campaign(0, "--runs", "5", "./internal/controller")
+		Expect(reports.Merge(parts...)).To(And(HaveField("Runs", 5), HaveField("Digest", whole.Digest)))
+	})
+
+	It("shows the race detector no race of its own", func() {
+		report := campaign(1, "--runs", "12", "-race", "./...", "GUESTBOOK_BUG=dropped-conflict")
+		Expect(report.Findings).To(ConsistOf(HaveField("Message", ContainSubstring("follows an edit"))))
+		Expect(report.Questions).To(BeEmpty())
+	})
+
 	It("lists a hasty spec apart from one that fails with no faults", func() {
 		report := campaign(1, "--runs", "16", "./internal/controller", "-ginkgo.focus", "nap|never", "GUESTBOOK_CARELESS_SPECS=1")
 		Expect(report.Findings).To(ConsistOf(And(HaveField("Message", ContainSubstring("is never right")), HaveField("Undisturbed", true))))

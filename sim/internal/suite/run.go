@@ -89,18 +89,29 @@ func (r *run) current() *spec { return r.stack[len(r.stack)-1] }
 func (r *run) nameOf(text string) string { return r.current().Name + "/" + text }
 
 func (r *run) enter(name, group string) {
-	r.current().Parent, r.logged = true, ""
-	s := r.newSpec(name, group)
-	r.stack = append(r.stack, s)
-	r.write(s)
+	r.inTurn(func() {
+		r.current().Parent, r.logged = true, ""
+		s := r.newSpec(name, group)
+		r.stack = append(r.stack, s)
+		r.write(s)
+	})
 	r.follow()
+}
+
+// inTurn takes the scheduler's turn for the length of f, which shows the race detector that the two do not overlap.
+func (r *run) inTurn(f func()) {
+	if r.cluster == nil {
+		f()
+	} else {
+		r.cluster.World().Borrow(f)
+	}
 }
 
 // follow has the cluster follow the current spec.
 func (r *run) follow() {
 	if s := r.current(); r.cluster != nil {
 		r.cluster.Follow(s.schedule)
-		s.watch(r.cluster.World())
+		r.inTurn(func() { s.watch(r.cluster.World()) })
 	}
 }
 
@@ -118,9 +129,9 @@ func (r *run) finish() {
 		return
 	}
 	r.cluster.Await(calmly)
-	if undisturbed := len(r.Departures)+len(r.Draws) == 0; s.Name == r.Target || r.Target == "" && (undisturbed || s.departed() > 0) {
+	if undisturbed := len(r.Departures)+len(r.Draws) == 0; s.Name == r.Target || r.Target == "" && (undisturbed || r.departed() > 0) {
 		r.cluster.Judge(r.patience())
-		s.recovered = s.departed()
+		s.recovered = r.departed()
 	}
 }
 
@@ -128,25 +139,27 @@ func (r *run) finish() {
 func (r *run) leave(skipped bool) {
 	s := r.current()
 	if r.cluster != nil && !skipped {
-		if r.cluster.Await(calmly); s.departed() > s.recovered {
+		if r.cluster.Await(calmly); r.departed() > s.recovered {
 			r.cluster.Recover(briefly)
 		}
 	}
-	s.Ended, s.Skipped, r.logged = true, skipped, ""
-	s.sumUp()
-	r.write(s)
-	r.stack = r.stack[:len(r.stack)-1]
+	r.inTurn(func() {
+		s.Ended, s.Skipped, r.logged = true, skipped, ""
+		s.sumUp()
+		r.write(s)
+		r.stack = r.stack[:len(r.stack)-1]
+	})
 	r.follow()
 }
 
 // timedOut reports whether an Eventually is to ask again. It is, once the operators have got over the faults so far.
 func (r *run) timedOut() bool {
 	s := r.current()
-	if r.cluster == nil || s.departed() == s.excused {
+	if r.cluster == nil || r.departed() == s.excused {
 		return false
 	}
 	r.cluster.Recover(r.patience())
-	s.excused = s.departed()
+	s.excused = r.departed()
 	return true
 }
 

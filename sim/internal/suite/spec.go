@@ -51,7 +51,11 @@ func (s *spec) trace() []*trace.Entry {
 	return s.world.Trace[s.entries:]
 }
 
-func (s *spec) departed() int { return len(s.schedule.Made()) }
+// departed counts the current spec's departures.
+func (r *run) departed() (n int) {
+	r.inTurn(func() { n = len(r.current().schedule.Made()) })
+	return n
+}
 
 // generalise names a move without its object, whose name a spec may make up anew in each run.
 func generalise(m *world.Move) {
@@ -112,7 +116,9 @@ func (r *run) failed(place, message string) {
 	}
 	s.Busy = r.cluster != nil && (r.cluster.GaveUp || r.Pace == trial.Calm && r.cluster.Busy())
 	place = place[strings.LastIndex(place, "/")+1:]
-	r.add(&check.Failure{Check: trial.Assertion, Cause: place, Object: s.subject(), Message: strings.TrimPrefix(place+": ", ": ") + message})
+	r.inTurn(func() {
+		r.add(&check.Failure{Check: trial.Assertion, Cause: place, Object: s.subject(), Message: strings.TrimPrefix(place+": ", ": ") + message})
+	})
 }
 
 // subject guesses the object that an assertion is about: that of the last fault, or else of the spec's last write.
