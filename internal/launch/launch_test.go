@@ -234,6 +234,7 @@ fakes:
 			}
 		},
 		Entry(nil, "--settings=", "unable to read the settings: --settings is required", "It may need --settings"),
+		Entry(nil, "--panic-after=-1s", "panicked in main.main", "--panic-after cannot be negative"),
 		Entry(nil, "--colour", "flag provided but not defined: -colour", "Set `args`"),
 	)
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"net/http"
+	"runtime"
 	"strconv"
 	"strings"
 	"sync/atomic"
@@ -23,6 +24,8 @@ import (
 type Main interface {
 	// Run is called on the process's own goroutine.
 	Run() error
+	// Ended returns the error of a main that has ended in some way, with what it logged last.
+	Ended(how string) error
 	// Terminate sends SIGTERM, and Kill follows the process's death.
 	Terminate()
 	Kill()
@@ -34,6 +37,8 @@ type Main interface {
 // managers is what a real main has made.
 type managers struct {
 	made, started, synced atomic.Int32
+	// stopped is set once the Start of one has returned.
+	stopped atomic.Bool
 	// metrics is the address at which the last one would have served those.
 	metrics atomic.Value
 }
@@ -88,6 +93,7 @@ type mainManager struct {
 // Start stops the manager only once its caches have synced, since it would otherwise spin for ever.
 func (m *mainManager) Start(ctx context.Context) error {
 	m.process.managers.started.Add(1)
+	defer m.process.managers.stopped.Store(true)
 	running, stop := context.WithCancel(context.WithoutCancel(ctx))
 	defer stop()
 	go func() {
@@ -136,6 +142,13 @@ func (p *Process) Up() {
 	}
 	p.ready.Store(true)
 	p.host.Scheduler.Wake()
+}
+
+// quits reports whether a panic of main's own goroutine is only its way to exit: one on
+// purpose, as in panic(err), before the process is ready or after its manager has stopped.
+func (p *Process) quits(value any) bool {
+	_, accident := value.(runtime.Error)
+	return !accident && (!p.ready.Load() || p.managers.stopped.Load())
 }
 
 // Exit tells the scheduler that the process has ended by itself.

@@ -90,7 +90,9 @@ func (p *Process) run(main func() error) {
 	defer p.names.Release()
 	err := errors.New("its goroutine was ended by runtime.Goexit, as by t.Fatal")
 	defer func() {
-		if r := recover(); r != nil {
+		if r := recover(); r != nil && p.main != nil && p.quits(r) {
+			err = p.main.Ended(fmt.Sprintf("panicked in %s: %v", compat.Self().UserFrame(), r))
+		} else if r != nil {
 			err = p.crashed(panicOf(r, "the main function of "+p.Name))
 		}
 		p.host.Scheduler.Exited(p, err)

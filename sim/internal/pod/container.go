@@ -56,7 +56,7 @@ func (c *container) Run() error {
 		c.process.Note(note)
 	}
 	c.Program.Main()
-	return c.ended("returned from main")
+	return c.Ended("returned from main")
 }
 
 // Process returns the process that the container's goroutines belong to.
@@ -83,7 +83,7 @@ func (c *container) Kill() {
 
 // Exit is os.Exit.
 func (c *container) Exit(code int) {
-	c.process.Exit(c.ended(fmt.Sprintf("exited with code %d", code)))
+	c.process.Exit(c.Ended(fmt.Sprintf("exited with code %d", code)))
 	c.awaitEnd()
 }
 

@@ -70,9 +70,9 @@ func (l *lastLines) explain() (lines []string, advice string) {
 	return slices.Clone(l.lines), "Give it arguments after --, or set `args`, `env` or `files` in reconsim.yaml."
 }
 
-// ended returns the error of a process that has ended by itself. If the program
+// Ended returns the error of a process that has ended by itself. If the program
 // has not once been ready, the fault is in how it is set up.
-func (c *container) ended(how string) error {
+func (c *container) Ended(how string) error {
 	lines, advice := c.log.explain()
 	if c.wasReady || c.process.NeedAll() {
 		if len(lines) > 0 {

@@ -59,7 +59,7 @@ func (c *container) probeUntil(probe *corev1.Probe, name string, once bool) (pas
 		} else if err == nil {
 			failures = 0
 		} else if failures >= cmp.Or(probe.FailureThreshold, probeFailures) {
-			c.process.Exit(c.ended(fmt.Sprintf("was killed, since its %s probe failed (%v)", name, err)))
+			c.process.Exit(c.Ended(fmt.Sprintf("was killed, since its %s probe failed (%v)", name, err)))
 			break
 		}
 	}

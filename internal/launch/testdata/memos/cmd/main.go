@@ -57,6 +57,9 @@ func main() {
 	if *settings == "" {
 		must(errors.New("--settings is required"), "unable to read the settings")
 	}
+	if *fuse < 0 {
+		panic(errors.New("--panic-after cannot be negative"))
+	}
 	greeting, err := os.ReadFile(filepath.Join(*settings, "greeting"))
 	must(err, "unable to read the settings")
 	extra := map[string]string{"greeting": string(greeting), "namespace": os.Getenv("POD_NAMESPACE")}
