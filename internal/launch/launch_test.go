@@ -116,6 +116,14 @@ var _ = Describe("hunt", func() {
 		))
 	})
 
+	It("makes shards that merge", func() {
+		shards := GinkgoT().TempDir()
+		for _, i := range []string{"1", "2"} {
+			memos.exits(0, "hunt", "--runs", "40", "--shard", i+"/2", "--report", filepath.Join(shards, i))
+		}
+		Expect(memos.exits(0, "merge", shards)).To(ContainSubstring("PASSED"))
+	})
+
 	It("fails for a question only if strict, and replays it", func() {
 		report := GinkgoT().TempDir()
 		Expect(memos.exits(1, "hunt", "--runs", "40", "--seed", "1", "--strict", "--report", report, "--", "--archive")).To(ContainSubstring("archive-"))

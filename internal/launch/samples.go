@@ -88,7 +88,7 @@ func (l *launcher) chooseSamples(s samples, trial *deployed.TrialResult) error {
 	}
 	scenario, err := l.save("hunt.json", map[string]any{
 		"apiVersion": format.APIVersion, "kind": "Scenario", "metadata": map[string]any{"name": l.setup.Name},
-		"spec": map[string]any{"steps": []any{map[string]any{"hunt": map[string]any{"file": file}}}},
+		"spec": map[string]any{"steps": []any{map[string]any{"hunt": map[string]any{"file": filepath.Base(file)}}}},
 	})
 	l.setup.Hunt, l.Flags = scenario, append(l.Flags, scenario)
 	return err
