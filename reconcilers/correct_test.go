@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	. "github.com/onsi/gomega"
+	clienttesting "k8s.io/client-go/testing"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -78,6 +79,16 @@ func TestChurnUnderAFaultIsNoHotLoop(t *testing.T) {
 			g.Expect(report.Explored.Controllers).To(ContainElement(HaveField("Writes", BeNumerically(">", 20))), "the run no longer makes the churn")
 		})
 	}
+}
+
+// The user orphans a WebApp's children before they exist, so the Service that is made next stays its own.
+func TestDeletingAChildThatCameTooLateIsNotWrong(t *testing.T) {
+	g, config := NewWithT(t), configFor(sim.Manager("webapp", webapp.Setup))
+	config.ReplayFile = "testdata/late-child.replay.json"
+	var requests []clienttesting.Action
+	config.AfterRun = func(_ uint64, actions []clienttesting.Action) { requests = actions }
+	g.Expect(explore(t, config, nil)).To(matchers.HavePassed())
+	g.Expect(requests).To(ContainElement(Satisfy(func(a clienttesting.Action) bool { return a.Matches("delete", "services") })))
 }
 
 func TestExamplesPass(t *testing.T) {

@@ -24,6 +24,8 @@ type Delete struct {
 	ByOperator bool
 	Generated  bool
 	OwnerAlive bool
+	// Late is set if the object was made after its owner's deletion had begun. It is then too late to be orphaned, and goes anyway.
+	Late bool
 }
 
 func startsDeletion(c *trace.Change) bool {
@@ -39,9 +41,22 @@ func noteDelete(v *View, c *trace.Change) *Failure {
 	if reference := state.OwnerOf(c.Old); reference != nil {
 		owner := v.Ledger.ByUID(reference.UID)
 		d.OwnerAlive = owner != nil && owner.Object.GetDeletionTimestamp() == nil
+		d.Late = d.ByOperator && owner != nil && !d.OwnerAlive && madeSinceDeletionOf(owner.Ref, c.Object, v.Ledger.History)
 	}
 	v.Outcome.Deletes = append(v.Outcome.Deletes, d)
 	return nil
+}
+
+func madeSinceDeletionOf(owner, object trace.Ref, history []*trace.Change) bool {
+	for _, c := range slices.Backward(history) {
+		switch {
+		case c.Object == object && c.Old == nil:
+			return true
+		case c.Object == owner && startsDeletion(c):
+			return false
+		}
+	}
+	return false
 }
 
 func wrongDeletes(o *Outcome, lab Lab) []*Failure {
@@ -66,7 +81,7 @@ func (y *Yardstick) isSurplus(d Delete) bool { return d.Generated || y.created[d
 func (y *Yardstick) judgeDelete(d Delete) *Failure {
 	f := &Failure{Check: WrongDelete, Cause: d.Object.Kind, Object: d.Object, Version: d.Version, Compared: true}
 	switch underLiveOwner, deleted := y.deleted[d.Object]; {
-	case !d.ByOperator || y.isSurplus(d):
+	case !d.ByOperator || d.Late || y.isSurplus(d):
 		return nil
 	case !deleted:
 		f.Message = fmt.Sprintf("%s deleted %s, which no undisturbed run ever deletes", d.By, d.Object)
