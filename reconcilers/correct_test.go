@@ -8,7 +8,6 @@ import (
 	"testing"
 
 	. "github.com/onsi/gomega"
-	clienttesting "k8s.io/client-go/testing"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -85,10 +84,9 @@ func TestChurnUnderAFaultIsNoHotLoop(t *testing.T) {
 func TestDeletingAChildThatCameTooLateIsNotWrong(t *testing.T) {
 	g, config := NewWithT(t), configFor(sim.Manager("webapp", webapp.Setup))
 	config.ReplayFile = "testdata/late-child.replay.json"
-	var requests []clienttesting.Action
-	config.AfterRun = func(_ uint64, actions []clienttesting.Action) { requests = actions }
-	g.Expect(explore(t, config, nil)).To(matchers.HavePassed())
-	g.Expect(requests).To(ContainElement(Satisfy(func(a clienttesting.Action) bool { return a.Matches("delete", "services") })))
+	report := explore(t, config, nil)
+	g.Expect(report).To(matchers.HavePassed())
+	g.Expect(report.Explored.Controllers).To(ConsistOf(HaveField("Writes", 6)), "it is to add and remove its finalizer, make three children and delete one")
 }
 
 func TestExamplesPass(t *testing.T) {
