@@ -61,9 +61,10 @@ func mustJSON[T any](value T) []byte {
 // Restore is the inverse of Stored. It finds functions and Secrets, by name, among own.
 func Restore(stored reports.ReplayStep, own []*Step) (*Step, error) {
 	s := &Step{Index: stored.Index, Verb: Verb(stored.Verb), Name: stored.Name}
-	switch s.Verb {
-	case Do, Expect, Upgrade:
+	if s.HoldsCode() {
 		return s.among(own)
+	}
+	switch s.Verb {
 	case Apply, Patch, Delete, Assert, Error:
 		s.Object = &unstructured.Unstructured{}
 		if err := s.Object.UnmarshalJSON(stored.Object); err != nil {
