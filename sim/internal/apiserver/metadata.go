@@ -9,9 +9,11 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	apivalidation "k8s.io/apimachinery/pkg/api/validation"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	metavalidation "k8s.io/apimachinery/pkg/apis/meta/v1/validation"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
+	"github.com/reconsim/reconsim/sim/internal/apiserver/codec"
 	"github.com/reconsim/reconsim/sim/internal/apiserver/ownership"
 	"github.com/reconsim/reconsim/sim/internal/kinds"
 )
@@ -31,6 +33,9 @@ func (c *call) validateNewMetadata(obj kinds.Object) field.ErrorList {
 }
 
 func (c *call) validateChangedMetadata(obj, old kinds.Object) field.ErrorList {
+	if codec.SameMetadata(obj, old) {
+		return metavalidation.ValidateManagedFields(ownership.Headers(obj), metadataPath.Child("managedFields"))
+	}
 	errs := apivalidation.ValidateObjectMetaAccessorUpdate(withHeaders{obj}, old, metadataPath)
 	if finalizers, before := obj.GetFinalizers(), old.GetFinalizers(); !slices.Equal(finalizers, before) {
 		c.warnOfFinalizers(finalizers, before)

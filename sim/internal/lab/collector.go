@@ -10,11 +10,15 @@ import (
 	"github.com/reconsim/reconsim/internal/exact/seeded"
 )
 
-// headroom is how much garbage may gather before it is collected.
-const headroom = 80 << 20
+const (
+	// headroom is how much garbage may gather during a run before it is collected.
+	headroom = 120 << 20
+	// earlyPercent is the part of that at which it is collected between runs. Go itself may begin at 70%.
+	earlyPercent = 60
+)
 
-// A collector keeps Go from collecting garbage in every run. One run allocates
-// about as much as the process holds, which is the default's measure.
+// A collector keeps Go from collecting garbage in every run. One run allocates about as much as the process holds,
+// which is the default's measure. It collects between runs, when no cluster has to be marked and no write is slowed.
 type collector struct {
 	// usual is the program's own setting, and percent the one in force. Both are 0 until then.
 	usual, percent int
@@ -24,13 +28,15 @@ func (c *collector) adjust() {
 	if seeded.Active() || os.Getenv("GOGC") != "" || c.usual < 0 {
 		return
 	}
-	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
-	metrics.Read(live)
+	live, all := heap()
 	if c.percent == 0 {
 		c.usual = debug.SetGCPercent(100)
 		c.percent = 100
+	} else if all-live > live/100*c.percent*earlyPercent/100 {
+		runtime.GC()
+		live, _ = heap()
 	}
-	want := max(c.usual, int(100*headroom/max(live[0].Value.Uint64(), headroom/8)))
+	want := max(c.usual, headroom/(live/100))
 	if c.usual < 0 {
 		want = c.usual
 	}
@@ -38,6 +44,13 @@ func (c *collector) adjust() {
 		c.percent = want
 		debug.SetGCPercent(want)
 	}
+}
+
+// heap returns the bytes that the last collection kept, and those of all objects now.
+func heap() (live, all int) {
+	samples := []metrics.Sample{{Name: "/gc/heap/live:bytes"}, {Name: "/memory/classes/heap/objects:bytes"}}
+	metrics.Read(samples)
+	return max(int(samples[0].Value.Uint64()), headroom/16), int(samples[1].Value.Uint64())
 }
 
 func (c *collector) restore() {

@@ -8,6 +8,28 @@ import (
 	. "github.com/onsi/gomega"
 )
 
+var garbage []byte
+
+func TestTheCollectorCollectsBetweenRunsOnlyWhenMuchHasGathered(t *testing.T) {
+	t.Setenv("GOGC", "")
+	g, c := NewWithT(t), &collector{}
+	defer c.restore()
+	defer runtime.KeepAlive(make([]byte, headroom/8))
+	forced := func(bytes int) uint32 {
+		var before, after runtime.MemStats
+		runtime.GC()
+		c.adjust()
+		garbage = make([]byte, bytes)
+		garbage = nil
+		runtime.ReadMemStats(&before)
+		c.adjust()
+		runtime.ReadMemStats(&after)
+		return after.NumForcedGC - before.NumForcedGC
+	}
+	g.Expect(forced(headroom / 4)).To(BeZero())
+	g.Expect(forced(headroom * (earlyPercent + 5) / 100)).To(BeEquivalentTo(1))
+}
+
 func TestTheCollectorWaitsLongerOnlyUntilItIsRestored(t *testing.T) {
 	t.Setenv("GOGC", "")
 	defer debug.SetGCPercent(debug.SetGCPercent(150))

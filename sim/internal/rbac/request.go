@@ -20,7 +20,12 @@ type Request struct {
 }
 
 // Path is the resource as a rule names it, such as "deployments/status".
-func (r Request) Path() string { return strings.TrimSuffix(r.Resource+"/"+r.Subresource, "/") }
+func (r Request) Path() string {
+	if r.Subresource == "" {
+		return r.Resource
+	}
+	return r.Resource + "/" + r.Subresource
+}
 
 // Refusal is the real server's answer to a user who may not make the request.
 func (r Request) Refusal(username string) *apierrors.StatusError {

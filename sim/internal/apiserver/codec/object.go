@@ -4,6 +4,7 @@ import (
 	"maps"
 	"reflect"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 
@@ -50,6 +51,26 @@ func CopyContent(content map[string]any) map[string]any {
 // Assign overwrites obj with a shallow copy of source, which has the same Go type.
 func Assign(obj, source Object) {
 	reflect.ValueOf(obj).Elem().Set(reflect.ValueOf(source).Elem())
+}
+
+// SameMetadata says whether two objects of one Go type have the same metadata, but for its generation and managedFields.
+func SameMetadata(a, b Object) bool {
+	if u, ok := a.(*unstructured.Unstructured); ok {
+		ours, _ := u.Object["metadata"].(map[string]any)
+		theirs, _ := b.(*unstructured.Unstructured).Object["metadata"].(map[string]any)
+		for name, value := range ours {
+			if other, ok := theirs[name]; !ok || name != "generation" && name != "managedFields" && !EqualJSON(value, other) {
+				return false
+			}
+		}
+		return len(ours) == len(theirs)
+	}
+	metadata := func(obj Object) *metav1.ObjectMeta {
+		m := *obj.(metav1.ObjectMetaAccessor).GetObjectMeta().(*metav1.ObjectMeta)
+		m.Generation, m.ManagedFields = 0, nil
+		return &m
+	}
+	return reflect.DeepEqual(metadata(a), metadata(b))
 }
 
 // EqualJSON says whether two decoded JSON values have the same encoding.
