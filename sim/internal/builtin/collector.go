@@ -20,9 +20,13 @@ type collector struct {
 	*Actor
 	// removed are the owners that went while they had dependents. It outlasts their kind's CRD.
 	removed map[types.UID]schema.GroupKind
+	// waited are the objects that are or were in foreground deletion. The real collector cannot tell the two apart.
+	waited map[types.UID]bool
 }
 
-func newCollector(a *Actor) controller { return &collector{a, map[types.UID]schema.GroupKind{}} }
+func newCollector(a *Actor) controller {
+	return &collector{a, map[types.UID]schema.GroupKind{}, map[types.UID]bool{}}
+}
 
 func (c *collector) observe(change *apiserver.Change) {
 	obj := change.New
@@ -35,12 +39,14 @@ func (c *collector) observe(change *apiserver.Change) {
 	switch {
 	case change.Type == watch.Deleted:
 		c.forget(changedKey(change))
+		delete(c.waited, obj.GetUID())
 		if c.cache.count(ownedBy(obj.GetUID())) > 0 {
 			c.removed[obj.GetUID()] = change.Resource.GVK.GroupKind()
 			c.enqueueDependents(obj)
 		}
 	case awaitsDependents(obj):
 		if change.Type == watch.Added || !awaitsDependents(change.Old) {
+			c.waited[obj.GetUID()] = true
 			c.enqueueDependents(obj)
 		}
 		c.enqueue(changedKey(change))
@@ -129,7 +135,7 @@ func (c *collector) orphanDependents(e *entry) error {
 func (c *collector) isBlocked(obj kinds.Object) bool {
 	return c.cache.any(ownedBy(obj.GetUID()), func(e *entry) bool {
 		return !isEvent(e.resource) && slices.ContainsFunc(e.obj.GetOwnerReferences(), func(r metav1.OwnerReference) bool {
-			return r.UID == obj.GetUID() && ptr.Deref(r.BlockOwnerDeletion, false)
+			return r.UID == obj.GetUID() && blocks(r)
 		})
 	})
 }
@@ -153,7 +159,9 @@ func (c *collector) collect(e *entry) error {
 		}
 	}
 	if c.isAwaited(e.obj) && len(c.dependents(e.obj)) > 0 {
-		if err := c.breakCycle(e); err != nil {
+		if c.mayCloseCycle(e.obj) {
+			// The real collector's deletion now conflicts with its own write, so the owners move first.
+			_, err := update(c.Actor, e.resource, e.obj, unblockOwners)
 			return err
 		}
 		return c.delete(e.resource, e.obj, propagation(metav1.DeletePropagationForeground))
@@ -168,22 +176,24 @@ func (c *collector) isAwaited(obj kinds.Object) bool {
 	})
 }
 
-// breakCycle stops an object from blocking its owners if one of its dependents is itself waiting,
-// since that dependent may be waiting for it.
-func (c *collector) breakCycle(e *entry) error {
-	if !c.cache.any(ownedBy(e.obj.GetUID()), func(d *entry) bool { return awaitsDependents(d.obj) }) {
-		return nil
-	}
-	_, err := update(c.Actor, e.resource, e.obj, func(obj kinds.Object) {
-		references := obj.GetOwnerReferences()
-		for i, reference := range references {
-			if ptr.Deref(reference.BlockOwnerDeletion, false) {
-				references[i].BlockOwnerDeletion = ptr.To(false)
-			}
+// mayCloseCycle says whether an object blocks an owner and has a dependent that waits, perhaps for that owner.
+func (c *collector) mayCloseCycle(obj kinds.Object) bool {
+	return slices.ContainsFunc(obj.GetOwnerReferences(), blocks) &&
+		c.cache.any(ownedBy(obj.GetUID()), func(d *entry) bool { return c.waited[d.obj.GetUID()] })
+}
+
+func blocks(reference metav1.OwnerReference) bool {
+	return ptr.Deref(reference.BlockOwnerDeletion, false)
+}
+
+func unblockOwners(obj kinds.Object) {
+	references := obj.GetOwnerReferences()
+	for i, reference := range references {
+		if blocks(reference) {
+			references[i].BlockOwnerDeletion = ptr.To(false)
 		}
-		obj.SetOwnerReferences(references)
-	})
-	return err
+	}
+	obj.SetOwnerReferences(references)
 }
 
 func policyByFinalizer(obj kinds.Object) metav1.DeletionPropagation {

@@ -135,10 +135,18 @@ func (m *mirror) await(u user, want []map[string]any) string {
 		case resynced:
 			return gocmp.Diff(got, want)
 		default:
-			u.resync(objects)
+			u.resync(objects, "Deployment", "StatefulSet", "Service")
+			// Both sides leave a budget alone when only its workload is resized, so one that agrees is not woken.
+			if !reflect.DeepEqual(budgets(got), budgets(want)) {
+				u.resync(objects, "PodDisruptionBudget")
+			}
 			resynced, quiet = true, time.Now()
 		}
 	}
+}
+
+func budgets(objects []map[string]any) []map[string]any {
+	return slices.DeleteFunc(slices.Clone(objects), func(obj map[string]any) bool { return obj["kind"] != "PodDisruptionBudget" })
 }
 
 func isEndingNamespace(obj *unstructured.Unstructured) bool {

@@ -49,12 +49,14 @@ func (t templates) of(revision *appsv1.ControllerRevision) decodedTemplate {
 	return decoded
 }
 
-// load claims the owner's revisions, and makes that of its template the highest. If there is none
+// load adds the revisions that the owner claims, and makes that of its template the highest. If there is none
 // it creates one, with its hash in the label hashLabel.
-func (h *history) load(known templates, template *corev1.PodTemplateSpec, hashLabel string) (err error) {
-	if h.revisions, err = claim[*appsv1.ControllerRevision](h.Actor, h.owner, h.kinds.revision, nil); err != nil {
+func (h *history) load(known templates, template *corev1.PodTemplateSpec, hashLabel string) error {
+	claimed, err := claim[*appsv1.ControllerRevision](h.Actor, h.owner, h.kinds.revision, nil)
+	if err != nil {
 		return err
 	}
+	h.revisions = append(h.revisions, claimed...)
 	slices.SortStableFunc(h.revisions, func(a, b *appsv1.ControllerRevision) int { return cmp.Compare(a.Revision, b.Revision) })
 	identity, highest := templateIdentity(template), int64(0)
 	for _, revision := range h.revisions {
@@ -66,7 +68,7 @@ func (h *history) load(known templates, template *corev1.PodTemplateSpec, hashLa
 	case h.latest == nil && h.isBeingDisowned():
 		h.latest = &appsv1.ControllerRevision{ObjectMeta: metav1.ObjectMeta{Name: h.nameFor(revisionData(template))}}
 	case h.latest == nil:
-		err = h.record(template, hashLabel, highest+1)
+		err = h.record(known, template, hashLabel, highest+1)
 	case h.latest.Revision < highest:
 		h.latest, err = update(h.Actor, h.kinds.revision, h.latest, func(r *appsv1.ControllerRevision) { r.Revision = highest + 1 })
 	}
@@ -85,7 +87,8 @@ func (h *history) nameFor(data []byte) string {
 	return hashedName(h.owner.obj.GetName(), shortHash(string(data), &h.collisions))
 }
 
-func (h *history) record(template *corev1.PodTemplateSpec, hashLabel string, number int64) (err error) {
+// record settles for a revision of the same name and template, whoever owns that.
+func (h *history) record(known templates, template *corev1.PodTemplateSpec, hashLabel string, number int64) (err error) {
 	data := revisionData(template)
 	for ; ; h.collisions++ {
 		hash := shortHash(string(data), &h.collisions)
@@ -103,6 +106,10 @@ func (h *history) record(template *corev1.PodTemplateSpec, hashLabel string, num
 		})
 		if !apierrors.IsAlreadyExists(err) || h.isLeftOver(k) {
 			return err
+		}
+		if taken, ok := get[*appsv1.ControllerRevision](h.cache, k); ok && known.of(taken).identity == templateIdentity(template) {
+			h.latest = taken
+			return nil
 		}
 	}
 }

@@ -125,7 +125,11 @@ func (r *jobRun) advance() error {
 		r.status.StartTime = ptr.To(now())
 	}
 	r.countEnded()
-	r.judge()
+	if r.verdict() == nil {
+		if r.judge(); r.verdict() != nil {
+			r.countEnded() // A Job with a verdict waits for none of its Pods.
+		}
+	}
 	r.noteSuspension()
 	var err error
 	switch {

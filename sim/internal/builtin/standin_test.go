@@ -111,11 +111,11 @@ func awaitsClaim(pod *corev1.Pod, objects state) bool {
 	})
 }
 
-// resync makes the real controllers look at a story's workloads, budgets and Services again, by a write that
+// resync makes the real controllers look at a story's objects of some kinds again, by a write that
 // leaves no trace. They miss some changes until their own resync, which takes hours.
-func (u user) resync(objects state) {
+func (u user) resync(objects state, kinds ...string) {
 	for _, obj := range objects {
-		if slices.Contains([]string{"Deployment", "StatefulSet", "PodDisruptionBudget", "Service"}, obj.GetKind()) {
+		if slices.Contains(kinds, obj.GetKind()) {
 			for _, value := range []string{`"now"`, "null"} {
 				u.patch(obj.GetAPIVersion()+" "+obj.GetKind()+" "+obj.GetName(), `{"metadata":{"labels":{"resync":`+value+`}}}`)
 				time.Sleep(reachedAfter) // or the second write would make the controller's own conflict

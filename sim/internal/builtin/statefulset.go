@@ -16,7 +16,6 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/reconsim/reconsim/sim/internal/apiserver"
-	"github.com/reconsim/reconsim/sim/internal/kinds"
 )
 
 const (
@@ -44,7 +43,9 @@ func (c statefulSets) observe(change *apiserver.Change) {
 		}
 	case change.Resource == c.kinds.revision && change.Type == watch.Deleted:
 		delete(c.templates, change.New.GetUID())
-		c.enqueueOwners(change, c.kinds.statefulSet)
+		for _, e := range c.cache.selecting(c.kinds.statefulSet, change.New) {
+			c.enqueue(e.key)
+		}
 	case change.Resource == c.kinds.claim && change.Type == watch.Deleted:
 		for _, e := range c.cache.selecting(c.kinds.statefulSet, change.New) {
 			c.enqueue(e.key)
@@ -107,13 +108,17 @@ func (r *roster) gather() error {
 }
 
 // adoptEndingRevisions takes the orphans that no other kind of controller would.
-func (r *roster) adoptEndingRevisions() (err error) {
-	for _, e := range r.claimable(r.owner, r.kinds.revision) {
-		if err == nil && isTerminating(e.obj) && metav1.GetControllerOfNoCopy(e.obj) == nil && !isTerminating(r.stateful) && selects(r.stateful, e.obj) {
-			_, err = update(r.Actor, e.resource, e.obj, func(obj kinds.Object) { setOwner(obj, r.owner.reference()) })
+func (r *roster) adoptEndingRevisions() error {
+	for _, orphan := range objectsOf[*appsv1.ControllerRevision](r.claimable(r.owner, r.kinds.revision)) {
+		if isTerminating(orphan) && metav1.GetControllerOfNoCopy(orphan) == nil && !isTerminating(r.stateful) && selects(r.stateful, orphan) {
+			adopted, err := update(r.Actor, r.kinds.revision, orphan, func(obj *appsv1.ControllerRevision) { setOwner(obj, r.owner.reference()) })
+			if err != nil {
+				return err
+			}
+			r.revisions = append(r.revisions, adopted)
 		}
 	}
-	return err
+	return nil
 }
 
 // ordinalOf returns -1 for a Pod whose name is not one of the set's.

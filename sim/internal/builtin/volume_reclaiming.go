@@ -21,12 +21,15 @@ func (c volumes) reclaim(volume *corev1.PersistentVolume) (err error) {
 			return err
 		}
 	}
-	if volume.Spec.PersistentVolumeReclaimPolicy != corev1.PersistentVolumeReclaimDelete || isTerminating(volume) {
+	if volume.Spec.PersistentVolumeReclaimPolicy != corev1.PersistentVolumeReclaimDelete {
 		return nil
 	}
 	if why := whyUndeletable(volume); why != "" {
 		_, err = replaceStatus(c.Actor, c.kinds.volume, volume, func(v *corev1.PersistentVolume) { v.Status.Phase, v.Status.Message = corev1.VolumeFailed, why })
 		return err
+	}
+	if isTerminating(volume) {
+		return nil
 	}
 	return c.delete(c.kinds.volume, volume, metav1.DeleteOptions{})
 }

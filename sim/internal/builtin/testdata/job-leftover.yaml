@@ -1,0 +1,17 @@
+steps:
+  - say: A Job with a work queue waits for its deleted Pods to end
+    create:
+      - apiVersion: batch/v1
+        kind: Job
+        metadata: {name: queue}
+        spec:
+          parallelism: 2
+          podReplacementPolicy: Failed
+          template: {spec: {restartPolicy: Never, containers: [{name: main, image: runs}]}}
+  - say: One Pod finds the queue empty
+    patch: v1 Pod queue-* phase=Running
+    status: {phase: Succeeded, conditions: null}
+  - say: The kubelet stands still
+    kubelet: false
+  - say: The other Pod is deleted, so the Job has succeeded and releases it
+    delete: v1 Pod queue-* phase=Running
