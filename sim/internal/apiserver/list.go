@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
@@ -44,6 +45,13 @@ func (c *call) list() (metav1.ListMeta, []*codec.Document, error) {
 	entries, version, ok := s.snapshot(from)
 	if !ok {
 		return metav1.ListMeta{}, nil, expired(from)
+	}
+	if node, indexed := s.FieldSelector.RequiresExactMatch("spec.nodeName"); indexed && from.Version == 0 {
+		// The real server has an index for these, so other nodes' Pods call for no further page.
+		entries = slices.DeleteFunc(entries, func(e *entry) bool {
+			pod, ok := e.Object.(*corev1.Pod)
+			return ok && pod.Spec.NodeName != node
+		})
 	}
 	return s.page(entries, version)
 }

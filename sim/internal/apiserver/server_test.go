@@ -88,6 +88,16 @@ var _ = Describe("Writes in process", func() {
 	})
 })
 
+var _ = Describe("A Pod template with a field that is read back in another form", func() {
+	It("keeps its owner and its version when another writer sends it back", func() {
+		const templates = "/api/v1/namespaces/default/podtemplates"
+		c := newCluster(apiserver.Config{})
+		created := c.do("POST", templates, `{"metadata":{"name":"a"},"template":{"spec":{"containers":[{"name":"main","image":"app"}],
+			"volumes":[{"name":"a","downwardAPI":{"items":[{"path":"cpu","resourceFieldRef":{"containerName":"main","resource":"limits.cpu"}}]}}]}}}`)
+		Expect(c.do("PUT", templates+"/a?fieldManager=other", string(created.Body)).Body).To(MatchJSON(created.Body))
+	})
+})
+
 var _ = Describe("Webhooks in process", func() {
 	var c *cluster
 	var handler http.Handler

@@ -95,6 +95,16 @@ var _ = Describe("History", func() {
 		Expect(c.try("GET", configMaps+"?continue="+page.GetContinue(), "").Err).To(MatchError(apierrors.IsResourceExpired, "410"))
 	})
 
+	It("offers no further page for the Pods of another node", func() {
+		const pods = "/api/v1/namespaces/default/pods"
+		for _, node := range []string{"a", "b"} {
+			c.do("POST", pods, `{"metadata":{"name":"`+node+`"},"spec":{"nodeName":"`+node+`","containers":[{"name":"main","image":"app"}]}}`)
+		}
+		names, page := decodeList(c.do("GET", pods+"?limit=1&fieldSelector=spec.nodeName%3Da", ""))
+		Expect(names).To(Equal([]string{"a"}))
+		Expect(page.GetContinue()).To(BeEmpty())
+	})
+
 	It("answers from the past only a list that accepts any version", func() {
 		c.createConfigMap("a")
 		past := c.Version()

@@ -185,14 +185,16 @@ func excuse(real, simulated object, s *subject) {
 		excuseStatus(real, simulated, s)
 	case "Table":
 		excuseTable(real, simulated)
+	case "Service":
+		excuseTrafficPolicy(real, simulated)
 	}
 }
 
-// excuseEvent drops the internalTrafficPolicy that the real server keeps for an ExternalName Service.
-// Its reads hide the field, and its watches do not.
-func excuseEvent(real, simulated object) {
-	for _, event := range []object{real, simulated} {
-		if spec := at[object](event, "object", "spec"); spec["type"] == "ExternalName" {
+// excuseTrafficPolicy drops the internalTrafficPolicy that the real server keeps for an ExternalName Service.
+// It hides the field, except in watches and in the answers of the status subresource.
+func excuseTrafficPolicy(services ...object) {
+	for _, service := range services {
+		if spec := at[object](service, "spec"); spec["type"] == "ExternalName" {
 			delete(spec, "internalTrafficPolicy")
 		}
 	}

@@ -54,7 +54,7 @@ func (p *pair) compareEvents(watches ...watchPair) {
 
 func (p *pair) compareEvent(w watchPair) object {
 	real, simulated := p.nextEvent(p.real, w.real), p.nextEvent(p.simulated, w.simulated)
-	excuseEvent(real, simulated)
+	excuseTrafficPolicy(at[object](real, "object"), at[object](simulated, "object"))
 	p.same(real, simulated)
 	return real
 }

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
 )
 
 func defaultPodSpec(spec *corev1.PodSpec) {
@@ -46,7 +47,7 @@ func defaultContainer(c *corev1.Container) {
 	}
 	for _, env := range c.Env {
 		if env.ValueFrom != nil {
-			defaultFieldRef(env.ValueFrom.FieldRef)
+			defaultDownward(env.ValueFrom.FieldRef, env.ValueFrom.ResourceFieldRef)
 		}
 	}
 	defaultProbe(c.LivenessProbe)
@@ -70,9 +71,13 @@ func pullPolicy(image string) corev1.PullPolicy {
 	return corev1.PullIfNotPresent
 }
 
-func defaultFieldRef(ref *corev1.ObjectFieldSelector) {
-	if ref != nil {
-		fill(&ref.APIVersion, "v1")
+// defaultDownward gives a missing divisor the form in which it is read back, since managedFields would tell the two apart.
+func defaultDownward(field *corev1.ObjectFieldSelector, amount *corev1.ResourceFieldSelector) {
+	if field != nil {
+		fill(&field.APIVersion, "v1")
+	}
+	if amount != nil {
+		fill(&amount.Divisor, resource.MustParse("0"))
 	}
 }
 
@@ -158,6 +163,6 @@ func defaultProjection(projected *corev1.ProjectedVolumeSource) {
 
 func defaultDownwardFiles(files []corev1.DownwardAPIVolumeFile) {
 	for _, file := range files {
-		defaultFieldRef(file.FieldRef)
+		defaultDownward(file.FieldRef, file.ResourceFieldRef)
 	}
 }
