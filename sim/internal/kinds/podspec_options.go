@@ -7,6 +7,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/apimachinery/pkg/util/validation/field"
+	"k8s.io/component-helpers/node/util/sysctl"
+	"k8s.io/utils/ptr"
 )
 
 // podOptions checks the fields that few Pods set.
@@ -36,6 +38,37 @@ func (c *check) podOptions(path *field.Path, spec *corev1.PodSpec) {
 		c.requiredText(at.Child("name"), claim.Name, validation.IsDNS1123Label)
 		if (claim.ResourceClaimName == nil) == (claim.ResourceClaimTemplateName == nil) {
 			c.invalid(at, claim, "must specify one of: `resourceClaimName`, `resourceClaimTemplateName`")
+		}
+	}
+}
+
+// hostNamespaces checks what a Pod may not have while it shares a namespace with its node.
+func (c *check) hostNamespaces(path *field.Path, spec *corev1.PodSpec) {
+	for i, setting := range spec.SecurityContext.Sysctls {
+		at := path.Child("securityContext", "sysctls").Index(i).Child("name")
+		switch namespace, _, _ := sysctl.GetNamespace(setting.Name); {
+		case namespace == sysctl.NetNamespace && spec.HostNetwork:
+			c.invalid(at, setting.Name, "may not be specified when 'hostNetwork' is true")
+		case namespace == sysctl.IPCNamespace && spec.HostIPC:
+			c.invalid(at, setting.Name, "may not be specified when 'hostIPC' is true")
+		}
+	}
+	for i, container := range spec.Containers {
+		for j, port := range container.Ports {
+			if spec.HostNetwork && port.HostPort != 0 && port.HostPort != port.ContainerPort {
+				c.invalid(path.Child("containers").Index(i).Child("ports").Index(j).Child("hostPort"), port.HostPort, "must match `containerPort` when `hostNetwork` is true")
+			}
+		}
+	}
+	if spec.HostPID && ptr.Deref(spec.ShareProcessNamespace, false) {
+		c.invalid(path.Child("securityContext", "shareProcessNamespace"), true, "ShareProcessNamespace and HostPID cannot both be enabled")
+	}
+	for _, shared := range []struct {
+		name string
+		is   bool
+	}{{"hostNetwork", spec.HostNetwork}, {"HostPID", spec.HostPID}, {"HostIPC", spec.HostIPC}} {
+		if shared.is && !ptr.Deref(spec.HostUsers, true) {
+			c.forbidden(path.Child(shared.name), "when `hostUsers` is false")
 		}
 	}
 }

@@ -17,6 +17,7 @@ func (c *check) podSpec(path *field.Path, spec *corev1.PodSpec) {
 	c.podDNS(path, spec)
 	c.podScheduling(path, spec)
 	c.podOptions(path, spec)
+	c.hostNamespaces(path, spec)
 	c.optionalText(path.Child("serviceAccountName"), spec.ServiceAccountName, validation.IsDNS1123Subdomain)
 	if seconds := spec.ActiveDeadlineSeconds; seconds != nil && (*seconds < 1 || *seconds > math.MaxInt32) {
 		c.invalid(path.Child("activeDeadlineSeconds"), *seconds, validation.InclusiveRangeError(1, math.MaxInt32))

@@ -129,6 +129,10 @@ podSpec:
   - {resourceClaims: [{name: gpu, resourceClaimName: a}], containers: [{name: app, image: app, resources: {claims: [{name: gpu}]}}]}
   - {dnsConfig: {nameservers: [10.0.0.1], searches: [_a.example.com., "."], options: [{name: ndots}]}, os: {name: linux}}
   - {securityContext: {sysctls: [{name: net.ipv4.ip_local_port_range, value: "1 2"}], supplementalGroups: [0]}}
+  - {hostNetwork: true, containers: [{name: app, image: app, ports: [{containerPort: 80, hostPort: 81}]}]}
+  - {hostIPC: true, securityContext: {sysctls: [{name: kernel.shm_rmid_forced, value: "1"}]}}
+  - {hostPID: true, shareProcessNamespace: true}
+  - {hostPID: true, hostUsers: false}
   - {affinity: {nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: {nodeSelectorTerms: [{matchFields: [{key: metadata.name, operator: In, values: [a]}]}]}}}}
 
 container:
