@@ -6,8 +6,6 @@ import (
 	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
-
-	"github.com/reconsim/reconsim/internal/exact/seeded"
 )
 
 const (
@@ -25,18 +23,18 @@ type collector struct {
 }
 
 func (c *collector) adjust() {
-	if seeded.Active() || os.Getenv("GOGC") != "" || c.usual < 0 {
+	if os.Getenv("GOGC") != "" || c.usual < 0 {
 		return
 	}
 	live, all := heap()
 	if c.percent == 0 {
 		c.usual = debug.SetGCPercent(100)
 		c.percent = 100
-	} else if all-live > live/100*c.percent*earlyPercent/100 {
+	} else if live < headroom && all-live > live/100*c.percent*earlyPercent/100 {
 		runtime.GC()
-		live, _ = heap()
 	}
-	want := max(c.usual, headroom/(live/100))
+	// The percentage holds for a whole run, so it goes by what a large one may have shown of its size.
+	want := max(c.usual, headroom/(max(live, headroom/8)/100))
 	if c.usual < 0 {
 		want = c.usual
 	}
@@ -50,7 +48,7 @@ func (c *collector) adjust() {
 func heap() (live, all int) {
 	samples := []metrics.Sample{{Name: "/gc/heap/live:bytes"}, {Name: "/memory/classes/heap/objects:bytes"}}
 	metrics.Read(samples)
-	return max(int(samples[0].Value.Uint64()), headroom/16), int(samples[1].Value.Uint64())
+	return int(samples[0].Value.Uint64()), int(samples[1].Value.Uint64())
 }
 
 func (c *collector) restore() {

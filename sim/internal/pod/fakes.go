@@ -8,7 +8,6 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"net/url"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -49,11 +48,20 @@ func (answers canned) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	http.Error(w, "the fake has no answer for "+r.Method+" "+r.URL.Path, http.StatusNotFound)
 }
 
+// matches gives no character but * a meaning, since a pattern may be a command line.
 func matches(pattern, text string) bool {
-	if !strings.Contains(pattern, "*") {
-		return pattern == text
+	literal, rest, wild := strings.Cut(pattern, "*")
+	text, begins := strings.CutPrefix(text, literal)
+	if !wild || !begins {
+		return begins && text == ""
 	}
-	return regexp.MustCompile("^" + strings.ReplaceAll(regexp.QuoteMeta(pattern), `\*`, ".*") + "$").MatchString(text)
+	parts := strings.Split(rest, "*")
+	for _, part := range parts[:len(parts)-1] {
+		if _, text, begins = strings.Cut(text, part); !begins {
+			return false
+		}
+	}
+	return strings.HasSuffix(text, parts[len(parts)-1])
 }
 
 // fakeFor returns what calls the first fake that stands for the host, or nil.
@@ -85,7 +93,7 @@ func (c *container) standsFor(fake deployed.Fake, name string) (who string, exis
 		}
 	case fake.Pods != nil:
 		var pods corev1.PodList
-		_ = c.process.Cluster().List(context.Background(), &pods, client.MatchingLabels(fake.Pods))
+		_ = c.process.Cluster().List(context.Background(), &pods, client.MatchingLabels(fake.Pods), client.UnsafeDisableDeepCopy)
 		for _, pod := range pods.Items {
 			if name == pod.Status.PodIP || pod.Spec.Subdomain != "" &&
 				strings.TrimSuffix(name, ".svc") == cmp.Or(pod.Spec.Hostname, pod.Name)+"."+pod.Spec.Subdomain+"."+pod.Namespace {
@@ -102,7 +110,7 @@ func (c *container) standsFor(fake deployed.Fake, name string) (who string, exis
 func (c *container) serviceAt(name string) (key client.ObjectKey, exists bool) {
 	if net.ParseIP(name) != nil {
 		var services corev1.ServiceList
-		_ = c.process.Cluster().List(context.Background(), &services)
+		_ = c.process.Cluster().List(context.Background(), &services, client.UnsafeDisableDeepCopy)
 		if i := slices.IndexFunc(services.Items, func(s corev1.Service) bool { return s.Spec.ClusterIP == name }); i >= 0 {
 			return client.ObjectKeyFromObject(&services.Items[i]), true
 		}

@@ -14,7 +14,7 @@ type shape struct {
 	// value is the one that all have, if agreed.
 	value  any
 	agreed bool
-	// Otherwise, if all are maps or all are lists of one length, these are their parts.
+	// If all are maps or all are lists of one length, these are their parts. An agreed value has them only once it is split.
 	fields map[string]*shape
 	items  []*shape
 	// open is set for a map whose keys are generated, so that new ones say nothing.
@@ -28,15 +28,28 @@ func shapeOf(values []any) *shape {
 	for _, value := range values[1:] {
 		s.agreed = s.agreed && codec.EqualJSON(value, s.value)
 	}
+	if !s.agreed {
+		s.merge(values)
+		s.noise = s.fields == nil && s.items == nil && distinct(values) > 2
+	}
+	return s
+}
+
+func (s *shape) merge(values []any) {
 	if maps, ok := all[Fields](values); ok {
 		s.mergeMaps(maps)
 	} else if lists, ok := all[[]any](values); ok {
 		s.mergeLists(lists)
 	}
-	if !s.agreed && s.fields == nil && s.items == nil {
-		s.noise = distinct(values) > 2
+}
+
+// equals reports whether a value is the agreed one. If it is another, the shape is split, so that their parts can be compared.
+func (s *shape) equals(value any) bool {
+	same := s.agreed && codec.EqualJSON(s.value, value)
+	if !same && s.agreed && s.fields == nil && s.items == nil {
+		s.merge([]any{s.value})
 	}
-	return s
+	return same
 }
 
 func all[T any](values []any) ([]T, bool) {
@@ -94,7 +107,7 @@ func (d *differ) against(path string, s *shape, value any) {
 	fields, isMap := value.(Fields)
 	items, _ := value.([]any)
 	switch {
-	case s.agreed && codec.EqualJSON(s.value, value):
+	case s.equals(value):
 	case s.fields != nil && (isMap || value == nil):
 		for _, key := range keysOf(s.fields, fields) {
 			if part, known := s.fields[key]; known {
@@ -141,7 +154,7 @@ func (s *shape) hash(value any) uint64 {
 	if s == nil {
 		return schedule.Hash(0, compact(value))
 	}
-	if s.noise || s.agreed && codec.EqualJSON(s.value, value) {
+	if s.noise || s.equals(value) {
 		return 0
 	}
 	var sum uint64

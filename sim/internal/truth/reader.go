@@ -18,6 +18,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/client/apiutil"
 
@@ -60,7 +61,7 @@ func (r *Reader) Get(_ context.Context, key client.ObjectKey, into client.Object
 	if !ok {
 		return apierrors.NewNotFound(resource.GVR.GroupResource(), key.Name)
 	}
-	return r.fill(into, resource, stored, gvk)
+	return r.fill(into, resource, stored, gvk, false)
 }
 
 // Namespace returns the one that an object of the resource is in, given the one that was written.
@@ -75,7 +76,7 @@ func Namespace(resource *apiserver.Resource, written string) string {
 	}
 }
 
-// List reads the objects of a kind, in order of their names.
+// List reads the objects of a kind, in order of their names. With client.UnsafeDisableDeepCopy, the copies are shallow.
 func (r *Reader) List(_ context.Context, into client.ObjectList, options ...client.ListOption) error {
 	gvk, err := apiutil.GVKForObject(into, r.Scheme)
 	if err != nil {
@@ -87,9 +88,10 @@ func (r *Reader) List(_ context.Context, into client.ObjectList, options ...clie
 		return err
 	}
 	var items []runtime.Object
-	for _, stored := range r.selected(resource, (&client.ListOptions{}).ApplyOptions(options)) {
-		item := newItem(into)
-		if err := r.fill(item, resource, stored, gvk); err != nil {
+	asked, itemType := (&client.ListOptions{}).ApplyOptions(options), itemTypeOf(into)
+	for _, stored := range r.selected(resource, asked) {
+		item := reflect.New(itemType).Interface().(runtime.Object)
+		if err := r.fill(item, resource, stored, gvk, ptr.Deref(asked.UnsafeDisableDeepCopy, false)); err != nil {
 			return err
 		}
 		items = append(items, item)
@@ -137,16 +139,16 @@ func hasFields(obj kinds.Object, selector fields.Selector) bool {
 	return selector.Matches(set)
 }
 
-func newItem(list client.ObjectList) runtime.Object {
+func itemTypeOf(list client.ObjectList) reflect.Type {
 	field, _ := reflect.TypeOf(list).Elem().FieldByName("Items")
 	item := field.Type.Elem()
 	if item.Kind() == reflect.Pointer {
 		item = item.Elem()
 	}
-	return reflect.New(item).Interface().(runtime.Object)
+	return item
 }
 
-func (r *Reader) fill(into runtime.Object, resource *apiserver.Resource, stored kinds.Object, gvk schema.GroupVersionKind) (err error) {
+func (r *Reader) fill(into runtime.Object, resource *apiserver.Resource, stored kinds.Object, gvk schema.GroupVersionKind, shallow bool) (err error) {
 	if gvk.Version != resource.GVK.Version {
 		if stored, err = r.Server.Convert(resource, stored, gvk.Version); err != nil {
 			return err
@@ -154,10 +156,15 @@ func (r *Reader) fill(into runtime.Object, resource *apiserver.Resource, stored 
 	}
 	defer into.GetObjectKind().SetGroupVersionKind(gvk)
 	view, err := r.viewOf(stored, reflect.TypeOf(into))
-	if err == nil {
-		reflect.ValueOf(into).Elem().Set(reflect.ValueOf(view.DeepCopyObject()).Elem())
+	if err != nil {
+		return err
 	}
-	return err
+	// An unstructured object has its kind set within its content.
+	if _, untyped := view.(runtime.Unstructured); !shallow || untyped {
+		view = view.DeepCopyObject()
+	}
+	reflect.ValueOf(into).Elem().Set(reflect.ValueOf(view).Elem())
+	return nil
 }
 
 // viewOf returns a stored object as another Go type. The result is shared.
