@@ -63,6 +63,11 @@ func (s realServer) watch(r *http.Request) (stream, error) {
 		stop()
 		return stream{}, err
 	}
+	if response.StatusCode == http.StatusTooManyRequests { // Its cache of a kind is filled at the first use.
+		stop()
+		time.Sleep(time.Second)
+		return s.watch(r)
+	}
 	lines := bufio.NewReader(response.Body)
 	return stream{next: func() ([]byte, error) { return lines.ReadBytes('\n') }, stop: stop}, nil
 }
