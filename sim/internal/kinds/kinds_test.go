@@ -153,6 +153,16 @@ func TestUpdates(t *testing.T) {
 	}
 }
 
+func TestAPodHasOneAddressOfEachFamily(t *testing.T) {
+	rules, _ := pod.RulesFor("status")
+	for second, want := range map[string]string{"192.0.2.8": "status.podIPs", "2001:db8::1": ""} {
+		obj := decoded(t, pod, `spec: `+aPodSpec, `status: {podIPs: [{ip: 192.0.2.7}, {ip: "`+second+`"}]}`)
+		if refused := blamed(rules.Validate(obj, obj)); refused != want {
+			t.Errorf("with %s, refused %q, want %q", second, refused, want)
+		}
+	}
+}
+
 func blamed(errs field.ErrorList) string {
 	return joined(errs, func(err *field.Error) string { return err.Field })
 }

@@ -8,6 +8,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/fields"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+	netutils "k8s.io/utils/net"
 	"k8s.io/utils/ptr"
 )
 
@@ -20,8 +22,8 @@ var pod = define(definition[*corev1.Pod]{
 	validateCreate: validateNewPod,
 	validateUpdate: validatePodUpdate,
 	status: &subresource[*corev1.Pod]{
-		prepare: preparePodStatus,
-		resets:  []string{"metadata.deletionTimestamp", "metadata.ownerReferences"},
+		prepare: preparePodStatus, validate: validatePodStatus,
+		resets: []string{"metadata.deletionTimestamp", "metadata.ownerReferences"},
 	},
 	subresources: []subresource[*corev1.Pod]{ephemeralContainers, resize},
 	deletion:     Deletion{ReturnsObject: true, GracePeriod: podGracePeriod},
@@ -120,6 +122,12 @@ func preparePodStatus(pod, old *corev1.Pod) {
 	pod.DeletionTimestamp, pod.OwnerReferences = old.DeletionTimestamp, old.OwnerReferences
 	fill(&pod.Status.QOSClass, old.Status.QOSClass)
 	fill(&pod.Status.ObservedGeneration, old.Status.ObservedGeneration)
+}
+
+func validatePodStatus(pod, _ *corev1.Pod, c *check) {
+	if ips := pod.Status.PodIPs; len(ips) > 2 || len(ips) == 2 && netutils.IPFamilyOfString(ips[0].IP) == netutils.IPFamilyOfString(ips[1].IP) {
+		c.invalid(field.NewPath("status", "podIPs"), ips, "may specify no more than one IP for each IP family")
+	}
 }
 
 func validatePod(pod *corev1.Pod, c *check) {

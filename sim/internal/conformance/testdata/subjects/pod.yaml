@@ -15,6 +15,7 @@ subresources:
     - status: {containerStatuses: [{name: app, image: "app:1", imageID: "", ready: true, restartCount: 0, state: {running: {}}}]}
     - status: {containerStatuses: [{name: app, image: "app:1", imageID: "", ready: false, restartCount: 2, state: {waiting: {reason: CrashLoopBackOff}}}]}
     - status: {podIPs: [{ip: 192.0.2.8}]}
+    - status: {podIP: 192.0.2.7, podIPs: [{ip: 192.0.2.7}, {ip: 192.0.2.8}]}
     - status: {phase: Succeeded}
     - status: {qosClass: null}
   ephemeralcontainers:
