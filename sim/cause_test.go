@@ -228,3 +228,23 @@ func TestAReplayKeepsItsSeedAndStopsADebugger(t *testing.T) {
 	g.Expect(err).To(HaveOccurred())
 	g.Expect(string(output)).To(And(ContainSubstring("before move %d (configmap worker 1: updates ConfigMap note", move), ContainSubstring("SIGTRAP")))
 }
+
+func TestAStaleReadNamesTheCreateThatIsOneTooMany(t *testing.T) {
+	config := sim.Config{Seed: 1, Runs: 1, Faults: sim.NoFaults(), Operators: []sim.Operator{sim.Manager("operator", func(mgr ctrl.Manager) error {
+		return ctrl.NewControllerManagedBy(mgr).For(&corev1.ConfigMap{}).Complete(reconcile.Func(func(ctx context.Context, _ reconcile.Request) (reconcile.Result, error) {
+			var secrets corev1.SecretList
+			if err := mgr.GetClient().List(ctx, &secrets); err != nil {
+				return reconcile.Result{}, err
+			}
+			for _, role := range []string{"head-", "worker-"} {
+				if !slices.ContainsFunc(secrets.Items, func(s corev1.Secret) bool { return s.GenerateName == role }) {
+					missing := &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: "default", GenerateName: role}}
+					return reconcile.Result{RequeueAfter: 10 * time.Second}, mgr.GetClient().Create(ctx, missing)
+				}
+			}
+			return reconcile.Result{}, nil
+		}))
+	})}}
+	found := firstFinding(t, config, sim.Fault(sim.FaultSpec{Type: "lag", Kind: "Secret", For: 15 * time.Second}), sim.Apply(&corev1.ConfigMap{ObjectMeta: noteMeta}))
+	NewWithT(t).Expect(found.Cause).To(And(HaveField("Kind", "stale-read"), HaveField("Text", HavePrefix("The create of Secret head-"))))
+}

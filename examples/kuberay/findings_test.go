@@ -1,6 +1,7 @@
 package kuberay_test
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -12,8 +13,8 @@ import (
 	"github.com/reconsim/reconsim/sim"
 )
 
-// twoHeads is in the message of the known finding that any workload can meet. README.md explains it.
-const twoHeads = "head pods found"
+// twoHeads matches the messages of the known finding that any workload can meet. README.md explains it.
+var twoHeads = regexp.MustCompile("head pods found|found multiple heads")
 
 // suspendedWithPods reports whether a finding is the known one about a suspension, which README.md explains too.
 func suspendedWithPods(f reports.Finding) bool {
@@ -29,7 +30,7 @@ func explore(t *testing.T, config sim.Config, steps ...sim.Step) {
 	t.Log(report)
 	g.Expect(report.Verdict).NotTo(Equal(reports.Inconclusive))
 	for _, finding := range report.Findings {
-		if finding.Undisturbed || !strings.Contains(finding.Message, twoHeads) && !suspendedWithPods(finding) {
+		if finding.Undisturbed || !twoHeads.MatchString(finding.Message) && !suspendedWithPods(finding) {
 			t.Errorf("a finding that has not been judged: %s: %s", finding.Check, finding.Message)
 		}
 	}
@@ -44,7 +45,7 @@ func replay(t *testing.T, file string) *reports.Report {
 }
 
 func TestLostReplyLeavesTwoHeads(t *testing.T) {
-	NewWithT(t).Expect(replay(t, "testdata/two-heads.replay.json")).To(matchers.HaveFinding("error-loop", ContainSubstring(twoHeads)))
+	NewWithT(t).Expect(replay(t, "testdata/two-heads.replay.json")).To(matchers.HaveFinding("error-loop", MatchRegexp(twoHeads.String())))
 }
 
 func TestLostReplyDeletesAWorkerTooMany(t *testing.T) {

@@ -18,6 +18,14 @@ func (q *inquiry) keptUp() *Alternative {
 	return q.without("if the caches keep up", func(d schedule.Departure) bool { return slices.Contains(staleness, d.Type) })
 }
 
+// namePrefix tells apart the creates of one reconcile whose names are generated.
+func namePrefix(effect *trace.Entry) string {
+	if len(effect.Changes) == 0 {
+		return ""
+	}
+	return effect.Changes[0].Latest().GetGenerateName()
+}
+
 // staleRead finds a write that follows a stale read, and that is not made when the caches keep up.
 func staleRead(q *inquiry) *found {
 	if !q.run.has(isStale) {
@@ -28,7 +36,8 @@ func staleRead(q *inquiry) *found {
 		return nil
 	}
 	surplus := q.run.where(isEffect).where(q.about).where(func(e *trace.Entry) bool {
-		return len(q.run.before(e).like(e).where(isEffect)) >= len(entries(proof.Trace).like(e).where(isEffect))
+		alike := func(other *trace.Entry) bool { return isEffect(other) && namePrefix(other) == namePrefix(e) }
+		return len(q.run.before(e).like(e).where(alike)) >= len(entries(proof.Trace).like(e).where(alike))
 	})
 	for _, write := range surplus {
 		// A call may be a mere lookup, and then leads to the one that does the harm.
