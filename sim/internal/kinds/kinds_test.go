@@ -163,6 +163,14 @@ func TestAPodHasOneAddressOfEachFamily(t *testing.T) {
 	}
 }
 
+func TestAPodsSubresourceKeepsAGracePeriodForValidationToRefuse(t *testing.T) {
+	rules, _ := pod.RulesFor("ephemeralcontainers")
+	obj := decoded(t, pod, `spec: `+aPodSpec, `metadata: {deletionGracePeriodSeconds: 5, labels: {a: b}}`)
+	if rules.Prepare(obj, decoded(t, pod, `spec: `+aPodSpec)); obj.GetDeletionGracePeriodSeconds() == nil || obj.GetLabels() != nil {
+		t.Errorf("the grace period is %v, and the labels are %v", obj.GetDeletionGracePeriodSeconds(), obj.GetLabels())
+	}
+}
+
 func blamed(errs field.ErrorList) string {
 	return joined(errs, func(err *field.Error) string { return err.Field })
 }

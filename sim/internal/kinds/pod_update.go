@@ -96,9 +96,9 @@ func pairContainers(a, b *corev1.PodSpec, visit func(a, b *corev1.Container)) {
 
 // keepOnlySpec makes pod a copy of old with the given spec, for subresources that change nothing else.
 func keepOnlySpec(pod, old *corev1.Pod, spec *corev1.PodSpec) {
-	managedFields, uid := pod.ManagedFields, pod.UID
+	managedFields, uid, grace := pod.ManagedFields, pod.UID, pod.DeletionGracePeriodSeconds
 	pod.ObjectMeta, pod.Spec, pod.Status = old.ObjectMeta, *spec, old.Status
-	pod.ManagedFields, pod.UID = managedFields, uid
+	pod.ManagedFields, pod.UID, pod.DeletionGracePeriodSeconds = managedFields, uid, grace
 	if !same(spec, &old.Spec) {
 		pod.Generation++
 	}

@@ -212,14 +212,13 @@ func chooseFamilies(s, old *corev1.Service) *field.Error {
 		}
 		return nil
 	}
-	if *spec.IPFamilyPolicy == corev1.IPFamilyPolicyRequireDualStack {
-		return field.Invalid(familyPolicy, *spec.IPFamilyPolicy, "this cluster is not configured for dual-stack services")
-	}
 	switch i := slices.IndexFunc(spec.IPFamilies, func(f corev1.IPFamily) bool { return f != corev1.IPv4Protocol }); {
+	case 0 <= i && i < len(spec.ClusterIPs) && !isHeadless(s):
+		return field.Invalid(clusterIPsPath.Index(i), spec.ClusterIPs[i], fmt.Sprintf("expected an IPv6 value as indicated by `ipFamilies[%d]`", i))
+	case *spec.IPFamilyPolicy == corev1.IPFamilyPolicyRequireDualStack:
+		return field.Invalid(familyPolicy, *spec.IPFamilyPolicy, "this cluster is not configured for dual-stack services")
 	case i < 0:
 		return nil
-	case i < len(spec.ClusterIPs) && !isHeadless(s):
-		return field.Invalid(clusterIPsPath.Index(i), spec.ClusterIPs[i], fmt.Sprintf("expected an IPv6 value as indicated by `ipFamilies[%d]`", i))
 	default:
 		return field.Invalid(familiesPath.Index(i), spec.IPFamilies[i], "not configured on this cluster")
 	}

@@ -2,6 +2,7 @@ package kinds
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	corev1 "k8s.io/api/core/v1"
@@ -52,5 +53,12 @@ func TestARefusedServiceClaimsNothing(t *testing.T) {
 	allocated(t, state, nodePortService(t, "b", named))
 	if err := state.Allocate(nodePortService(t, "c", named), nil, false); err == nil {
 		t.Error("one address was given to two Services")
+	}
+}
+
+func TestAnAddressOfTheWrongFamilyIsBlamedBeforeThePolicy(t *testing.T) {
+	s := nodePortService(t, "a", `spec: {clusterIP: 10.96.0.5, ipFamilies: [IPv6], ipFamilyPolicy: RequireDualStack}`)
+	if err := NewState(1, nil).Allocate(s, nil, false); err == nil || !strings.Contains(err.Error(), "spec.clusterIPs[0]") {
+		t.Errorf("the error is %v, want one about spec.clusterIPs[0]", err)
 	}
 }
