@@ -125,10 +125,10 @@ func (r *jobRun) advance() error {
 		r.status.StartTime = ptr.To(now())
 	}
 	r.countEnded()
-	if r.verdict() == nil {
-		if r.judge(); r.verdict() != nil {
-			r.countEnded() // A Job with a verdict waits for none of its Pods.
-		}
+	open := r.verdict() == nil
+	if r.judge(); open && r.verdict() != nil && r.terminating > 0 {
+		// A Job with a verdict releases its terminating Pods. One that is just stopping is counted first, in any order of moves.
+		r.enqueueAfter(r.key, jobBatch)
 	}
 	r.noteSuspension()
 	var err error

@@ -53,7 +53,6 @@ func (r *jobRun) countEnded() {
 	}
 	r.done, r.lost = r.parseIndexes(r.status.CompletedIndexes), r.parseIndexes(ptr.Deref(r.status.FailedIndexes, ""))
 	verdict := r.verdict()
-	r.ended = nil
 	for _, pod := range filter(r.pods, isTracked) {
 		switch aborted := verdict != nil && isTerminating(pod); {
 		case pod.Status.Phase == corev1.PodSucceeded:

@@ -15,6 +15,9 @@ func (r *jobRun) verdict() *batchv1.JobCondition {
 }
 
 func (r *jobRun) judge() {
+	if r.verdict() != nil {
+		return
+	}
 	if reason, message := r.whyFailed(); reason != "" {
 		r.setCondition(batchv1.JobFailureTarget, corev1.ConditionTrue, reason, message)
 	} else if reason, message := r.whySucceeded(); reason != "" {

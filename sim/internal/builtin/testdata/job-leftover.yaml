@@ -15,3 +15,18 @@ steps:
     kubelet: false
   - say: The other Pod is deleted, so the Job has succeeded and releases it
     delete: v1 Pod queue-* phase=Running
+  - say: Another such Job, with the kubelet at work
+    kubelet: true
+    create:
+      - apiVersion: batch/v1
+        kind: Job
+        metadata: {name: second}
+        spec:
+          parallelism: 2
+          podReplacementPolicy: Failed
+          template: {spec: {restartPolicy: Never, containers: [{name: main, image: runs}]}}
+  - say: One of its Pods succeeds
+    patch: v1 Pod second-* phase=Running
+    status: {phase: Succeeded, conditions: null}
+  - say: The other is deleted, and stops in time to count as failed
+    delete: v1 Pod second-* phase=Running
