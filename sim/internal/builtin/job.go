@@ -125,18 +125,20 @@ func (r *jobRun) advance() error {
 		r.status.StartTime = ptr.To(now())
 	}
 	r.countEnded()
-	open := r.verdict() == nil
-	if r.judge(); open && r.verdict() != nil && r.terminating > 0 {
-		// A Job with a verdict releases its terminating Pods. One that is just stopping is counted first, in any order of moves.
-		r.enqueueAfter(r.key, jobBatch)
-	}
-	r.noteSuspension()
+	waited := r.verdict() == nil && r.terminating > 0
+	r.judge()
 	var err error
 	switch {
 	case r.verdict() != nil:
 		err = r.abort()
 	case !isTerminating(r.job):
 		err = r.staff()
+		r.judge() // It may have dismissed its last Pods.
+	}
+	r.noteSuspension()
+	if waited && r.verdict() != nil {
+		// A Job with a verdict releases its terminating Pods. One that is just stopping is counted first, in any order of moves.
+		r.enqueueAfter(r.key, jobBatch)
 	}
 	r.status.Active, r.status.Ready, r.status.Terminating = int32(len(r.active)), ptr.To(count(r.active, isReady)), ptr.To(r.terminating)
 	return cmp.Or(r.settleCounts(), err)

@@ -30,3 +30,12 @@ steps:
     status: {phase: Succeeded, conditions: null}
   - say: The other is deleted, and stops in time to count as failed
     delete: v1 Pod second-* phase=Running
+  - say: A third Job with a work queue
+    create:
+      - {apiVersion: batch/v1, kind: Job, metadata: {name: third}, spec: {parallelism: 2, template: {spec: {restartPolicy: Never, containers: [{name: main, image: runs}]}}}}
+  - say: One of its Pods succeeds too
+    patch: v1 Pod third-* phase=Running
+    status: {phase: Succeeded, conditions: null}
+  - say: A suspension dismisses the other, so it completes and is never suspended
+    patch: batch/v1 Job third
+    with: {spec: {suspend: true}}
