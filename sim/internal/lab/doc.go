@@ -12,6 +12,6 @@
 //
 // Some of the libraries' state is process-wide, so one lab is open in a process at a time.
 //
-// While it is open, it tunes Go's runtime. With the collector left alone, the benchmark's campaign takes 24%
-// longer, and KubeRay's 13%. With no ballast, they take 6% and 3% longer. docs/performance.md has the method.
+// While it is open, it tunes Go's runtime. With the collector left alone, the benchmark's campaign takes 20%
+// longer, and KubeRay's 38%. With no ballast, they take 4% and 10% longer. docs/performance.md has the method.
 package lab
