@@ -179,14 +179,16 @@ func storesEmptyValue(r request, real answer, s *subject) bool {
 }
 
 // excuse removes the differences in two masked answers that come from the simulator modelling less.
-func excuse(real, simulated object, s *subject) {
+func excuse(r request, real, simulated object, s *subject) {
 	switch real["kind"] {
 	case "Status":
 		excuseStatus(real, simulated, s)
 	case "Table":
 		excuseTable(real, simulated)
 	case "Service":
-		excuseTrafficPolicy(real, simulated)
+		if strings.HasSuffix(r.path, "/status") {
+			excuseTrafficPolicy(real, simulated)
+		}
 	}
 }
 

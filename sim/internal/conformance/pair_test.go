@@ -144,7 +144,7 @@ func (p *pair) compare(r request) answer {
 	if real.Code != simulated.Code {
 		p.differ(fmt.Sprintf("real: %d %v\nsimulated: %d %v", real.Code, real.Body["message"], simulated.Code, simulated.Body["message"]))
 	}
-	excuse(real.Body, simulated.Body, p.subject)
+	excuse(r, real.Body, simulated.Body, p.subject)
 	p.same(real, simulated)
 	if created && p.subject.AfterCreate != nil {
 		p.compare(patch(target, mergePatch, p.subject.AfterCreate))
