@@ -16,6 +16,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/rest"
+	toolscache "k8s.io/client-go/tools/cache"
 	"pgregory.net/rapid"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
@@ -83,6 +84,22 @@ var _ = Describe("A hosted operator", func() {
 			}
 			return errors.Join(widgetFunc(mirror).setup(mgr, ownsConfigMaps), mgr.Start(ctx))
 		}), "was not added to a manager")
+	})
+
+	It("finds a handler on an empty cache synced at once, so that no race decides when its controller starts", func() {
+		var synced log[bool]
+		passes(calmly(sim.Manager("listens", func(mgr ctrl.Manager) error {
+			return errors.Join(widgetFunc(mirror).setup(mgr), mgr.Add(manager.RunnableFunc(func(ctx context.Context) error {
+				secrets, err := mgr.GetCache().GetInformer(ctx, &corev1.Secret{})
+				if err != nil {
+					return err
+				}
+				added, err := secrets.AddEventHandler(toolscache.ResourceEventHandlerFuncs{})
+				synced.add(err == nil && added.HasSynced())
+				return nil
+			})))
+		})), steps...)
+		Expect(synced.all()).To(HaveEach(BeTrue()))
 	})
 
 	It("never hears of an object's versions out of order, whatever the seed", func() {

@@ -146,7 +146,7 @@ func (i *Informer) AddEventHandlerWithOptions(inner toolscache.ResourceEventHand
 	if err != nil {
 		return nil, err
 	}
-	return &handlerRegistration{registration: added, handler: h}, nil
+	return &handlerRegistration{registration: added, handler: h, empty: i.HasSynced() && len(i.GetStore().ListKeys()) == 0}, nil
 }
 
 // RemoveEventHandler removes a handler, with the notifications that it has not had.
@@ -161,8 +161,11 @@ func (i *Informer) RemoveEventHandler(handle registration) error {
 type handlerRegistration struct {
 	registration
 	handler *Handler
+	// empty is set if the cache had synced and held nothing, so that the handler has nothing to wait for.
+	// From v0.36, client-go finds that out in a goroutine, which races with the caller's first question.
+	empty bool
 }
 
 func (r *handlerRegistration) HasSynced() bool {
-	return r.registration.HasSynced() && r.handler.initial.Load() == 0
+	return r.empty || r.registration.HasSynced() && r.handler.initial.Load() == 0
 }
