@@ -8,8 +8,6 @@ VERSION_TESTS ?= scenarios sim/internal/apiserver sim/internal/host
 # The race detector needs every package compiled again, as another version does, so one build serves both.
 flags-on-v0.24 := -race
 tests-on-v0.24 := sim/server sim/internal/worker sim/internal/loop sim/internal/fault sim/internal/live internal/jobs
-# The detector also shuffles goroutines, under which a digest of 200 seeds can differ: see docs/modes.md.
-sim-flags-on-v0.24 := -ginkgo.skip='repeats 200 seeds'
 on-version = $(GO) -C examples/$(example-on-$*) $(1) $(flags-on-$*) -mod=mod -modfile="$(abspath $(BIN))/$*.mod"
 
 .PHONY: apidiff test-versions test-install archive dist
@@ -22,7 +20,7 @@ test-on-%:
 	cat examples/$(example-on-$*)/go.sum go.sum > $(BIN)/$*.sum
 	$(call on-version,build) $$($(GO) list -f '{{if .GoFiles}}{{.ImportPath}}{{end}}' ./...)
 	GORACE=atexit_sleep_ms=0 $(call on-version,test) -vet=off -timeout 30m $(addprefix github.com/reconsim/reconsim/,$(VERSION_TESTS) $(tests-on-$*))
-	GORACE=atexit_sleep_ms=0 $(call on-version,test) -vet=off -timeout 30m github.com/reconsim/reconsim/sim $(sim-flags-on-$*)
+	GORACE=atexit_sleep_ms=0 $(call on-version,test) -vet=off -timeout 30m github.com/reconsim/reconsim/sim
 	$(call on-version,list) -m sigs.k8s.io/controller-runtime | grep -F ' $*.'
 
 # The last release. Programs that were written against it must still compile.
