@@ -4,6 +4,10 @@ import (
 	"context"
 	"flag"
 	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strconv"
 	"testing"
 
 	. "github.com/onsi/gomega"
@@ -36,6 +40,73 @@ func TestWorkersGiveTheReportOfOneProcess(t *testing.T) {
 	alone, shared := exploreWith(1), exploreWith(2)
 	g.Expect(alone.Findings).NotTo(BeEmpty())
 	g.Expect(shared.String()).To(Equal(alone.String()))
+}
+
+// runsByProcess has each process note its runs in a folder, and returns a way to count them.
+func runsByProcess(t *testing.T, config *sim.Config) (counts func() []int) {
+	if !jobs.IsWorker() {
+		t.Setenv("TEST_RUNS", t.TempDir())
+	}
+	g, folder, runs := NewWithT(t), os.Getenv("TEST_RUNS"), 0
+	config.BeforeRun = func() {
+		runs++
+		_ = os.WriteFile(filepath.Join(folder, strconv.Itoa(os.Getpid())), make([]byte, runs), 0o600)
+	}
+	return func() (counts []int) {
+		files, err := os.ReadDir(folder)
+		g.Expect(err).NotTo(HaveOccurred())
+		for _, file := range files {
+			info, err := file.Info()
+			g.Expect(err).NotTo(HaveOccurred())
+			counts = append(counts, int(info.Size()))
+		}
+		return counts
+	}
+}
+
+func TestWorkersShareTheUndisturbedRunsAndEachIsWarmedOnce(t *testing.T) {
+	var asked bool
+	g, config := NewWithT(t), calmly(widgets(func(ctx context.Context, c client.Client, w *apis.Widget) (ctrl.Result, error) {
+		if !asked {
+			asked = true
+			_ = c.Delete(ctx, configMap("left by an earlier release"))
+		}
+		return mirror(ctx, c, w)
+	}, ownsConfigMaps))
+	counts := runsByProcess(t, &config)
+	config.Runs, config.Jobs = 48, 3
+	shared, err := sim.Explore(t.Context(), config, sim.Apply(widget("w", "a")))
+	g.Expect(shared, err).To(HaveField("Verdict", reports.Passed))
+	made := counts()
+	g.Expect(made).To(HaveLen(3))
+	g.Expect(made[0] + made[1] + made[2]).To(Equal(4 + 2 + config.Runs))
+
+	config.Jobs = 1
+	g.Expect(sim.Explore(t.Context(), config, sim.Apply(widget("w", "a")))).To(HaveField("Digest", shared.Digest))
+}
+
+func TestAnIdleWorkerHelpsToShrink(t *testing.T) {
+	g, config := NewWithT(t), calmly(fragileOperator(func() { panic("too fragile") }))
+	counts := runsByProcess(t, &config)
+	config.Runs, config.Jobs, config.FailFast = 16, 2, true
+	count, helped := config.BeforeRun, func() bool { made := counts(); return len(made) == 2 && slices.Min(made) > 1 }
+	config.BeforeRun = func() {
+		// The shrinker dawdles, so that the other worker is up in time. A sleep would take no real time.
+		count()
+		for n := 0; n < 5000 && slices.Max(counts()) > 8 && !helped(); n++ {
+			runtime.Gosched()
+		}
+	}
+	var steps []sim.Step
+	for _, name := range []string{"a", "b", "c", "d", "e", "f", "fragile", "g", "h", "i", "j", "k", "l"} {
+		steps = append(steps, sim.Apply(widget(name, "a")))
+	}
+	shared, err := sim.Explore(t.Context(), config, steps...)
+	g.Expect(shared, err).To(HaveField("Findings", ConsistOf(HaveField("Replay.Steps", HaveLen(1)))))
+	g.Expect(helped()).To(BeTrue(), "a worker made only the run that warms it")
+
+	config.Jobs, config.BeforeRun = 1, nil
+	g.Expect(sim.Explore(t.Context(), config, steps...)).To(HaveField("Findings", ConsistOf(HaveField("Story", shared.Findings[0].Story))))
 }
 
 func TestAWorkerThatDiesIsAFinding(t *testing.T) {

@@ -85,7 +85,7 @@ func poolOf(ctx context.Context, t *testing.T, argument string) (*Pool, *gbytes.
 func do(pool *Pool, campaign string, n int, hear func([]byte)) (answer said, err error) {
 	slot := Job{pool, campaign}.Take(context.Background())
 	defer slot.Release()
-	err = slot.Do(n, &answer, hear)
+	err = slot.Do(n, &answer, Listener{Hear: hear})
 	return answer, err
 }
 

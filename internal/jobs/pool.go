@@ -105,14 +105,21 @@ func (s *Slot) Replace() {
 	}
 }
 
-// Do has the worker answer a task. Both travel as JSON. The error is a [*Death] if the worker
-// died of it. If hear is set, it is given the worker's notes, and what that prints is not shown.
-func (s *Slot) Do(task, answer any, hear func(note []byte)) error {
+// A Listener takes what a worker sends during a task.
+type Listener struct {
+	// Hear is given its notes. If it is set, what the worker prints is not shown.
+	Hear func(note []byte)
+	// Reply is given its questions.
+	Reply func(question []byte) any
+}
+
+// Do has the worker answer a task. Both travel as JSON. The error is a [*Death] if the worker died of it.
+func (s *Slot) Do(task, answer any, l Listener) error {
 	encoded, err := json.Marshal(task)
 	if err = errors.Join(err, s.Start()); err != nil {
 		return err
 	}
-	last, died := s.worker.ask(request{Campaign: s.campaign, Task: encoded}, hear)
+	last, died := s.worker.ask(request{Campaign: s.campaign, Task: encoded}, l)
 	if died != nil || last.Grown {
 		s.Replace()
 	}

@@ -15,14 +15,17 @@ type request struct {
 	Task     json.RawMessage
 	// Interrupt, in place of a task, ends the context of the one under way.
 	Interrupt bool
+	// Reply, in place of a task, is to the question that the one under way has asked.
+	Reply json.RawMessage `json:",omitempty"`
 }
 
 // A worker's first message is empty, and says that it is ready. For each task it then
-// sends any number of notes, and an answer or an error.
+// sends any number of notes and questions, and an answer or an error.
 type message struct {
-	Note   json.RawMessage `json:",omitempty"`
-	Answer json.RawMessage `json:",omitempty"`
-	Error  string          `json:",omitempty"`
+	Question json.RawMessage `json:",omitempty"`
+	Note     json.RawMessage `json:",omitempty"`
+	Answer   json.RawMessage `json:",omitempty"`
+	Error    string          `json:",omitempty"`
 	// Grown, beside an answer, asks for the worker to be replaced.
 	Grown bool `json:",omitempty"`
 }

@@ -22,6 +22,7 @@ func IsWorker() bool { return token != "" }
 type Session struct {
 	campaign string
 	requests chan *request
+	replies  chan json.RawMessage
 	// open is the request that has yet to be answered, which may be for another campaign.
 	open   *request
 	growth growth
@@ -41,7 +42,7 @@ func Serve(work func(ctx context.Context, campaign string) error) {
 	// Ctrl-C reaches the whole process group, and is the parent's to act on.
 	signal.Ignore(os.Interrupt)
 	_ = os.Unsetenv(tokenVariable) // at worst, an operator's own children see it
-	s := &Session{requests: make(chan *request)}
+	s := &Session{requests: make(chan *request), replies: make(chan json.RawMessage)}
 	ctx, interrupt := context.WithCancel(context.WithValue(context.Background(), sessionKey{}, s))
 	go func() {
 		send(message{})
@@ -67,11 +68,14 @@ func (s *Session) listen(interrupt func()) {
 		if decoder.Decode(r) != nil {
 			return
 		}
-		if r.Interrupt {
+		switch {
+		case r.Interrupt:
 			interrupt()
-			continue
+		case r.Reply != nil:
+			s.replies <- r.Reply
+		default:
+			s.requests <- r
 		}
-		s.requests <- r
 	}
 }
 
@@ -88,14 +92,18 @@ func (s *Session) Next(task any) bool {
 	if r.Campaign != s.campaign {
 		return false
 	}
-	if err := json.Unmarshal(r.Task, task); err != nil {
-		panic(fmt.Sprintf("decoding the task %s: %v", r.Task, err))
-	}
+	decode(r.Task, task)
 	return true
 }
 
 // Note tells the parent something that must reach it even if the task kills the worker.
 func (s *Session) Note(note any) { send(message{Note: encode(note)}) }
+
+// Ask waits for the parent's reply to a question, and decodes it.
+func (s *Session) Ask(question, reply any) {
+	send(message{Question: encode(question)})
+	decode(<-s.replies, reply)
+}
 
 // Answer ends the task.
 func (s *Session) Answer(answer any) {
@@ -109,6 +117,12 @@ func encode(value any) []byte {
 		panic(fmt.Sprintf("encoding a worker's %T: %v", value, err))
 	}
 	return data
+}
+
+func decode(data []byte, value any) {
+	if err := json.Unmarshal(data, value); err != nil {
+		panic(fmt.Sprintf("decoding the parent's %s: %v", data, err))
+	}
 }
 
 func send(m message) {

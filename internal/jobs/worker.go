@@ -84,15 +84,19 @@ func (w *worker) receive(line []byte) {
 }
 
 // ask returns the message that ends a task, or else how the worker died.
-func (w *worker) ask(r request, hear func(note []byte)) (message, *Death) {
-	w.stderr.mute(hear != nil)
+func (w *worker) ask(r request, l Listener) (message, *Death) {
+	w.stderr.mute(l.Hear != nil)
 	_ = json.NewEncoder(w.requests).Encode(r) // fails only if it is dead
 	for m := range w.messages {
-		if m.Note == nil {
+		switch {
+		case m.Note != nil:
+			l.Hear(m.Note)
+		case m.Question != nil:
+			_ = json.NewEncoder(w.requests).Encode(request{Reply: encode(l.Reply(m.Question))})
+		default:
 			w.stderr.release()
 			return m, nil
 		}
-		hear(m.Note)
 	}
 	w.died = true
 	return message{}, &Death{Status: w.cmd.ProcessState.String(), Reason: w.stderr.reason(), Output: w.stderr.text()}

@@ -50,6 +50,8 @@ type Options struct {
 	Terse    bool
 	AfterRun func(seed uint64, actions []clienttesting.Action)
 	Progress func(seed uint64, done, findings int)
+	// Helpers is nil unless other processes may help to shrink.
+	Helpers search.Helpers
 }
 
 // A Campaign is one that is under way.

@@ -27,8 +27,10 @@ func (o *Options) Shrink(lab search.Lab, f *check.Failure) *check.Failure {
 			}
 		}
 	}
-	small := search.Shrink(lab, f)
-	kept.Save(key, outline(small))
+	small := search.Shrink(lab, o.Helpers, f)
+	if o.Helpers == nil || !o.Helpers.Needless() {
+		kept.Save(key, outline(small))
+	}
 	return small
 }
 

@@ -30,7 +30,7 @@ func (b *Baseline) Confirmed(lab Lab) *Yardstick {
 	if b.confirmed == nil {
 		b.confirming = slices.Clone(b.Runs)
 		for n := range confirmingRuns {
-			b.confirming = addPassed(b.confirming, lab.Run(b.Runs[0].Plan.Reference(UndisturbedRuns+n)))
+			b.confirming = addPassed(b.confirming, lab.Reference(b.Runs[0].Plan.Reference(UndisturbedRuns+n)))
 		}
 		b.confirmed = NewYardstick(b.confirming)
 	}
@@ -41,7 +41,6 @@ func addPassed(outcomes []*Outcome, o *Outcome) []*Outcome {
 	if !o.Passed() {
 		return outcomes
 	}
-	o.Trace, o.History = nil, nil
 	return append(outcomes, o)
 }
 
@@ -72,7 +71,7 @@ func (b *Baseline) sameDay(o *Outcome, lab Lab) *Yardstick {
 	for n, begin := range []time.Time{o.Plan.Begin, o.Rested} {
 		p := b.Runs[0].Plan.Reference(UndisturbedRuns + confirmingRuns + n)
 		p.Begin, p.Timing.Pace = begin, schedule.AtOnce // The other pace would make the steps minutes later.
-		outcomes = addPassed(outcomes, lab.Run(p))
+		outcomes = addPassed(outcomes, lab.Reference(p))
 	}
 	return NewYardstick(outcomes)
 }

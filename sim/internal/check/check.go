@@ -51,6 +51,8 @@ func on[F trace.Fact](observe func(*View, F) *Failure) func(*View, trace.Fact) *
 type Lab interface {
 	// Run makes one run, judged only by itself.
 	Run(plan.Plan) *Outcome
+	// Reference is Run for a plan that others are compared with. One that passes has no trace.
+	Reference(plan.Plan) *Outcome
 	// Baseline returns the undisturbed runs of a plan's steps. It remembers them.
 	Baseline(plan.Plan) *Baseline
 	// Recall is Run for a plan that draws nothing. It remembers the outcome, which must not be changed.

@@ -131,3 +131,5 @@ func (u usualRuns) Baseline(p plan.Plan) *Baseline {
 }
 
 func (u usualRuns) Recall(p plan.Plan) *Outcome { return u.Run(p) }
+
+func (u usualRuns) Reference(p plan.Plan) *Outcome { return u.Run(p) }

@@ -7,7 +7,6 @@ import (
 	"github.com/reconsim/reconsim/sim/internal/check"
 	"github.com/reconsim/reconsim/sim/internal/plan"
 	"github.com/reconsim/reconsim/sim/internal/step"
-	"github.com/reconsim/reconsim/sim/internal/story"
 )
 
 // Begin returns the baseline of the user's own steps. A failed assertion in those runs reaches the test.
@@ -42,7 +41,7 @@ func (l *Lab) measure(p plan.Plan) *check.Baseline {
 	for n := range check.UndisturbedRuns {
 		reference := p.Reference(n)
 		reference.Record.Points = n == 0
-		o := l.Run(reference)
+		o := l.Reference(reference)
 		if f := o.Failure; f != nil && f.MayHeal && !p.Patient && l.Run(patient(o.Plan)).Passed() {
 			// The operators work by timers that cannot be seen, so every run has to wait for those.
 			base = l.measure(patient(p))
@@ -52,7 +51,6 @@ func (l *Lab) measure(p plan.Plan) *check.Baseline {
 		if base.Runs = append(base.Runs, o); !o.Passed() {
 			return base
 		}
-		o.Trace, o.History = nil, story.Secrets(o.History)
 	}
 	base.Yardstick = check.NewYardstick(base.Runs)
 	return base

@@ -23,6 +23,8 @@ type Lab struct {
 	Seed uint64
 	// Notes say how the runs were limited.
 	Notes []string
+	// Commons is nil unless other processes make runs of the same campaign.
+	Commons Commons
 
 	ctx   context.Context
 	setup *engine.Setup
@@ -30,6 +32,8 @@ type Lab struct {
 	inline bool
 	// candid is set while a failed Gomega assertion is to reach the test.
 	candid bool
+	// warm is set once the lab has made a run.
+	warm   bool
 	halt   *check.Outcome
 	memory *lru.Cache
 	bill   *Bill
@@ -113,7 +117,7 @@ func (l *Lab) SeedOf(p plan.Plan) uint64 {
 }
 
 func (l *Lab) make(p plan.Plan, yardstick *check.Yardstick) (o *check.Outcome) {
-	l.bill.Runs++
+	l.bill.Runs, l.warm = l.bill.Runs+1, true
 	l.collector.adjust()
 	l.witness.tell(l.SeedOf(p))
 	assertion := l.catchAssertions(p, func() {

@@ -39,7 +39,7 @@ func (s *shrinker) failsUnaided(steps []*step.Step) bool {
 	p := s.first.Run.Plan
 	p.Steps, p.Timing.Pace = steps, schedule.AtRest
 	s.budget.Spend(1)
-	return s.lab.Run(p.Plain()).Find(s.first) != nil
+	return s.attempt(Attempt{p.Plain(), byItself}) != nil
 }
 
 // keepsActs reports whether the steps still hold all that act before the failure.

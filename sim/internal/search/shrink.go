@@ -28,10 +28,10 @@ type Lab interface {
 
 // A shrinker holds the smallest run so far that fails as the first did.
 type shrinker struct {
-	lab         Lab
 	first, best *check.Failure
-	// attempt makes and judges a run.
-	attempt func(plan.Plan) *check.Outcome
+	depth       Depth
+	// attempt makes a run, and returns its failure if that is like the first.
+	attempt func(Attempt) *check.Failure
 	budget  shrink.Budget
 	// compared holds the lists of steps whose undisturbed runs have been paid for.
 	compared map[string]bool
@@ -42,21 +42,33 @@ type shrinker struct {
 }
 
 // Shrink returns the failure as the smallest run shows it that it can find. It judges
-// each attempt only as far as the failure needs, unless the result then fails to stand.
-func Shrink(lab Lab, f *check.Failure) *check.Failure {
-	quickly := lab.Run
-	if f.Compared {
-		quickly = lab.Compare
+// each attempt only as far as the failure needs, unless the result then fails to stand. helpers may be nil.
+func Shrink(lab Lab, helpers Helpers, f *check.Failure) *check.Failure {
+	shrinkAt := func(depth Depth) *check.Failure {
+		s := newShrinker(f, depth)
+		if helpers != nil {
+			return s.shrink((&team{shrinker: s, lab: lab, helpers: helpers}).try)
+		}
+		return s.shrink(func(a Attempt) *check.Failure { return a.Make(lab).Find(f) })
 	}
-	if small := shrinkWith(lab, f, quickly); small == f || lab.Try(small.Run.Plan).Find(f) != nil {
+	quickly := byItself
+	if f.Compared {
+		quickly = byComparison
+	}
+	if small := shrinkAt(quickly); small == f || lab.Try(small.Run.Plan).Find(f) != nil {
 		return small
 	}
-	return shrinkWith(lab, f, lab.Try)
+	return shrinkAt(inFull)
 }
 
-func shrinkWith(lab Lab, f *check.Failure, attempt func(plan.Plan) *check.Outcome) *check.Failure {
-	s := &shrinker{lab: lab, first: f, best: f, attempt: attempt, compared: map[string]bool{indexes(f.Run.Plan.Steps): true}, inVain: map[string]bool{}, sound: -1}
+func newShrinker(f *check.Failure, depth Depth) *shrinker {
+	s := &shrinker{first: f, best: f, depth: depth, compared: map[string]bool{indexes(f.Run.Plan.Steps): true}, inVain: map[string]bool{}, sound: -1}
 	s.budget = shrink.Budget(min(max(shrinkMoves/(len(f.Run.Trace)+1), fewestAttempts), mostAttempts))
+	return s
+}
+
+func (s *shrinker) shrink(attempt func(Attempt) *check.Failure) *check.Failure {
+	s.attempt = attempt
 	for size := -1; size != s.size() && s.budget > 0; {
 		size = s.size()
 		s.dropTypes()
@@ -126,7 +138,7 @@ func (s *shrinker) fails(p plan.Plan) bool {
 	if s.inVain[key] {
 		return false
 	}
-	found := s.attempt(p).Find(s.first)
+	found := s.attempt(Attempt{p, s.depth})
 	if s.inVain[key] = found == nil; found == nil || len(p.Steps) < len(s.plan().Steps) && !s.keepsTheCause(p.Steps) {
 		return false
 	}

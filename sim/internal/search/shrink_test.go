@@ -49,7 +49,7 @@ func TestShrinkingLeavesJustWhatTheFailureNeeds(t *testing.T) {
 		fails := rule(func(p plan.Plan) bool {
 			return slices.Contains(p.Steps, needs.Steps[0]) && slices.Contains(p.Departures, needs.Departures[0])
 		})
-		if got := Shrink(fails, fails.Run(p).Failure).Run.Plan; !reflect.DeepEqual(got, needs) {
+		if got := Shrink(fails, nil, fails.Run(p).Failure).Run.Plan; !reflect.DeepEqual(got, needs) {
 			t.Fatalf("got %+v, want %+v", got, needs)
 		}
 	})
@@ -61,7 +61,7 @@ func TestShrinkingDoesNotBreakWhatWorked(t *testing.T) {
 	fails := rule(func(p plan.Plan) bool {
 		return slices.Contains(p.Steps, useSecret) && (!slices.Contains(p.Steps, makeSecret) || slices.Contains(p.Steps, deleteSecret))
 	})
-	if got := Shrink(fails, fails.Run(plan.Plan{Steps: steps}).Failure).Run.Plan.Steps; indexes(got) != "0 1 3 " {
+	if got := Shrink(fails, nil, fails.Run(plan.Plan{Steps: steps}).Failure).Run.Plan.Steps; indexes(got) != "0 1 3 " {
 		t.Errorf("the steps %sare left", indexes(got))
 	}
 }
@@ -76,10 +76,75 @@ func TestShrinkingMakesNoRunInVainTwice(t *testing.T) {
 		}
 		return failed
 	})
-	Shrink(fails, fails.Run(p).Failure)
+	Shrink(fails, nil, fails.Run(p).Failure)
 	for attempt, times := range made {
 		if times > 1 {
 			t.Errorf("%s was tried %d times", attempt, times)
 		}
+	}
+}
+
+// helpers make the attempts that they are offered, unless they are busy.
+type helpers struct {
+	rule
+	count   int
+	busy    func() bool
+	offered []Attempt
+	spared  int
+}
+
+func (h *helpers) Count() int                                 { return h.count }
+func (h *helpers) Needless() bool                             { return h.count == 0 }
+func (h *helpers) Offer(_ *check.Failure, attempts []Attempt) { h.offered = attempts }
+
+func (h *helpers) InVain() bool {
+	a := h.offered[0]
+	if h.offered = h.offered[1:]; h.busy() || a.Make(h.rule).Failure != nil {
+		return false
+	}
+	h.spared++
+	return true
+}
+
+// counting returns the rule, and the number of runs that it has judged.
+func (fails rule) counting() (rule, *int) {
+	runs := new(int)
+	return func(p plan.Plan) bool { *runs++; return fails(p) }, runs
+}
+
+func TestHelpersSpareRunsAndChangeNothingElse(t *testing.T) {
+	if err := flag.Set("rapid.seed", "1"); err != nil {
+		t.Fatal(err)
+	}
+	spared := 0
+	rapid.Check(t, func(t *rapid.T) {
+		p := plan.Plan{Steps: numbered(rapid.IntRange(1, 8).Draw(t, "steps"))}
+		for i := range rapid.IntRange(1, 20).Draw(t, "departures") {
+			p.Departures = append(p.Departures, schedule.Departure{Type: []schedule.Type{"lag", "conflict"}[i%2], At: fmt.Sprint("move ", i), Nth: i % 3})
+		}
+		salt, odds := rapid.Uint64().Draw(t, "salt"), rapid.Uint64Range(2, 20).Draw(t, "odds")
+		fails := rule(func(q plan.Plan) bool {
+			return reflect.DeepEqual(q, p) || schedule.Hash(salt, fmt.Sprint(indexes(q.Steps), q.Departures))%odds == 0
+		})
+		h := &helpers{rule: fails, count: rapid.IntRange(1, 7).Draw(t, "helpers"), busy: func() bool { return rapid.Bool().Draw(t, "busy") }}
+		alone, runsAlone := fails.counting()
+		helped, runsHelped := fails.counting()
+		want, got := Shrink(alone, nil, fails.Run(p).Failure).Run.Plan, Shrink(helped, h, fails.Run(p).Failure).Run.Plan
+		if !reflect.DeepEqual(got, want) || *runsHelped+h.spared != *runsAlone {
+			t.Fatalf("got %+v in %d + %d runs, want %+v in %d", got, *runsHelped, h.spared, want, *runsAlone)
+		}
+		spared += h.spared
+	})
+	if spared == 0 {
+		t.Error("the helpers spared no run")
+	}
+}
+
+func TestNeedlessShrinkingStops(t *testing.T) {
+	p := plan.Plan{Steps: numbered(8), Departures: []schedule.Departure{{Type: "lag", At: "a"}, {Type: "conflict", At: "b"}}}
+	fails := rule(func(q plan.Plan) bool { return len(q.Steps) == 8 && len(q.Departures) == 2 })
+	counted, runs := fails.counting()
+	if Shrink(counted, &helpers{}, fails.Run(p).Failure); *runs != 1 {
+		t.Errorf("it made %d runs", *runs)
 	}
 }

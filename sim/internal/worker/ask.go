@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"slices"
+	"sync/atomic"
 
 	"github.com/reconsim/reconsim/internal/jobs"
 	"github.com/reconsim/reconsim/reports"
@@ -17,17 +18,35 @@ type asker struct {
 	campaign.Options
 	// steps is nil if the campaign makes its own.
 	steps []*step.Step
+	// workers is 0 if they have nothing to share.
+	workers int
+	desk    *desk
+	// begun is set once a task has been sent. The first run of that one is the campaign's.
+	begun atomic.Bool
 }
 
-// ask returns the worker's answer, or makes one of its death.
-func (s *asker) ask(slot *jobs.Slot, t task) (*answer, error) {
-	t.Repeats = s.Repeats
-	a := new(answer)
-	err := slot.Do(t, a, nil)
+func newAsker(options campaign.Options, steps []*step.Step, workers int) *asker {
+	return &asker{Options: options, steps: steps, workers: workers, desk: newDesk(workers)}
+}
+
+// ask returns the worker's answer, or makes one of its death. needless may be nil.
+func (s *asker) ask(slot *jobs.Slot, t task, needless func(*offer) bool) (*answer, error) {
+	t.Seed, t.Repeats = s.Seed, s.Repeats
+	a, err := s.send(slot, t, needless)
 	if death := (*jobs.Death)(nil); errors.As(err, &death) {
 		return s.died(slot, t, death), nil
 	}
-	if err != nil {
+	return a, err
+}
+
+// warm readies a further worker while the first makes the undisturbed runs. Those show whatever goes wrong.
+func (s *asker) warm(slot *jobs.Slot) { _, _ = s.send(slot, task{Idle: true}, nil) }
+
+func (s *asker) send(slot *jobs.Slot, t task, needless func(*offer) bool) (*answer, error) {
+	t.Seed, t.Workers, t.Warm = s.Seed, s.workers, s.workers > 0 && (t.Idle || s.begun.Swap(true))
+	a, v := new(answer), &visit{desk: s.desk, needless: needless}
+	defer v.end()
+	if err := slot.Do(t, a, jobs.Listener{Reply: v.reply}); err != nil {
 		return nil, err
 	}
 	if a.restore(); a.Last {

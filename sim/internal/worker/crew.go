@@ -17,7 +17,7 @@ import (
 // are of type R. Both travel as JSON. A result must depend on its errand alone.
 type Search[E, R any] struct {
 	campaign.Options
-	// Steps tell the search from others in the same test.
+	// Steps tell the search from others in the same test, and warm its workers. With none, those share no runs.
 	Steps []*step.Step
 	// Many is set if the errands are worth every worker, however few Options.Runs are.
 	Many    bool
@@ -53,7 +53,7 @@ func (s Search[E, R]) serve(ctx context.Context, session *jobs.Session) error {
 	if err != nil {
 		return err
 	}
-	return serve(session, c, nil, func(sent []byte) []byte {
+	return serve(session, c, s.Steps, func(sent []byte) []byte {
 		var errand E
 		must(json.Unmarshal(sent, &errand))
 		return encode(s.perform(c, errand))
@@ -70,8 +70,21 @@ func (s Search[E, R]) share(ctx context.Context, job jobs.Job) (*reports.Report,
 	}
 	crew := &Crew[E, R]{ctx: ctx, sum: newSum(s.Options), ahead: 1 + aheadOfEach*(size-1), orders: make(chan *Order[E, R], aheadOfEach*(size+1))}
 	var workers sync.WaitGroup
-	for range size {
-		workers.Go(func() { crew.feed(job.Take(ctx), asker{Options: s.Options}) })
+	a := newAsker(s.Options, nil, size)
+	if s.Steps == nil {
+		a.workers = 0
+	}
+	for n := range size {
+		workers.Go(func() {
+			slot := job.Take(ctx)
+			if slot != nil {
+				defer slot.Release()
+			}
+			if slot != nil && n > 0 {
+				a.warm(slot)
+			}
+			crew.feed(slot, a)
+		})
 	}
 	defer workers.Wait()
 	defer close(crew.orders)
@@ -95,23 +108,30 @@ type Crew[E, R any] struct {
 
 // An Order is an errand that has been placed.
 type Order[E, R any] struct {
+	claim
 	errand func() E
-	taken  atomic.Bool
-	done   chan struct{}
 	answer *answer
 	result R
 	err    error
 }
 
-// Withdraw takes an order back, and reports whether it had not been begun.
-func (o *Order[E, R]) Withdraw() bool { return !o.taken.Swap(true) }
+// A claim is on work that is either done by a worker or taken back.
+type claim struct {
+	taken atomic.Bool
+	done  chan struct{}
+}
+
+func newClaim() claim { return claim{done: make(chan struct{})} }
+
+// Withdraw takes the work back, and reports whether it had not been begun.
+func (c *claim) Withdraw() bool { return !c.taken.Swap(true) }
 
 // Ahead returns how many orders are worth having placed at a time.
 func (c *Crew[E, R]) Ahead() int { return c.ahead }
 
 // Place orders an errand, which is asked for on any goroutine when it is about to be begun.
 func (c *Crew[E, R]) Place(errand func() E) *Order[E, R] {
-	o := &Order[E, R]{errand: errand, done: make(chan struct{})}
+	o := &Order[E, R]{claim: newClaim(), errand: errand}
 	if c.own == nil {
 		c.orders <- o
 	}
@@ -146,12 +166,8 @@ func (c *Crew[E, R]) Over() bool { return c.sum.over || c.ctx.Err() != nil }
 func (c *Crew[E, R]) Report() (*reports.Report, error) { return c.sum.report, c.err }
 
 // feed keeps one worker busy. The slot is nil if the campaign's context has ended.
-func (c *Crew[E, R]) feed(slot *jobs.Slot, a asker) {
-	if slot != nil {
-		defer slot.Release()
-		_ = slot.Start() // The first errand tries again, and reports it.
-	}
-	for o := range c.orders {
+func (c *Crew[E, R]) feed(slot *jobs.Slot, a *asker) {
+	for o := c.next(slot, a); o != nil; o = c.next(slot, a) {
 		if c.dismissed.Load() || !o.Withdraw() {
 			continue
 		}
@@ -159,13 +175,31 @@ func (c *Crew[E, R]) feed(slot *jobs.Slot, a asker) {
 			c.mu.Lock()
 			told := c.sum.told
 			c.mu.Unlock()
-			o.answer, o.err = a.ask(slot, task{Seed: a.Seed, Told: told, Errand: encode(o.errand())})
+			o.answer, o.err = a.ask(slot, task{Told: told, Errand: encode(o.errand())}, nil)
 		}
 		if o.err == nil && o.answer.Result != nil {
 			must(json.Unmarshal(o.answer.Result, &o.result))
 		}
 		close(o.done)
 	}
+}
+
+// next returns the next order, or nil after the last. While there is none, the worker helps others to shrink.
+func (c *Crew[E, R]) next(slot *jobs.Slot, a *asker) *Order[E, R] {
+	for slot != nil {
+		select {
+		case o := <-c.orders:
+			return o
+		default:
+		}
+		select {
+		case o := <-c.orders:
+			return o
+		case offered := <-a.desk.attempts:
+			offered.help(slot, a)
+		}
+	}
+	return <-c.orders
 }
 
 func encode[T any](value T) []byte {

@@ -76,9 +76,10 @@ func (q *inquest) tell(found reports.Finding, options *campaign.Options) reports
 
 // watch returns nil unless the task kills its worker in the same way.
 func (q *inquest) watch(t task, w watch) *record {
-	t.Watch = &w
+	// It asks for nothing of other workers, so that its moments come alike each time.
+	t.Watch, t.Workers, t.Warm = &w, 0, false
 	var seen record
-	err := q.slot.Do(t, new(answer), seen.hear)
+	err := q.slot.Do(t, new(answer), jobs.Listener{Hear: seen.hear})
 	if again := (*jobs.Death)(nil); !errors.As(err, &again) || seen.plan == nil || again.Key() != q.death.Key() || placeOf(again) != placeOf(q.death) {
 		return nil
 	}

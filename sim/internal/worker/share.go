@@ -20,7 +20,7 @@ const fewestShared = 8
 
 // A sharing is the parent's side of a campaign.
 type sharing struct {
-	asker
+	*asker
 
 	mu sync.Mutex
 	// next gives the search's plans. It is nil until the undisturbed runs have been made.
@@ -29,11 +29,18 @@ type sharing struct {
 	given  int
 	closed bool
 	sum    sum
+	// shrinking holds the first place at which each failure is being shrunk, or was.
+	shrinking map[likeness]int
+	// feeding counts the workers that may yet be given a plan.
+	feeding int
 }
 
 // share has the job's workers make a campaign.
 func share(ctx context.Context, job jobs.Job, options campaign.Options, steps []*step.Step) (*reports.Report, error) {
-	s := &sharing{asker: asker{options, steps}, sum: newSum(options)}
+	size := wanted(options, job.Size())
+	feeding, allFed := context.WithCancel(ctx)
+	defer allFed()
+	s := &sharing{asker: newAsker(options, steps, size), sum: newSum(options), shrinking: map[likeness]int{}}
 	begun, stopSearch := make(chan struct{}), func() {}
 	begin := sync.OnceFunc(func() { close(begun) })
 	waiting, stopWaiting := context.WithCancel(ctx)
@@ -42,21 +49,23 @@ func share(ctx context.Context, job jobs.Job, options campaign.Options, steps []
 		workers errgroup.Group
 		first   sync.Mutex
 	)
-	for range wanted(options, job.Size()) {
+	for range size {
 		workers.Go(func() (err error) {
 			slot := job.Take(waiting)
 			if slot == nil {
 				return nil
 			}
 			defer slot.Release()
+			s.join()
+			defer s.helpUntil(feeding.Done(), slot)
+			defer s.leave(allFed)
 			defer stopWaiting() // there is no plan left for those that still wait
-			defer s.close()
 			if first.TryLock() {
 				stopSearch, err = s.begin(slot)
 				begin()
 			} else {
-				err = slot.Start()
-				<-begun
+				s.warm(slot)
+				s.helpUntil(begun, slot)
 			}
 			if err != nil {
 				return err
@@ -81,7 +90,7 @@ func wanted(options campaign.Options, slots int) int {
 
 // begin has the undisturbed runs made, and starts the search from what they show.
 func (s *sharing) begin(slot *jobs.Slot) (stopSearch func(), err error) {
-	a, err := s.ask(slot, task{Seed: s.Seed})
+	a, err := s.ask(slot, task{}, nil)
 	if err != nil {
 		return func() {}, err
 	}
@@ -99,7 +108,7 @@ func (s *sharing) feed(ctx context.Context, slot *jobs.Slot) error {
 		if !ok {
 			return nil
 		}
-		a, err := s.ask(slot, t)
+		a, err := s.ask(slot, t, func(o *offer) bool { return s.toldEarlier(o.Wanted, place) })
 		if err != nil {
 			return err
 		}
@@ -127,11 +136,46 @@ func (s *sharing) take() (t task, place int, ok bool) {
 		s.Progress(p.Seed, s.given, len(told.Findings))
 	}
 	s.given++
-	return task{Seed: s.Seed, Plan: send(p, s.steps), Told: told}, s.given, true
+	return task{Plan: send(p, s.steps), Told: told}, s.given, true
 }
 
-func (s *sharing) close() {
+// toldEarlier hears that the task at a place is shrinking a failure, and reports whether an earlier one has its story.
+func (s *sharing) toldEarlier(wanted likeness, place int) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.closed = true
+	if wanted.Reason = ""; s.FailFast && !wanted.Question {
+		wanted.Key, s.closed = "", true // Only the first finding is reported.
+	}
+	if first, ok := s.shrinking[wanted]; ok && first < place {
+		return true
+	}
+	s.shrinking[wanted] = place
+	return false
+}
+
+func (s *sharing) join() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.feeding++
+}
+
+// leave ends the handing out of plans. The last worker to leave calls allFed.
+func (s *sharing) leave(allFed func()) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.feeding, s.closed = s.feeding-1, true; s.feeding == 0 {
+		allFed()
+	}
+}
+
+// helpUntil has a worker with no plan make the attempts of those that shrink.
+func (s *sharing) helpUntil(done <-chan struct{}, slot *jobs.Slot) {
+	for {
+		select {
+		case <-done:
+			return
+		case offered := <-s.desk.attempts:
+			offered.help(slot, s.asker)
+		}
+	}
 }

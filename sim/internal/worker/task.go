@@ -19,6 +19,12 @@ type task struct {
 	Plan *sentPlan
 	// Errand, if set, stands in the plan's place.
 	Errand json.RawMessage `json:",omitempty"`
+	// Attempt, if set, makes the plan another worker's attempt to shrink a failure.
+	Attempt *wish
+	// Warm has a worker that has made no run make one beforehand, and Idle has it do no more.
+	Warm, Idle bool
+	// Workers counts the campaign's. It is 0 if they have nothing to share.
+	Workers int
 	// Told mentions the findings and questions that need no story.
 	Told reports.Report
 
@@ -36,6 +42,8 @@ type answer struct {
 	Draw plan.Draw
 	// Result is that of an errand.
 	Result json.RawMessage `json:",omitempty"`
+	// InVain is set if an attempt did not fail as wanted.
+	InVain bool
 	// Last is set if the campaign is not to go on.
 	Last bool
 }
