@@ -78,7 +78,8 @@ type Config struct {
 	// same findings and digest as one gives. With 0, RECONSIM_JOBS says, or else this process
 	// makes them alone. So it does for a replay, while it shrinks a generated workload, and if
 	// AfterRun is set. A worker is this program started again, which must
-	// come to the same campaign. The campaigns before that return at once there, as passed.
+	// come to the same campaign. The campaigns before that return at once there, as passed. If one
+	// test makes several in no fixed order, as a range over a map does, give each a subtest.
 	Jobs int
 	// FailFast ends the campaign at its first finding.
 	FailFast bool

@@ -42,6 +42,21 @@ func TestWorkersGiveTheReportOfOneProcess(t *testing.T) {
 	g.Expect(shared.String()).To(Equal(alone.String()))
 }
 
+func TestAWorkerFindsItsOwnRowOfATable(t *testing.T) {
+	rows := []string{"first", "second"}
+	if jobs.IsWorker() {
+		slices.Reverse(rows) // as a range over a map may
+	}
+	for _, row := range rows {
+		t.Run(row, func(t *testing.T) {
+			config := calmly(fragileOperator(func() { panic(row) }))
+			config.Jobs, config.FailFast = 2, true
+			NewWithT(t).Expect(sim.Explore(t.Context(), config, sim.Apply(widget("fragile", "a")))).To(
+				HaveField("Findings", ConsistOf(HaveField("Message", ContainSubstring(row)))))
+		})
+	}
+}
+
 // runsByProcess has each process note its runs in a folder, and returns a way to count them.
 func runsByProcess(t *testing.T, config *sim.Config) (counts func() []int) {
 	if !jobs.IsWorker() {

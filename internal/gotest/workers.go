@@ -26,6 +26,12 @@ func Jobs(configured int) (int, error) {
 	return n, nil
 }
 
+// HasSomeSpecs reports whether this is one of several processes among which Ginkgo deals a suite's specs.
+func HasSomeSpecs() bool {
+	total := flag.Lookup("ginkgo.parallel.total")
+	return total != nil && total.Value.String() != "1"
+}
+
 // WorkerArguments returns those that start this program again as a worker, which runs
 // only the named test or Ginkgo spec. The name may be empty. They are this process's own,
 // and after them those that keep a worker from writing the files and reports of a test.
@@ -34,6 +40,9 @@ func WorkerArguments(test string) []string {
 		"test.paniconexit0=false", "test.timeout=0", "test.v=false", "test.failfast=false",
 		"test.testlogfile=", "test.coverprofile=", "test.cpuprofile=", "test.memprofile=", "test.trace=",
 		"ginkgo.parallel.process=1", "ginkgo.parallel.total=1", "ginkgo.parallel.host=", "ginkgo.json-report=", "ginkgo.junit-report=",
+	}
+	if order := flag.Lookup("ginkgo.seed"); order != nil {
+		settings = append(settings, "ginkgo.seed="+order.Value.String())
 	}
 	if goTestName.MatchString(test) {
 		settings = append(settings, "test.run="+runPattern(test))

@@ -2,23 +2,27 @@ package compat
 
 import (
 	"regexp"
-	goruntime "runtime"
+	"runtime/debug"
+	"strconv"
+	"testing"
+	"unsafe"
 )
 
-var testFunction = regexp.MustCompile(`\.(Test\w*)(\.|$)`)
+// A traceback gives each frame's arguments, and puts a question mark after any that it is not sure of.
+var runnerFrame = regexp.MustCompile(`\ntesting\.tRunner\(0x([0-9a-f]+),`)
 
-// CallingTest returns the name of the top-level test that the calling goroutine runs,
-// or "". That is the function which package testing has called.
+// CallingTest returns the whole name of the test or subtest that the calling goroutine runs, or "".
+// Only its T knows that, which is the first argument of the function at the bottom of the stack.
 func CallingTest() string {
-	callers := make([]uintptr, 256)
-	frames, last := goruntime.CallersFrames(callers[:goruntime.Callers(1, callers)]), ""
-	for more := true; more; {
-		var frame goruntime.Frame
-		if frame, more = frames.Next(); frame.Function != "testing.tRunner" {
-			last = frame.Function
-		} else if match := testFunction.FindStringSubmatch(last); match != nil {
-			return match[1]
-		}
+	match := runnerFrame.FindSubmatch(debug.Stack())
+	if match == nil {
+		return ""
 	}
-	return ""
+	parsed, err := strconv.ParseUint(string(match[1]), 16, strconv.IntSize)
+	if err != nil {
+		return ""
+	}
+	// The T is on the heap, where nothing moves, and that frame keeps it alive.
+	address := uintptr(parsed)
+	return (*(**testing.T)(unsafe.Pointer(&address))).Name()
 }

@@ -6,5 +6,5 @@
 //
 // Shrinking removes steps and departures while the run still fails in the same way and
 // for the same reason. It is bounded by attempts and never by time, so one failure
-// always shrinks to the same story.
+// always shrinks to the same story, with or without [Helpers].
 package search

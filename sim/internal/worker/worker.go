@@ -3,6 +3,7 @@ package worker
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -68,12 +69,15 @@ func choose(ctx context.Context, test string, options campaign.Options, steps []
 	if !Is() && (!shared || jobs.IsWorker()) {
 		return w.alone(ctx)
 	}
-	name := ""
+	name, test := "", cmp.Or(compat.CallingTest(), test)
 	if shared {
 		name = nameOf(test, options, steps)
 	}
+	if !Is() && test == "" && gotest.HasSomeSpecs() && !options.Fatal() {
+		return withoutWorkers(ctx, w, errors.New("under ginkgo -p a worker finds a campaign only by its spec's name, which sim.Test has and sim.Explore has not"))
+	}
 	if !Is() {
-		return shareTest(ctx, cmp.Or(test, compat.CallingTest()), name, options.Jobs, w)
+		return shareTest(ctx, test, name, options.Jobs, w)
 	}
 	if name == sought {
 		jobs.Serve(func(serving context.Context, _ string) error {
@@ -93,11 +97,15 @@ func shareTest(ctx context.Context, test, name string, size int, w ways) (*repor
 		return report, nil
 	}
 	// If the cause is a step or an assertion, this gives it to the test in its own form.
-	report, ownErr := w.alone(ctx)
-	if ownErr == nil {
-		report.Notes = append(report.Notes, fmt.Sprintf("This process made all the runs, because %v.", err))
+	return withoutWorkers(ctx, w, err)
+}
+
+func withoutWorkers(ctx context.Context, w ways, why error) (*reports.Report, error) {
+	report, err := w.alone(ctx)
+	if err == nil {
+		report.Notes = append(report.Notes, fmt.Sprintf("This process made all the runs, because %v.", why))
 	}
-	return report, ownErr
+	return report, err
 }
 
 var begun = struct {
