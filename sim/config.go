@@ -80,6 +80,7 @@ type Config struct {
 	// AfterRun is set. A worker is this program started again, which must
 	// come to the same campaign. The campaigns before that return at once there, as passed. If one
 	// test makes several in no fixed order, as a range over a map does, give each a subtest.
+	// A worker runs no deferred call or cleanup of its test, but its temporary files are removed.
 	Jobs int
 	// FailFast ends the campaign at its first finding.
 	FailFast bool

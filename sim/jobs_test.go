@@ -42,6 +42,15 @@ func TestWorkersGiveTheReportOfOneProcess(t *testing.T) {
 	g.Expect(shared.String()).To(Equal(alone.String()))
 }
 
+func TestWorkersLeaveNoTemporaryFolder(t *testing.T) {
+	g, config, folder := NewWithT(t), calmly(mirrorOperator()), t.TempDir()
+	t.Setenv("TMPDIR", folder)
+	t.Setenv("GOTMPDIR", folder)
+	config.Jobs = 2
+	g.Expect(sim.Explore(t.Context(), config, sim.Settle())).To(HaveField("Notes", BeEmpty()))
+	g.Expect(os.ReadDir(folder)).To(BeEmpty())
+}
+
 func TestAWorkerFindsItsOwnRowOfATable(t *testing.T) {
 	rows := []string{"first", "second"}
 	if jobs.IsWorker() {

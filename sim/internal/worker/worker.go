@@ -89,8 +89,15 @@ func choose(ctx context.Context, test string, options campaign.Options, steps []
 
 // shareTest starts workers for the campaign that has this name in a test.
 func shareTest(ctx context.Context, test, name string, size int, w ways) (*reports.Report, error) {
+	// A worker never comes to the end of its test, so it does not remove what it got from t.TempDir.
+	scratch, err := os.MkdirTemp(os.Getenv("GOTMPDIR"), "reconsim-")
+	if err != nil {
+		return withoutWorkers(ctx, w, err)
+	}
+	defer os.RemoveAll(scratch)
 	pool := jobs.NewPool(ctx, jobs.Options{
-		Jobs: size, Stderr: io.Discard, Args: gotest.WorkerArguments(test), Env: []string{wantedVariable + "=" + name},
+		Jobs: size, Stderr: io.Discard, Args: gotest.WorkerArguments(test),
+		Env: []string{wantedVariable + "=" + name, "GOTMPDIR=" + scratch, "TMPDIR=" + scratch, "TMP=" + scratch},
 	})
 	report, err := w.share(ctx, jobs.Job{Pool: pool})
 	if pool.Close(); err == nil {
