@@ -29,6 +29,9 @@ type generated struct {
 	// passed are the next workloads that rapid will draw, if workers have already run those.
 	passed []screened
 
+	// scouts is nil unless workers help to shrink, and draws counts the workloads for them.
+	scouts *scouts
+	draws  int
 	// wanted is how the first workload that failed did, and failing the last to fail so.
 	wanted  string
 	failing drawn
@@ -65,11 +68,9 @@ func exploreGenerated(ctx context.Context, test string, config Config, workload 
 	if !worker.Shares(*options) && !worker.Is() {
 		return g.check(following, options, said, nil)
 	}
-	ahead, err := g.screen(following, options, said.Name())
-	if err != nil || worker.Is() || ahead.report.Verdict != reports.Passed {
-		return ahead.report, err
-	}
-	return g.check(ctx, options, said, &ahead)
+	return g.screen(following, options, said.Name(), func(ahead *screening) (*reports.Report, error) {
+		return g.check(ctx, options, said, ahead)
+	})
 }
 
 // check has rapid go through the workloads in this process, less any that workers have run ahead of it.
@@ -79,10 +80,12 @@ func (g *generated) check(ctx context.Context, options *campaign.Options, said *
 	}
 	defer g.Close()
 	if ahead != nil {
-		g.Report, g.passed = ahead.report, ahead.passed
+		g.Report, g.passed, g.scouts = ahead.report, ahead.passed, ahead.scouts
 		defer compat.RapidFrom(ahead.seed)()
 	}
-	rapid.Check(said, g.property)
+	if rapid.Check(said, g.property); g.scouts != nil {
+		g.scouts.withdraw()
+	}
 	switch {
 	case g.wanted != "":
 		err = g.retellFailing()
@@ -110,7 +113,7 @@ func draw(t *rapid.T, workload *rapid.Generator[[]Step], seed uint64) drawn {
 
 func (g *generated) property(t *rapid.T) {
 	d := draw(t, g.workload, g.seed)
-	if len(g.passed) > 0 {
+	if g.draws++; len(g.passed) > 0 {
 		g.adopt(g.passed[0], d)
 		g.passed = g.passed[1:]
 		return
@@ -118,10 +121,28 @@ func (g *generated) property(t *rapid.T) {
 	if g.Lab.Halted() != nil {
 		return
 	}
-	if outcome := g.outcomeOf(d); outcome != "" && (g.wanted == "" || outcome == g.wanted) {
+	if outcome := g.scouted(d); g.fails(outcome) {
 		g.wanted, g.failing = outcome, d
 		t.Fatalf("%s", outcome)
 	}
+}
+
+func (g *generated) fails(outcome string) bool {
+	return outcome != "" && (g.wanted == "" || outcome == g.wanted)
+}
+
+// scouted is outcomeOf, by a worker's word where there is one.
+func (g *generated) scouted(d drawn) string {
+	if g.scouts == nil {
+		return g.outcomeOf(d)
+	}
+	place, mark := g.draws-1, g.markOf(d)
+	outcome, known := g.scouts.outcomeOf(place, mark)
+	if !known {
+		outcome = g.outcomeOf(d)
+	}
+	g.scouts.note(place, mark, g.fails(outcome))
+	return outcome
 }
 
 // outcomeOf says how a workload fails, in words that shrinking does not change. Until

@@ -220,6 +220,28 @@ func TestAGeneratedWorkloadFailsAlikeWithWorkers(t *testing.T) {
 	g.Expect(shared).To(And(HaveField("Digest", alone.Digest), HaveField("Findings", ConsistOf(HaveField("Story", alone.Findings[0].Story)))))
 }
 
+func TestWorkersMakeRapidsAttemptsToShrink(t *testing.T) {
+	seedRapid(t)
+	workload := rapid.Custom(func(t *rapid.T) (steps []sim.Step) {
+		for _, name := range rapid.SliceOfN(rapid.SampledFrom([]string{"a", "b", "c", "fragile"}), 3, 6).Draw(t, "names") {
+			steps = append(steps, sim.Apply(widget(name, "a")))
+		}
+		return steps
+	})
+	shrinkWith := func(workers int) (story string, runsHere int) {
+		config := calmly(fragileOperator(func() { panic("too fragile") }))
+		config.Jobs, config.BeforeRun = workers, func() { runsHere++ }
+		report, err := sim.ExploreGenerated(t.Context(), config, workload)
+		NewWithT(t).Expect(report, err).To(HaveField("Findings", HaveLen(1)))
+		return report.String(), runsHere
+	}
+	shared, fewer := shrinkWith(2)
+	alone, all := shrinkWith(1)
+	g := NewWithT(t)
+	g.Expect(shared).To(Equal(alone))
+	g.Expect(fewer).To(BeNumerically("<", all/2))
+}
+
 func TestAGeneratedWorkloadThatKillsItsWorkerIsAFinding(t *testing.T) {
 	report := generatedWith(t, configOf(fragileOperator(func() { os.Exit(7) })), 2)
 	NewWithT(t).Expect(report.Findings).To(ConsistOf(HaveField("Message", ContainSubstring("exit status 7"))), report.String())

@@ -177,11 +177,16 @@ func (l *log[T]) reset() {
 }
 
 // seedRapid makes rapid quick and repeatable, and keeps it from writing files.
-func seedRapid(t interface{ Cleanup(func()) }) {
+func seedRapid(t interface {
+	Helper()
+	Fatalf(string, ...any)
+	Cleanup(func())
+},
+) {
 	for name, value := range map[string]string{"rapid.seed": "1", "rapid.checks": "10", "rapid.nofailfile": "true", "rapid.shrinktime": "1h"} {
 		setting := flag.Lookup(name).Value
 		old := setting.String()
-		Expect(setting.Set(value)).To(Succeed())
+		NewWithT(t).Expect(setting.Set(value)).To(Succeed())
 		t.Cleanup(func() { _ = setting.Set(old) })
 	}
 }
