@@ -74,13 +74,10 @@ type Config struct {
 	// Seed is the first run's; the others follow it one by one. It must be below
 	// 2^53. With 0, one is picked afresh, and the report names it.
 	Seed uint64
-	// Jobs is the number of worker processes that share the runs of a campaign, with the same
-	// findings and digest as one gives. With 0, RECONSIM_JOBS says, or else this process makes
-	// them alone. So it does for a replay, and if AfterRun is set. A worker is this program
-	// started again, which must come to the same campaign. The campaigns before that return at
-	// once there, as passed. If one test makes several in no fixed order, as a range over a
-	// map does, give each a subtest. A worker runs no deferred call or cleanup of its test,
-	// but its temporary files are removed.
+	// Jobs is the number of worker processes that share the runs of a campaign, with the
+	// same findings and digest as one gives. With 0, RECONSIM_JOBS says, or else this process
+	// makes them alone. So it does for a replay, and if AfterRun is set. A worker is this
+	// program started again, which must come to the same campaign: see docs/ci.md.
 	Jobs int
 	// FailFast ends the campaign at its first finding.
 	FailFast bool
