@@ -19,21 +19,24 @@ type Baseline struct {
 	Runs []*Outcome
 	// Yardstick is nil unless all passed.
 	Yardstick *Yardstick
+	// Further counts the runs of each piece of work that [Lab.Once] has done for it.
+	Further map[string]int
 
 	confirming []*Outcome
 	confirmed  *Yardstick
-	orders     *orders
+	// orders are the fault-free ways to make the steps. Their runs are made when first needed.
+	orders []order
 }
 
 // Confirmed returns the yardstick of more runs, since the first few may have agreed by chance.
 func (b *Baseline) Confirmed(lab Lab) *Yardstick {
-	if b.confirmed == nil {
+	lab.Once(b, "confirming", func() {
 		b.confirming = slices.Clone(b.Runs)
 		for n := range confirmingRuns {
 			b.confirming = addPassed(b.confirming, lab.Reference(b.Runs[0].Plan.Reference(UndisturbedRuns+n)))
 		}
 		b.confirmed = NewYardstick(b.confirming)
-	}
+	})
 	return b.confirmed
 }
 

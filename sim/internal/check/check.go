@@ -57,6 +57,8 @@ type Lab interface {
 	Baseline(plan.Plan) *Baseline
 	// Recall is Run for a plan that draws nothing. It remembers the outcome, which must not be changed.
 	Recall(plan.Plan) *Outcome
+	// Once does some work for a baseline, unless that has been done. A hunt pays for its runs once, whoever needs them.
+	Once(b *Baseline, name string, work func())
 	// Rules are the user's.
 	Rules() Rules
 }

@@ -17,11 +17,6 @@ import (
 // mostLandings bounds the moments at which steps are tried.
 const mostLandings = 64
 
-// orders are the fault-free ways to make a baseline's steps. Their runs are made when first needed.
-type orders struct {
-	plans []order
-}
-
 type order struct {
 	plan plan.Plan
 	// interrupts is set if a step may land inside a reconcile, or a delete in the middle of
@@ -82,11 +77,9 @@ func (b *Baseline) ordersFor(o *Outcome, lab Lab) iter.Seq[*order] {
 		if served := plain.Sorted(firstServed(o.History)); !slices.Equal(served.Steps, plain.Steps) && !yield((&order{plan: served}).made(lab)) {
 			return
 		}
-		if b.orders == nil {
-			b.orders = &orders{plans: otherOrders(plain, lab)}
-		}
-		for i := range b.orders.plans {
-			if !yield(b.orders.plans[i].made(lab)) {
+		lab.Once(b, "orders", func() { b.orders = otherOrders(plain, lab) })
+		for i := range b.orders {
+			if lab.Once(b, fmt.Sprint("order ", i), func() { b.orders[i].made(lab) }); !yield(&b.orders[i]) {
 				return
 			}
 		}

@@ -132,4 +132,6 @@ func (u usualRuns) Baseline(p plan.Plan) *Baseline {
 
 func (u usualRuns) Recall(p plan.Plan) *Outcome { return u.Run(p) }
 
+func (u usualRuns) Once(_ *Baseline, _ string, work func()) { work() }
+
 func (u usualRuns) Reference(p plan.Plan) *Outcome { return u.Run(p) }

@@ -31,6 +31,7 @@ const (
 	sharesLabels     habit = "gives all Pods the same labels"
 	assumesSelector  habit = "dereferences the node selector"
 	refusesSelectors habit = "returns an error for a node selector"
+	notesWithChild   habit = "makes a ConfigMap only in the pass that creates the child"
 )
 
 func app(spec map[string]any) *unstructured.Unstructured {
@@ -77,7 +78,7 @@ func (h habit) sync(ctx context.Context, mgr ctrl.Manager, a *unstructured.Unstr
 	if h == sharesOneChild {
 		child.Name = "app"
 	}
-	_, err := controllerutil.CreateOrUpdate(ctx, mgr.GetClient(), child, func() error {
+	done, err := controllerutil.CreateOrUpdate(ctx, mgr.GetClient(), child, func() error {
 		if stored := child.Spec.Template; stored != nil &&
 			(h == createsOnce || h == sharesOneChild && !metav1.IsControlledBy(child, a) || h == awaitsRollout && strings.Contains(stored.Spec.Containers[0].Image, "never-ready")) {
 			return nil
@@ -90,6 +91,10 @@ func (h habit) sync(ctx context.Context, mgr ctrl.Manager, a *unstructured.Unstr
 		}
 		return ctrl.SetControllerReference(a, child, mgr.GetScheme())
 	})
+	if err == nil && h == notesWithChild && done == controllerutil.OperationResultCreated {
+		note := &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Namespace: a.GetNamespace(), Name: a.GetName(), OwnerReferences: child.OwnerReferences}}
+		return client.IgnoreAlreadyExists(mgr.GetClient().Create(ctx, note))
+	}
 	return err
 }
 

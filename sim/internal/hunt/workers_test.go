@@ -38,6 +38,20 @@ func TestWorkersGiveTheHuntOfOneProcess(t *testing.T) {
 	g.Expect(shared.String()).To(Equal(alone.String()))
 }
 
+func TestAHuntPaysOnceForAProofThatSeveralWorkersNeed(t *testing.T) {
+	huntWith := func(workers int) *reports.Report {
+		config := notesWithChild.config(200)
+		config.Faults, config.FailFast, config.Jobs = sim.NoFaults().With("crash", "api-error", "lost-reply"), false, workers
+		report, err := sim.Hunt(t.Context(), config, shop)
+		NewWithT(t).Expect(err).NotTo(HaveOccurred())
+		return report
+	}
+	shared, alone := huntWith(3), huntWith(1)
+	g := NewWithT(t)
+	g.Expect(alone.Findings).To(ContainElement(And(HaveField("Check", "divergence"), HaveField("Count", BeNumerically(">", 2)))))
+	g.Expect(shared.String()).To(Equal(alone.String()))
+}
+
 func TestAHuntGoesOnAfterARunKillsItsWorker(t *testing.T) {
 	config := plain.config(40)
 	config.FailFast, config.Jobs = false, 2

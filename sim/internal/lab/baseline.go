@@ -37,7 +37,7 @@ func workload(p plan.Plan) string {
 }
 
 func (l *Lab) measure(p plan.Plan) *check.Baseline {
-	base := &check.Baseline{}
+	base := &check.Baseline{Further: map[string]int{}}
 	for n := range check.UndisturbedRuns {
 		reference := p.Reference(n)
 		reference.Record.Points = n == 0

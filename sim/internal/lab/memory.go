@@ -40,10 +40,22 @@ func remember[T any](l *Lab, key string, work func() T) T {
 		m.runs = bill.Runs
 		l.memory.Add(key, m)
 	}
-	if l.bill.Once != nil {
-		l.bill.Once[schedule.Hash(0, key)] = m.runs
-	}
+	l.charge(key, m.runs)
 	return m.value
+}
+
+func (l *Lab) charge(key string, runs int) {
+	if l.bill.Once != nil {
+		l.bill.Once[schedule.Hash(0, key)] = runs
+	}
+}
+
+// Once does some work for a baseline, unless that has been done.
+func (l *Lab) Once(b *check.Baseline, name string, work func()) {
+	if _, done := b.Further[name]; !done {
+		b.Further[name] = l.Bill(work).Runs
+	}
+	l.charge(name+workload(b.Runs[0].Plan), b.Further[name])
 }
 
 // Recall returns the run of a plan that draws nothing, with its points, judged only by
