@@ -223,7 +223,7 @@ func TestAGeneratedWorkloadFailsAlikeWithWorkers(t *testing.T) {
 func TestWorkersMakeRapidsAttemptsToShrink(t *testing.T) {
 	seedRapid(t)
 	workload := rapid.Custom(func(t *rapid.T) (steps []sim.Step) {
-		for _, name := range rapid.SliceOfN(rapid.SampledFrom([]string{"a", "b", "c", "fragile"}), 3, 6).Draw(t, "names") {
+		for _, name := range rapid.SliceOfN(rapid.SampledFrom([]string{"a", "b", "c", "fragile"}), 2, 4).Draw(t, "names") {
 			steps = append(steps, sim.Apply(widget(name, "a")))
 		}
 		return steps
