@@ -22,8 +22,11 @@ func (l *Lab) Baseline(p plan.Plan) *check.Baseline {
 }
 
 // workload is the same for plans that have the same undisturbed runs.
-func workload(p plan.Plan) string {
-	key := fmt.Append(nil, p.Patient, p.Off, p.Setup())
+func workload(p plan.Plan) string { return fmt.Sprint(p.Patient, p.Off, p.Setup()) + stepsOf(p) }
+
+// stepsOf is the same for steps that do the same in an undisturbed run. Each of a hunt's errands has copies of its own.
+func stepsOf(p plan.Plan) string {
+	var key []byte
 	for _, s := range p.Steps {
 		switch {
 		case s.HoldsCode():

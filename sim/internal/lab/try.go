@@ -39,7 +39,7 @@ type pinned struct {
 }
 
 func (p pinned) Baseline(of plan.Plan) *check.Baseline {
-	if own := p.base.Runs[0].Plan; slices.Equal(own.Steps, of.Steps) {
+	if stepsOf(p.base.Runs[0].Plan) == stepsOf(of) {
 		return p.base
 	}
 	return p.Lab.Baseline(of)
