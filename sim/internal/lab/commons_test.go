@@ -1,6 +1,7 @@
 package lab
 
 import (
+	"reflect"
 	"testing"
 
 	. "github.com/onsi/gomega"
@@ -24,9 +25,19 @@ func TestARunIsBorrowedAsItWasLent(t *testing.T) {
 		Plan: plan.Of(steps, 1).Reference(2), Rests: []check.Rest{{Step: steps[1], State: states}}, End: &check.Rest{State: states},
 		Points: []schedule.Visit{{Point: schedule.Point{Class: schedule.Write, Name: "update"}, Nth: 1}}, Created: []trace.Ref{ref}, Behind: []trace.Ref{ref},
 		Deletes: []check.Delete{{Object: ref, OwnerAlive: true}}, Heartbeats: rest.Heartbeats{{Kind: "Widget", Path: "status.seen"}: true},
-		Waiters: []int{2}, FarTimer: true,
+		Vanished: []trace.Ref{ref}, Waiters: []int{2}, FarTimer: true,
 	}
 	g := NewWithT(t)
+	var unlent []string
+	for _, field := range reflect.VisibleFields(reflect.TypeOf(*o)) {
+		if reflect.ValueOf(*o).FieldByIndex(field.Index).IsZero() {
+			unlent = append(unlent, field.Name)
+		}
+	}
+	g.Expect(unlent).To(ConsistOf(
+		"Failure", "Err", "Unfinished", "Questions", "Warnings", "Step", "Trace", "History", "Actions",
+		"Enabled", "Fired", "Intrusions", "Unhooked", "Remarks", "Outlasted", "Rested", "Converge",
+	), "if a check reads a new field of an undisturbed run, a loan needs it")
 	g.Expect(unpack(pack(o), steps)).To(Equal(o))
 	o.Failure = &check.Failure{}
 	g.Expect(pack(o)).To(BeNil())
