@@ -37,7 +37,7 @@ func (s *scouts) outcomeOf(place int, mark string) (outcome string, known bool) 
 	if repeats {
 		return "", false
 	}
-	result, whole := s.crew.Collect(s.orders[0])
+	result, whole := s.crew.Await(s.orders[0])
 	s.orders = s.orders[1:]
 	return result.Outcome, whole && result.Mark == mark
 }

@@ -138,14 +138,19 @@ func (c *Crew[E, R]) Place(errand func() E) *Order[E, R] {
 	return o
 }
 
-// Collect waits for an order, and adds its runs to the report. The result
-// is not whole if the errand was cut short, or killed its worker.
-func (c *Crew[E, R]) Collect(o *Order[E, R]) (result R, whole bool) {
+// Await waits for an order. The result is not whole if the errand was cut short, or killed its worker.
+func (c *Crew[E, R]) Await(o *Order[E, R]) (result R, whole bool) {
 	if c.own != nil {
 		c.own(o)
 	} else {
 		<-o.done
 	}
+	return o.result, o.err == nil && !o.answer.Last && len(o.answer.Report.Findings) == 0
+}
+
+// Collect is Await, and adds the order's runs to the report.
+func (c *Crew[E, R]) Collect(o *Order[E, R]) (result R, whole bool) {
+	result, whole = c.Await(o)
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if o.err != nil {
@@ -156,7 +161,7 @@ func (c *Crew[E, R]) Collect(o *Order[E, R]) (result R, whole bool) {
 	}
 	o.answer.Report.Seed += uint64(c.sum.report.Runs) // Parts must not seem to share a seed.
 	c.sum.add(c.sum.turn, o.answer)
-	return o.result, !o.answer.Last && len(o.answer.Report.Findings) == 0
+	return result, whole
 }
 
 // Over reports whether no further errand is to be placed.

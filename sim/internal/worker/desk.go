@@ -11,7 +11,7 @@ import (
 
 const (
 	// keptRuns bounds the undisturbed runs that the parent holds.
-	keptRuns = 512
+	keptRuns = 256
 	// mostHelpers bounds the attempts that are made ahead of a shrinker. Later ones are seldom come to.
 	mostHelpers = 7
 )
@@ -101,8 +101,10 @@ func (v *visit) lending(key string) (l *lending, begun bool) {
 }
 
 func (v *visit) lend(key string, run []byte) {
-	if l, begun := v.lending(key); !begun && v.owed == nil {
-		v.owed = l
+	if v.owed == nil {
+		if l, begun := v.lending(key); !begun {
+			v.owed = l
+		}
 	}
 	v.repay(run)
 }
