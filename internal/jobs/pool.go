@@ -89,8 +89,8 @@ func (j Job) Take(ctx context.Context) *Slot {
 // Release frees the slot. Its worker lives on.
 func (s *Slot) Release() { s.pool.free <- s }
 
-// Start starts a worker, unless the slot has one.
-func (s *Slot) Start() (err error) {
+// start starts a worker, unless the slot has one.
+func (s *Slot) start() (err error) {
 	if s.worker == nil {
 		s.worker, err = startWorker(s.pool.ctx, s.pool.options)
 	}
@@ -116,7 +116,7 @@ type Listener struct {
 // Do has the worker answer a task. Both travel as JSON. The error is a [*Death] if the worker died of it.
 func (s *Slot) Do(task, answer any, l Listener) error {
 	encoded, err := json.Marshal(task)
-	if err = errors.Join(err, s.Start()); err != nil {
+	if err = errors.Join(err, s.start()); err != nil {
 		return err
 	}
 	last, died := s.worker.ask(request{Campaign: s.campaign, Task: encoded}, l)

@@ -76,8 +76,8 @@ func (q *inquest) tell(found reports.Finding, options *campaign.Options) reports
 
 // watch returns nil unless the task kills its worker in the same way.
 func (q *inquest) watch(t task, w watch) *record {
-	// It asks for nothing of other workers, so that its moments come alike each time.
-	t.Watch, t.Workers, t.Warm = &w, 0, false
+	// It goes past the desk and is not warmed, so that its moments come alike each time.
+	t.Watch = &w
 	var seen record
 	err := q.slot.Do(t, new(answer), jobs.Listener{Hear: seen.hear})
 	if again := (*jobs.Death)(nil); !errors.As(err, &again) || seen.plan == nil || again.Key() != q.death.Key() || placeOf(again) != placeOf(q.death) {
