@@ -1,6 +1,7 @@
 package crd
 
 import (
+	"cmp"
 	"math"
 	"reflect"
 	"regexp"
@@ -28,26 +29,25 @@ var intOrString = []structuralschema.NestedValueValidation{
 // cost far more, judge all that it does not pass, so it never words an error.
 type screen struct {
 	*structuralschema.Structural
-	limits     structuralschema.ValueValidation
-	properties map[string]*screen
-	element    *screen // of a list, or of a map
-	pattern    func() *regexp.Regexp
+	limits structuralschema.ValueValidation
+	// inner is prepared when a value first goes so deep, which in most of a large schema is never.
+	inner   func() innerScreens
+	pattern func() *regexp.Regexp
 	// intricate says that the schema has constraints that are left to the library.
 	intricate bool
+}
+
+type innerScreens struct {
+	properties map[string]*screen
+	element    *screen // of a list, or of a map
 }
 
 func newScreen(s *structuralschema.Structural) *screen {
 	if s == nil {
 		return nil
 	}
-	c := &screen{Structural: s, limits: ptr.Deref(s.ValueValidation, structuralschema.ValueValidation{}), element: newScreen(s.Items)}
-	if s.AdditionalProperties != nil {
-		c.element = newScreen(s.AdditionalProperties.Structural)
-	}
-	c.properties = make(map[string]*screen, len(s.Properties))
-	for name, property := range s.Properties {
-		c.properties[name] = newScreen(&property)
-	}
+	c := &screen{Structural: s, limits: ptr.Deref(s.ValueValidation, structuralschema.ValueValidation{})}
+	c.inner = sync.OnceValue(c.newInner)
 	if c.limits.Pattern != "" {
 		c.pattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(c.limits.Pattern) })
 	}
@@ -56,6 +56,17 @@ func newScreen(s *structuralschema.Structural) *screen {
 		l.AnyOf != nil && !reflect.DeepEqual(l.AnyOf, intOrString) || s.AdditionalProperties != nil && !s.AdditionalProperties.Bool ||
 		!isSmallInteger(l.Minimum) || !isSmallInteger(l.Maximum)
 	return c
+}
+
+func (c *screen) newInner() innerScreens {
+	inner := innerScreens{properties: make(map[string]*screen, len(c.Properties)), element: newScreen(c.Items)}
+	if c.AdditionalProperties != nil {
+		inner.element = newScreen(c.AdditionalProperties.Structural)
+	}
+	for name, property := range c.Properties {
+		inner.properties[name] = newScreen(&property)
+	}
+	return inner
 }
 
 func isSmallInteger(bound *float64) bool {
@@ -91,12 +102,9 @@ func (c *screen) passesObject(object map[string]any) bool {
 			return false
 		}
 	}
+	inner := c.inner()
 	for name, value := range object {
-		inner := c.properties[name]
-		if inner == nil {
-			inner = c.element
-		}
-		if !inner.passes(value) {
+		if !cmp.Or(inner.properties[name], inner.element).passes(value) {
 			return false
 		}
 	}
@@ -109,7 +117,7 @@ func (c *screen) passesList(list []any) bool {
 		return false
 	}
 	for i, item := range list {
-		if !c.element.passes(item) || keyed && slices.ContainsFunc(list[:i], func(earlier any) bool { return c.sameKey(earlier, item) }) {
+		if !c.inner().element.passes(item) || keyed && slices.ContainsFunc(list[:i], func(earlier any) bool { return c.sameKey(earlier, item) }) {
 			return false
 		}
 	}

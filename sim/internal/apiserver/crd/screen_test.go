@@ -56,7 +56,7 @@ func TestScreenPassesOnlyWhatTheLibraryDoes(t *testing.T) {
 				continue
 			}
 			passed++
-			if errs := append(validation.ValidateCustomResource(nil, content, v.object), v.lists(content, nil)...); len(errs) > 0 {
+			if errs := append(validation.ValidateCustomResource(nil, content, v.library().object), v.lists(content, nil)...); len(errs) > 0 {
 				t.Errorf("%s passes %s, but: %v", schema, value, errs)
 			}
 		}

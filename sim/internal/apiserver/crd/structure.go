@@ -17,7 +17,7 @@ import (
 // A structure is a version's schema in the forms that the libraries take.
 type structure struct {
 	*structuralschema.Structural
-	props *apiextensions.JSONSchemaProps
+	source *apiextensionsv1.CustomResourceValidation
 	// embeds says whether there are objects within the object, with metadata of their own.
 	embeds bool
 	// defaults is the part of the schema that leads to a default. It is nil if there is none.
@@ -26,9 +26,8 @@ type structure struct {
 
 // newStructure cannot fail, since a valid CRD's schema is structural.
 func newStructure(schema *apiextensionsv1.CustomResourceValidation) *structure {
-	s := &structure{props: &apiextensions.JSONSchemaProps{}}
-	must(apiextensionsv1.Convert_v1_JSONSchemaProps_To_apiextensions_JSONSchemaProps(schema.OpenAPIV3Schema, s.props, nil))
-	structural, err := structuralschema.NewStructural(s.props)
+	s := &structure{source: schema}
+	structural, err := structuralschema.NewStructural(s.props())
 	must(err)
 	s.Structural = structural.DeepCopy()
 	must(defaulting.PruneDefaults(s.Structural))
@@ -39,6 +38,13 @@ func newStructure(schema *apiextensionsv1.CustomResourceValidation) *structure {
 	visitor.Visit(s.Structural)
 	s.defaults = defaultsOf(s.Structural)
 	return s
+}
+
+// props is made anew for each caller. Kept, it would be megabytes for the collector to mark again and again.
+func (s *structure) props() *apiextensions.JSONSchemaProps {
+	props := &apiextensions.JSONSchemaProps{}
+	must(apiextensionsv1.Convert_v1_JSONSchemaProps_To_apiextensions_JSONSchemaProps(s.source.OpenAPIV3Schema, props, nil))
+	return props
 }
 
 // defaultsOf lets defaulting pass over the rest of a schema, of which it would copy each node that it visits.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"sync"
 
 	structuralschema "k8s.io/apiextensions-apiserver/pkg/apiserver/schema"
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/cel"
@@ -21,15 +22,25 @@ import (
 // A validator holds a schema's compiled checks.
 type validator struct {
 	*structure
-	screen         *screen
-	object, status validation.SchemaValidator
-	rules          *cel.Validator // nil if the schema has none
+	screen *screen
+	// library is prepared for the first value that the screen does not pass.
+	library func() schemaValidators
+	rules   *cel.Validator // nil if the schema has none
 }
 
+type schemaValidators struct{ object, status validation.SchemaValidator }
+
 func newValidator(s *structure) *validator {
-	object, schema, err := validation.NewSchemaValidator(s.props)
+	return &validator{
+		structure: s, screen: newScreen(s.Structural), library: sync.OnceValue(s.newSchemaValidators),
+		rules: cel.NewValidator(s.Structural, true, celconfig.PerCallLimit),
+	}
+}
+
+func (s *structure) newSchemaValidators() schemaValidators {
+	object, schema, err := validation.NewSchemaValidator(s.props())
 	must(err)
-	v := &validator{structure: s, screen: newScreen(s.Structural), object: object, rules: cel.NewValidator(s.Structural, true, celconfig.PerCallLimit)}
+	v := schemaValidators{object: object}
 	if status, ok := schema.Properties["status"]; ok {
 		v.status = validation.NewSchemaValidatorFromOpenAPI(&status)
 	}
@@ -43,7 +54,7 @@ func (v *Version) validateCreate(obj kinds.Object) field.ErrorList {
 	check, now := v.validator(), content(obj)
 	errs := slices.Concat(v.validateScaleSpec(now), v.validateScaleStatus(now), check.embedded(now))
 	if !check.screen.passes(now) {
-		errs = slices.Concat(errs, validation.ValidateCustomResource(nil, now, check.object), check.lists(now, nil))
+		errs = slices.Concat(errs, validation.ValidateCustomResource(nil, now, check.library().object), check.lists(now, nil))
 	}
 	return check.withRules(errs, now, nil)
 }
@@ -56,7 +67,7 @@ func (v *Version) validateUpdate(obj, old kinds.Object) field.ErrorList {
 	pair := check.correlate(now, before)
 	errs := slices.Concat(v.validateScaleSpec(now), v.validateScaleStatus(now), check.embedded(now))
 	if !check.screen.passes(now) {
-		errs = slices.Concat(errs, validation.ValidateCustomResourceUpdate(nil, now, before, check.object, validation.WithRatcheting(pair)), check.lists(now, before))
+		errs = slices.Concat(errs, validation.ValidateCustomResourceUpdate(nil, now, before, check.library().object, validation.WithRatcheting(pair)), check.lists(now, before))
 	}
 	return check.withRules(errs, now, before, cel.WithRatcheting(pair))
 }
@@ -64,8 +75,8 @@ func (v *Version) validateUpdate(obj, old kinds.Object) field.ErrorList {
 func (v *Version) validateStatus(obj, old kinds.Object) field.ErrorList {
 	check, now, before := v.validator(), content(obj), content(old)
 	pair, errs := check.correlate(now, before), v.validateScaleStatus(now)
-	if status, ok := now["status"]; ok && !check.screen.properties["status"].passes(status) {
-		invalid := validation.ValidateCustomResourceUpdate(field.NewPath("status"), status, before["status"], check.status, validation.WithRatcheting(pair.Key("status")))
+	if status, ok := now["status"]; ok && !check.screen.inner().properties["status"].passes(status) {
+		invalid := validation.ValidateCustomResourceUpdate(field.NewPath("status"), status, before["status"], check.library().status, validation.WithRatcheting(pair.Key("status")))
 		errs = slices.Concat(errs, invalid, check.lists(now, before))
 	}
 	return check.withRules(errs, now, before, cel.WithRatcheting(pair))
