@@ -8,7 +8,8 @@ import (
 const (
 	// warmAfter is the number of tasks that fill a worker's caches.
 	warmAfter = 25
-	// leakBudget is how much a worker may grow from then on.
+	// leakBudget is how much a worker may grow from then on. One that holds more may double,
+	// since what a hunt remembers of a large operator's runs varies by that much.
 	leakBudget = 24 << 20
 )
 
@@ -21,13 +22,14 @@ type growth struct {
 // tooMuch is called after each task. The last collection may have come in the middle of
 // a run, so what that saw is only a reason to collect now.
 func (g *growth) tooMuch() bool {
+	budget := max(leakBudget, g.warm)
 	switch g.tasks++; {
 	case g.tasks == warmAfter:
 		runtime.GC()
 		g.warm = liveMemory()
-	case g.tasks > warmAfter && liveMemory() > g.warm+leakBudget:
+	case g.tasks > warmAfter && liveMemory() > g.warm+budget:
 		runtime.GC()
-		return liveMemory() > g.warm+leakBudget*3/4
+		return liveMemory() > g.warm+budget*3/4
 	}
 	return false
 }

@@ -38,9 +38,17 @@ var habits = map[string]func(ctx context.Context, n int){
 		go func(held []byte) { time.Sleep(time.Hour); runtime.KeepAlive(held) }(make([]byte, 200<<10))
 		runtime.GC() // as the garbage of a run brings about
 	},
+	// As a hunt does, it holds much once it is warm, and then half as much again.
+	"remembers": func(_ context.Context, n int) {
+		sizes := map[int]int{0: 4 * leakBudget, 2 * warmAfter: 2 * leakBudget}
+		remembered = append(remembered, make([]byte, sizes[n]))
+		runtime.GC()
+	},
 	"listens": func(ctx context.Context, _ int) { <-ctx.Done() },
 	"hangs":   func(context.Context, int) { time.Sleep(time.Hour) },
 }
+
+var remembered [][]byte
 
 type said struct {
 	Campaign                  string
@@ -134,6 +142,18 @@ func TestALeakingWorkerIsReplaced(t *testing.T) {
 		tasks[answer.Process]++
 	}
 	g.Expect(tasks).To(And(HaveLen(4), HaveEach(BeNumerically("<", 160))))
+}
+
+func TestAWorkerThatHoldsMuchMayGrowMore(t *testing.T) {
+	g := NewWithT(t)
+	pool, _ := poolOf(t.Context(), t, "worker")
+	processes := map[int]bool{}
+	for n := range 4 * warmAfter {
+		answer, err := do(pool, "remembers", n, nil)
+		g.Expect(err).NotTo(HaveOccurred())
+		processes[answer.Process] = true
+	}
+	g.Expect(processes).To(HaveLen(1))
 }
 
 func TestOperatorsMayPrint(t *testing.T) {

@@ -18,7 +18,7 @@ func (l *Lab) Begin(p plan.Plan) *check.Baseline {
 
 // Baseline returns the undisturbed runs of a plan's steps, in its cluster.
 func (l *Lab) Baseline(p plan.Plan) *check.Baseline {
-	return remember(l, workload(p), func() *check.Baseline { return l.measure(p) })
+	return remember(l, l.baselines, workload(p), func() *check.Baseline { return l.measure(p) })
 }
 
 // workload is the same for plans that have the same undisturbed runs.

@@ -9,8 +9,10 @@ import (
 )
 
 const (
-	// headroom is how much garbage may gather during a run before it is collected.
-	headroom = 120 << 20
+	// The headroom is how much garbage may gather during a run before it is collected. A collection
+	// costs as much as the process holds, so between these bounds it is a multiple of that.
+	leastHeadroom, mostHeadroom = 120 << 20, 360 << 20
+	headroomFactor              = 3
 	// earlyPercent is the part of that at which it is collected between runs. Go itself may begin at 70%.
 	earlyPercent = 60
 )
@@ -30,11 +32,11 @@ func (c *collector) adjust() {
 	if c.percent == 0 {
 		c.usual = debug.SetGCPercent(100)
 		c.percent = 100
-	} else if live < headroom && all-live > live/100*c.percent*earlyPercent/100 {
+	} else if live < mostHeadroom && all-live > live/100*c.percent*earlyPercent/100 {
 		runtime.GC()
 	}
 	// The percentage holds for a whole run, so it goes by what a large one may have shown of its size.
-	want := max(c.usual, headroom/(max(live, headroom/8)/100))
+	want := max(c.usual, percentFor(live))
 	if c.usual < 0 {
 		want = c.usual
 	}
@@ -42,6 +44,11 @@ func (c *collector) adjust() {
 		c.percent = want
 		debug.SetGCPercent(want)
 	}
+}
+
+func percentFor(live int) int {
+	headroom := min(max(headroomFactor*live, leastHeadroom), mostHeadroom)
+	return headroom / (max(live, leastHeadroom/8) / 100)
 }
 
 // heap returns the bytes that the last collection kept, and those of all objects now.

@@ -14,7 +14,7 @@ func TestTheCollectorCollectsBetweenRunsOnlyWhenMuchHasGathered(t *testing.T) {
 	t.Setenv("GOGC", "")
 	g, c := NewWithT(t), &collector{}
 	defer c.restore()
-	defer runtime.KeepAlive(make([]byte, headroom/8))
+	defer runtime.KeepAlive(make([]byte, leastHeadroom/8))
 	forced := func(bytes int) uint32 {
 		var before, after runtime.MemStats
 		runtime.GC()
@@ -26,8 +26,17 @@ func TestTheCollectorCollectsBetweenRunsOnlyWhenMuchHasGathered(t *testing.T) {
 		runtime.ReadMemStats(&after)
 		return after.NumForcedGC - before.NumForcedGC
 	}
-	g.Expect(forced(headroom / 4)).To(BeZero())
-	g.Expect(forced(headroom * (earlyPercent + 5) / 100)).To(BeEquivalentTo(1))
+	g.Expect(forced(leastHeadroom / 4)).To(BeZero())
+	g.Expect(forced(leastHeadroom * (earlyPercent + 5) / 100)).To(BeEquivalentTo(1))
+}
+
+func TestTheHeadroomGrowsWithWhatTheProcessHolds(t *testing.T) {
+	const megabyte = 1 << 20
+	for live, want := range map[int]int{1: 800, 30: 400, 60: 300, 120: 300, 180: 200, 720: 50} {
+		if got := percentFor(live * megabyte); got != want {
+			t.Errorf("with %d MB alive, garbage may come to %d%% of that, want %d%%", live, got, want)
+		}
+	}
 }
 
 func TestTheCollectorWaitsLongerOnlyUntilItIsRestored(t *testing.T) {

@@ -33,10 +33,11 @@ type Lab struct {
 	// candid is set while a failed Gomega assertion is to reach the test.
 	candid bool
 	// warm is set once the lab has made a run.
-	warm   bool
-	halt   *check.Outcome
-	memory *lru.Cache
-	bill   *Bill
+	warm bool
+	halt *check.Outcome
+	bill *Bill
+
+	baselines, recalled *lru.Cache
 
 	witness   *witness
 	collector collector
@@ -51,7 +52,7 @@ func Open(ctx context.Context, setup *engine.Setup) (*Lab, error) {
 	if compat.InBubble() {
 		return nil, errors.New("a campaign cannot start inside a run or another synctest bubble; start it from the test itself")
 	}
-	l := &Lab{ctx: ctx, setup: setup, memory: lru.New(remembered), bill: &Bill{}}
+	l := &Lab{ctx: ctx, setup: setup, baselines: lru.New(rememberedBaselines), recalled: lru.New(rememberedRuns), bill: &Bill{}}
 	select {
 	case turn <- struct{}{}:
 	case <-ctx.Done():

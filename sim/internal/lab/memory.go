@@ -3,13 +3,19 @@ package lab
 import (
 	"fmt"
 
+	"k8s.io/utils/lru"
+
 	"github.com/reconsim/reconsim/sim/internal/check"
 	"github.com/reconsim/reconsim/sim/internal/plan"
 	"github.com/reconsim/reconsim/sim/internal/schedule"
 )
 
-// remembered bounds the memory of a campaign that tries many workloads.
-const remembered = 128
+// These bound the memory of a campaign that tries many workloads, all of which each collection has to mark.
+// A recalled run has its whole trace. Four times as many of those would save a hunt 2 to 5% of its runs.
+const (
+	rememberedBaselines = 128
+	rememberedRuns      = 32
+)
 
 // A Bill says how many runs some work takes, whatever the lab happened to remember.
 type Bill struct {
@@ -32,13 +38,13 @@ type memory[T any] struct {
 	runs  int
 }
 
-func remember[T any](l *Lab, key string, work func() T) T {
-	known, _ := l.memory.Get(key)
+func remember[T any](l *Lab, in *lru.Cache, key string, work func() T) T {
+	known, _ := in.Get(key)
 	m, ok := known.(memory[T])
 	if !ok {
 		bill := l.Bill(func() { m.value = work() })
 		m.runs = bill.Runs
-		l.memory.Add(key, m)
+		in.Add(key, m)
 	}
 	l.charge(key, m.runs)
 	return m.value
@@ -62,7 +68,7 @@ func (l *Lab) Once(b *check.Baseline, name string, work func()) {
 // itself. It makes the run unless it remembers it, so its callers must not change the outcome.
 func (l *Lab) Recall(p plan.Plan) *check.Outcome {
 	key := fmt.Sprint("run ", p.Seed, p.Timing, p.Begin.Unix(), p.Undisturbed, p.Departures, workload(p))
-	return remember(l, key, func() *check.Outcome {
+	return remember(l, l.recalled, key, func() *check.Outcome {
 		p.Record.Points = true
 		o := l.Run(p)
 		if f := o.Failure; f != nil && f.MayHeal && !p.Patient {
