@@ -14,5 +14,8 @@
 // free to call the server. The built-in kinds' own rules are in package kinds, and those of
 // custom kinds in package crd.
 //
+// Metadata that an update leaves alone is not validated again. Without that shortcut, the benchmark's
+// campaign and JobSet's take 3% longer, and KubeRay's 1%. docs/performance.md has the method.
+//
 // What is not modelled is refused with status 501 and a message that names it.
 package apiserver

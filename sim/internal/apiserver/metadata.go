@@ -20,23 +20,16 @@ import (
 
 var metadataPath = field.NewPath("metadata")
 
-// withHeaders shows validation only what it reads of the managed fields, so a custom object's are not decoded.
-type withHeaders struct{ kinds.Object }
-
-func (o withHeaders) GetManagedFields() []metav1.ManagedFieldsEntry {
-	return ownership.Headers(o.Object)
-}
-
 func (c *call) validateNewMetadata(obj kinds.Object) field.ErrorList {
 	c.warnOfFinalizers(obj.GetFinalizers(), nil)
-	return apivalidation.ValidateObjectMetaAccessor(withHeaders{obj}, c.kind.Namespaced, c.kind.ValidName, metadataPath)
+	return apivalidation.ValidateObjectMetaAccessor(obj, c.kind.Namespaced, c.kind.ValidName, metadataPath)
 }
 
 func (c *call) validateChangedMetadata(obj, old kinds.Object) field.ErrorList {
 	if codec.SameMetadata(obj, old) {
 		return metavalidation.ValidateManagedFields(ownership.Headers(obj), metadataPath.Child("managedFields"))
 	}
-	errs := apivalidation.ValidateObjectMetaAccessorUpdate(withHeaders{obj}, old, metadataPath)
+	errs := apivalidation.ValidateObjectMetaAccessorUpdate(obj, old, metadataPath)
 	if finalizers, before := obj.GetFinalizers(), old.GetFinalizers(); !slices.Equal(finalizers, before) {
 		c.warnOfFinalizers(finalizers, before)
 		errs = append(errs, apivalidation.ValidateFinalizers(finalizers, metadataPath.Child("finalizers"))...)

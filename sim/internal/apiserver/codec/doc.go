@@ -6,6 +6,6 @@
 // real server does not offer by default, is refused.
 //
 // Decoded JSON has a parser and a printer of its own, which a property test and a fuzzer hold to the
-// libraries. Without them, the benchmark's campaign takes 3% and 2% longer, and KubeRay's no longer.
+// libraries. Without the two, the benchmark's campaign takes 4% longer, and KubeRay's 1%.
 // docs/performance.md has the method.
 package codec

@@ -7,5 +7,5 @@
 // the entries that they touch. Whatever is out of the ordinary (entries of other versions,
 // duplicate keys, odd characters, managedFields set by the client) goes to the library, and a
 // property test holds the shortcut to the library's very bytes. Without the shortcut, the benchmark's
-// campaign takes 28% longer, and KubeRay's 27%. docs/performance.md has the method.
+// campaign takes 31% longer, JobSet's 70% and KubeRay's 42%. docs/performance.md has the method.
 package ownership

@@ -5,7 +5,6 @@ package patch
 import (
 	"errors"
 	"fmt"
-	"maps"
 	"net/http"
 	"slices"
 
@@ -75,13 +74,9 @@ func applyOperations(t *codec.Type, live *codec.Document, patch []byte) (codec.O
 }
 
 func applyMerge(t *codec.Type, live *codec.Document, patch []byte) (codec.Object, []error, error) {
-	changes, duplicates, err := codec.UnmarshalContent(patch)
+	_, duplicates, err := codec.UnmarshalContent(patch)
 	if err != nil {
 		return nil, nil, apierrors.NewBadRequest(fmt.Sprintf("error decoding patch: %v", err))
-	}
-	if t.Custom() {
-		obj, strict, err := mergeNamed(t, live.Content(), changes, patch)
-		return obj, append(duplicates, strict...), err
 	}
 	patched, err := jsonpatch.MergePatch(live.JSON(), patch)
 	if err != nil {
@@ -89,28 +84,6 @@ func applyMerge(t *codec.Type, live *codec.Document, patch []byte) (codec.Object
 	}
 	obj, strict, err := t.FromJSON(patched)
 	return obj, append(duplicates, strict...), Invalid(patch, err)
-}
-
-// mergeNamed gives the library only the top-level fields that a patch names.
-func mergeNamed(t *codec.Type, live, changes map[string]any, patch []byte) (codec.Object, []error, error) {
-	named, others := map[string]any{}, maps.Clone(live)
-	for name := range changes {
-		if value, ok := live[name]; ok {
-			named[name] = value
-			delete(others, name)
-		}
-	}
-	patched, err := jsonpatch.MergePatch(codec.MarshalContent(named), patch)
-	if err != nil {
-		return nil, nil, apierrors.NewBadRequest(err.Error())
-	}
-	content, _, err := codec.UnmarshalContent(patched)
-	if err != nil {
-		return nil, nil, Invalid(patch, err)
-	}
-	maps.Copy(content, codec.CopyContent(others))
-	obj, strict, err := t.FromContent(content)
-	return obj, strict, Invalid(patch, err)
 }
 
 func applyStrategic(t *codec.Type, live *codec.Document, patch []byte) (codec.Object, []error, error) {
