@@ -4,6 +4,7 @@ import (
 	"context"
 	"flag"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"runtime"
 	"slices"
@@ -11,6 +12,7 @@ import (
 	"testing"
 
 	. "github.com/onsi/gomega"
+	"golang.org/x/sync/errgroup"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/client-go/rest"
 	"pgregory.net/rapid"
@@ -177,6 +179,27 @@ func TestARunThatKillsItsWorkerIsShrunkAndReplays(t *testing.T) {
 	g.Expect(again, err).To(HaveField("Findings", ConsistOf(And(
 		HaveField("Key", report.Findings[0].Key), HaveField("Seed", report.Findings[0].Seed), HaveField("Story", report.Findings[0].Story),
 	))))
+}
+
+// That test panics in a worker that has to go past its first round.
+func TestWorkersServeEveryRoundOfACount(t *testing.T) {
+	printed, err := exec.CommandContext(t.Context(), os.Args[0], "-test.run=^TestARunThatKillsItsWorkerIsShrunkAndReplays$", "-test.count=2").CombinedOutput()
+	NewWithT(t).Expect(err).NotTo(HaveOccurred(), string(printed))
+}
+
+func TestAnUnnamedCampaignUsesNoWorkersUnderParallelGinkgo(t *testing.T) {
+	g, config, total := NewWithT(t), calmly(mirrorOperator()), flag.Lookup("ginkgo.parallel.total").Value
+	defer func(old string) { _ = total.Set(old) }(total.String())
+	g.Expect(total.Set("2")).To(Succeed())
+	config.Jobs = 2
+	var report *reports.Report
+	var spec errgroup.Group // Ginkgo runs each on a goroutine of its own.
+	spec.Go(func() (err error) {
+		report, err = sim.Explore(t.Context(), config, sim.Settle())
+		return err
+	})
+	g.Expect(spec.Wait()).To(Succeed())
+	g.Expect(report).To(And(HaveField("Verdict", reports.Passed), HaveField("Notes", ConsistOf(ContainSubstring("under ginkgo -p")))))
 }
 
 // generatedWith draws workloads that differ only within a function, and of which some have the fragile Widget.

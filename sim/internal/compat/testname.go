@@ -11,18 +11,18 @@ import (
 // A traceback gives each frame's arguments, and puts a question mark after any that it is not sure of.
 var runnerFrame = regexp.MustCompile(`\ntesting\.tRunner\(0x([0-9a-f]+),`)
 
-// CallingTest returns the whole name of the test or subtest that the calling goroutine runs, or "".
-// Only its T knows that, which is the first argument of the function at the bottom of the stack.
-func CallingTest() string {
+// CallingTest returns the test or subtest that the calling goroutine runs, or nil.
+// Its T is the first argument of the function at the bottom of the stack.
+func CallingTest() *testing.T {
 	match := runnerFrame.FindSubmatch(debug.Stack())
 	if match == nil {
-		return ""
+		return nil
 	}
 	parsed, err := strconv.ParseUint(string(match[1]), 16, strconv.IntSize)
 	if err != nil {
-		return ""
+		return nil
 	}
 	// The T is on the heap, where nothing moves, and that frame keeps it alive.
 	address := uintptr(parsed)
-	return (*(**testing.T)(unsafe.Pointer(&address))).Name()
+	return *(**testing.T)(unsafe.Pointer(&address))
 }

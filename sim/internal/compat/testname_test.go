@@ -6,19 +6,19 @@ import (
 	. "github.com/onsi/gomega"
 )
 
-func nameAtDepth(depth int) string {
+func testAtDepth(depth int) *testing.T {
 	if depth > 0 {
-		return nameAtDepth(depth - 1)
+		return testAtDepth(depth - 1)
 	}
 	return CallingTest()
 }
 
-func TestCallingTestNamesTheSubtest(t *testing.T) {
+func TestCallingTestFindsTheSubtest(t *testing.T) {
 	t.Run("in a table", func(t *testing.T) {
 		t.Parallel()
-		g, elsewhere := NewWithT(t), make(chan string)
-		g.Expect(nameAtDepth(500)).To(Equal("TestCallingTestNamesTheSubtest/in_a_table"))
+		g, elsewhere := NewWithT(t), make(chan *testing.T)
+		g.Expect(testAtDepth(500)).To(BeIdenticalTo(t))
 		go func() { elsewhere <- CallingTest() }()
-		g.Expect(<-elsewhere).To(BeEmpty())
+		g.Expect(<-elsewhere).To(BeNil())
 	})
 }

@@ -1,14 +1,11 @@
 package worker
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"os"
-	goruntime "runtime"
-	"sync"
 
 	"github.com/reconsim/reconsim/internal/gotest"
 	"github.com/reconsim/reconsim/internal/jobs"
@@ -16,7 +13,6 @@ import (
 	"github.com/reconsim/reconsim/reports"
 	"github.com/reconsim/reconsim/sim/internal/campaign"
 	"github.com/reconsim/reconsim/sim/internal/compat"
-	"github.com/reconsim/reconsim/sim/internal/schedule"
 	"github.com/reconsim/reconsim/sim/internal/step"
 )
 
@@ -69,9 +65,12 @@ func choose(ctx context.Context, test string, options campaign.Options, steps []
 	if !Is() && (!shared || jobs.IsWorker()) {
 		return w.alone(ctx)
 	}
-	name, test := "", cmp.Or(compat.CallingTest(), test)
+	name, caller := "", compat.CallingTest()
+	if caller != nil {
+		test = caller.Name()
+	}
 	if shared {
-		name = nameOf(test, options, steps)
+		name = nameOf(caller, test, options, steps)
 	}
 	if !Is() && test == "" && gotest.HasSomeSpecs() && !options.Fatal() {
 		return withoutWorkers(ctx, w, errors.New("under ginkgo -p a worker finds a campaign only by its spec's name, which sim.Test has and sim.Explore has not"))
@@ -113,31 +112,4 @@ func withoutWorkers(ctx context.Context, w ways, why error) (*reports.Report, er
 		report.Notes = append(report.Notes, fmt.Sprintf("This process made all the runs, because %v.", why))
 	}
 	return report, err
-}
-
-var begun = struct {
-	sync.Mutex
-	count map[uint64]int
-}{count: map[uint64]int{}}
-
-// nameOf returns one that the same campaign has in a worker, and no other has.
-func nameOf(test string, options campaign.Options, steps []*step.Step) string {
-	hash := schedule.Hash(0, test)
-	for depth := 1; ; depth++ {
-		_, file, line, ok := goruntime.Caller(depth)
-		if !ok {
-			break
-		}
-		hash = schedule.Hash(hash+uint64(line), file)
-	}
-	for _, o := range options.Setup.Operators {
-		hash = schedule.Hash(hash, o.Name)
-	}
-	for _, s := range steps {
-		hash = schedule.Hash(hash, s.Identity())
-	}
-	begun.Lock()
-	defer begun.Unlock()
-	begun.count[hash]++
-	return fmt.Sprint(hash, " ", begun.count[hash])
 }
