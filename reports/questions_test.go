@@ -45,3 +45,9 @@ func TestManyQuestionsAreListedWithoutTheirStories(t *testing.T) {
 	r.Questions = append(r.Questions, r.Questions[0], r.Questions[0], r.Questions[0])
 	NewWithT(t).Expect(r.String()).To(And(ContainSubstring("shop-9qv4d\n    accept: "), Not(ContainSubstring("applies WebApp"))))
 }
+
+func TestWhatASweepLeftOutIsCountedWhole(t *testing.T) {
+	r := hunted(1)
+	r.Explored.Covered = []reports.Coverage{{Name: "races", Tried: 10, Total: 50, LeftOut: []string{"a, at moment 1", "b", "c", "d", "e"}}}
+	NewWithT(t).Expect(r.String()).To(ContainSubstring("races: a, at moment 1; b; c; d; and 36 more\n"))
+}

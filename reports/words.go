@@ -126,7 +126,7 @@ func (f Finding) caveat(mode string) string {
 	if f.Repeatable || f.FirstDifference == "" {
 		return ""
 	}
-	advice := "The operator may depend on map order or on racing goroutines: \"reconsim test\" runs it in exact mode, which repeats those too."
+	advice := "The operator may depend on map order, racing goroutines or crypto/rand: \"reconsim test\" runs it in exact mode, which repeats those too."
 	if mode == "exact" {
 		advice = "The operator may depend on something outside the run: reset what it keeps between runs in BeforeRun."
 	}
@@ -178,14 +178,15 @@ func (c Coverage) share() string { return number(c.Tried) + " of " + number(c.To
 
 // leftOut names the first few things that a sweep did not reach.
 func (c Coverage) leftOut() string {
-	const named = 8
-	switch more := len(c.LeftOut) - named; {
+	const most = 4
+	named := c.LeftOut[:min(len(c.LeftOut), most)]
+	switch more := c.Total - c.Tried - len(named); {
 	case len(c.LeftOut) == 0:
 		return ""
 	case more > 0:
-		return fmt.Sprintf("%s: %s, and %s more", c.Name, strings.Join(c.LeftOut[:named], ", "), number(more))
+		return fmt.Sprintf("%s: %s; and %s more", c.Name, strings.Join(named, "; "), number(more))
 	}
-	return c.Name + ": " + strings.Join(c.LeftOut, ", ")
+	return c.Name + ": " + strings.Join(named, "; ")
 }
 
 func (e *Explored) fired() string {

@@ -139,21 +139,25 @@ func (h *hunt) finish(j *job) bool {
 func (s *sweeps) coverage() (all []reports.Coverage) {
 	for _, one := range s.inOrder() {
 		c := reports.Coverage{Name: one.name}
+		leave := func(name string) {
+			if len(c.LeftOut) < mostNamed && !slices.Contains(c.LeftOut, name) {
+				c.LeftOut = append(c.LeftOut, name)
+			}
+		}
 		for i, j := range one.jobs {
 			switch {
 			case j.uncounted:
 				continue
 			case i >= one.done:
-				c.LeftOut = append(c.LeftOut, j.name)
+				leave(j.name)
 			case j.failed != "":
-				c.LeftOut = append(c.LeftOut, j.name+" ("+j.failed+")")
+				leave(j.name + " (" + j.failed + ")")
 			default:
 				c.Tried++
 			}
 			c.Total++
 		}
-		if c.LeftOut = slices.Compact(c.LeftOut); c.Total > 0 {
-			c.LeftOut = c.LeftOut[:min(len(c.LeftOut), mostNamed)]
+		if c.Total > 0 {
 			all = append(all, c)
 		}
 	}

@@ -31,7 +31,7 @@ func likelyCause(first, second []*Entry, i int) string {
 	case a.Kind == Request && b.Kind == Request && a.Reconcile != nil && b.Reconcile != nil:
 		return "the likely cause is a reconciler that ranges over a map, or draws random names"
 	default:
-		return "the likely cause is map order or racing goroutines, as inside an informer that is not a manager's"
+		return "the likely cause is a random value, map order, or racing goroutines as inside an informer that is not a manager's"
 	}
 }
 
