@@ -116,6 +116,31 @@ func (f secretFunc) Reconcile(ctx context.Context, s *corev1.Secret) (reconcile.
 	return reconcile.Result{}, f(ctx, s)
 }
 
+func TestAnErrorLoopNamesWhatFails(t *testing.T) {
+	secret := &corev1.Secret{ObjectMeta: noteMeta}
+	reads := func(ctx context.Context, c client.Client, _ string) error {
+		if err := c.Get(ctx, client.ObjectKey{Namespace: "default", Name: "note"}, &corev1.ConfigMap{}); err != nil {
+			return fmt.Errorf("no settings: %w", err)
+		}
+		return nil
+	}
+	creates := func(ctx context.Context, c client.Client, _ string) error {
+		_ = reads(ctx, c, "")
+		return c.Create(ctx, &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Namespace: "default", Name: "Bad"}})
+	}
+	for code, test := range map[string]struct {
+		config sim.Config
+		text   string
+	}{
+		"c.Get(":    {eachSecret(reads), `^The read of ConfigMap note at cause_test.go:\d+ fails, .* again and again\.$`},
+		"c.Create(": {eachSecret(creates), `^The create of ConfigMap Bad at cause_test.go:\d+ fails`},
+	} {
+		g, found := NewWithT(t), firstFinding(t, test.config, sim.Apply(secret))
+		g.Expect(found.Cause).To(And(HaveField("Kind", "lasting-error"), HaveField("Text", MatchRegexp(test.text))))
+		g.Expect(found.Source.Code).To(ContainSubstring(code))
+	}
+}
+
 func TestWorkThatIsLostHasItsCause(t *testing.T) {
 	secret := func(name string) *corev1.Secret {
 		return &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: "default", Name: name}}

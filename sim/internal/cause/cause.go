@@ -32,11 +32,12 @@ var inOrder = []struct {
 	{"not-queued", notQueued},
 	{"no-requeue", noRequeue},
 	{"memory", memory},
+	{"lasting-error", lastingError},
 }
 
 // A Case is a run that failed.
 type Case struct {
-	Check string
+	Check, Message string
 	// Object is what the failure is about, where that is known.
 	Object trace.Ref
 	// Trace is that of a verbose run.

@@ -1,0 +1,35 @@
+package cause
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/reconsim/reconsim/sim/internal/trace"
+)
+
+// lastingError finds the request or the read whose error a reconcile returns at every try.
+func lastingError(q *inquiry) *found {
+	end := q.run.where(func(e *trace.Entry) bool {
+		return e.Kind == trace.End && e.Reconcile.Err != nil && strings.Contains(q.Message, e.Reconcile.Err.Error())
+	}).last()
+	if q.Check != "error-loop" || end == nil {
+		return nil
+	}
+	returned := end.Reconcile.Err.Error()
+	failed := q.run.in(end.Reconcile).where(func(e *trace.Entry) bool {
+		return e.Kind == trace.Request && e.Err != nil && strings.Contains(returned, e.Err.Error()) ||
+			// A cache's answer is not recorded, but its error has these words.
+			e.Kind == trace.Read && strings.Contains(returned, fmt.Sprintf("%q not found", e.Object.Name))
+	}).last()
+	if failed == nil {
+		return nil
+	}
+	f := &found{lines: linesOf(failed), text: fmt.Sprintf("The %s fails, and the reconcile returns that error again and again.", act(failed))}
+	isAboutIt := func(c *trace.Change) bool { return c.Object == failed.Object }
+	last := q.run.before(failed).where(func(e *trace.Entry) bool { return slices.ContainsFunc(e.Changes, isAboutIt) }).last()
+	if last != nil && slices.ContainsFunc(last.Changes, func(c *trace.Change) bool { return isAboutIt(c) && c.New == nil }) {
+		f.evidence, f.text = entries{last}, fmt.Sprintf("%s %s was there, and has been deleted.", f.text, failed.Object)
+	}
+	return f
+}
