@@ -116,7 +116,8 @@ func editsBelow(pointer string, value any, encoded bool) (edits []fieldEdit) {
 // otherText returns another value of the same sort.
 func otherText(text string, encoded bool) string {
 	if encoded {
-		return base64.StdEncoding.EncodeToString([]byte("edited"))
+		// A Secret's values are blotted out of stories, so this must be no word that those use.
+		return base64.StdEncoding.EncodeToString([]byte("a-strangers-value"))
 	}
 	if quantity, err := resource.ParseQuantity(text); err == nil && !quantity.IsZero() {
 		quantity.Add(quantity.DeepCopy())

@@ -100,14 +100,15 @@ func blot(text, secret string) string {
 }
 
 // secretsIn returns each value as text, quoted and in base64, the longest first.
-// A value that is also an object's name is no secret.
+// A value that is also an object's name, or a key of a Secret, is no secret.
 func secretsIn(history []*trace.Change) []string {
 	var secrets []string
 	names := map[string]bool{}
 	for _, c := range history {
 		names[c.Object.Name], names[c.Object.Namespace] = true, true
 		if secret, ok := c.New.(*corev1.Secret); ok {
-			for _, value := range secret.Data {
+			for key, value := range secret.Data {
+				names[key] = true
 				quoted := strconv.Quote(string(value))
 				secrets = append(secrets, strings.TrimSpace(string(value)), quoted[1:len(quoted)-1], base64.StdEncoding.EncodeToString(value))
 			}
