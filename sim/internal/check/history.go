@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
 	"github.com/reconsim/reconsim/sim/internal/state"
 	"github.com/reconsim/reconsim/sim/internal/step"
 	"github.com/reconsim/reconsim/sim/internal/trace"
@@ -40,7 +42,16 @@ func pastDifferences(o *Outcome, r Rest, installs int, lab Lab) []state.Differen
 	return unlikeFresh(o, r.State, intent, installs, lab, func(d state.Difference) bool {
 		// A webhook that decodes an object writes a quantity of 4 back as "4", and may do so only at a create.
 		respelt := d.Path != "" && d.Was != nil && d.Is != nil && fmt.Sprint(d.Was) == fmt.Sprint(d.Is)
-		return !lab.Rules().Cover(History, d.Object, d.Path) && !isKeptClaim(o, d) && !respelt
+		return !lab.Rules().Cover(History, d.Object, d.Path) && !isKeptClaim(o, d) && !respelt && !isDroppedZero(d, intent)
+	})
+}
+
+// isDroppedZero reports whether one of the user's objects has a zero in one run, and no value in the other.
+// An operator that stores its finalizer by an update drops what its Go type omits when empty, but only at a create.
+func isDroppedZero(d state.Difference, intent step.Intent) bool {
+	isZero := func(value any) bool { return value == nil || reflect.ValueOf(value).IsZero() }
+	return state.Within(d.Path, "spec") && isZero(d.Was) && isZero(d.Is) && slices.ContainsFunc(intent, func(o *unstructured.Unstructured) bool {
+		return isCustom(o) && o.GetKind() == d.Object.Kind && o.GetName() == d.Object.Name
 	})
 }
 

@@ -18,9 +18,13 @@ func asStored(object *unstructured.Unstructured) {
 	if stored, err := runtime.DefaultUnstructuredConverter.ToUnstructured(typed); err == nil {
 		respell(object.Object, stored)
 	}
-	if object.GetAPIVersion() == "v1" && object.GetKind() == "Secret" {
+	if isSecret(object) {
 		encodeStringData(object)
 	}
+}
+
+func isSecret(o *unstructured.Unstructured) bool {
+	return o.GetAPIVersion() == "v1" && o.GetKind() == "Secret"
 }
 
 // respell gives each value that was written the spelling of the one that was stored. It adds none.

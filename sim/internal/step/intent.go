@@ -83,3 +83,20 @@ func PatchBetween(from, to *unstructured.Unstructured) string {
 	}
 	return string(patch)
 }
+
+// EditBetween is PatchBetween for a stored object. The server keeps a Secret's stringData in its data, so that is where a key has to be removed.
+func EditBetween(from, to *unstructured.Unstructured) string {
+	patch, dropped := PatchBetween(from, to), map[string]any{}
+	texts, _, _ := unstructured.NestedStringMap(from.Object, "stringData")
+	for key := range texts {
+		_, asText, _ := unstructured.NestedFieldNoCopy(to.Object, "stringData", key)
+		if _, asData, _ := unstructured.NestedFieldNoCopy(to.Object, "data", key); !asText && !asData {
+			dropped[key] = nil
+		}
+	}
+	if len(dropped) == 0 || !isSecret(from) {
+		return patch
+	}
+	both, _ := jsonpatch.MergeMergePatches([]byte(patch), mustJSON(map[string]any{"data": dropped})) // Both have just been encoded.
+	return string(both)
+}

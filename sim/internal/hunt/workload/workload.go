@@ -83,7 +83,7 @@ func (s script) apply(objects ...object) script {
 }
 
 func (s script) edit(from, to object) script {
-	return s.patch(from, step.PatchBetween(from, to))
+	return s.patch(from, step.EditBetween(from, to))
 }
 
 func (s script) patch(o object, patch string) script {

@@ -33,6 +33,15 @@ const (
 
 func words(w Workload) string { return items(w.Steps, (*step.Step).String) }
 
+func TestAKeyOfStringDataIsRemovedFromData(t *testing.T) {
+	g := given(t, shop, login)
+	more := given(t, shop, strings.Replace(login, "hunter2", "hunter2, pin: '7351'", 1)).Needs[0]
+	steps := g.NeedEdits(vary.Change{Way: vary.Add, Field: "stringData", From: g.Needs[0], To: more})[0].Steps
+	if got, want := steps[len(steps)-2].Patch, `{"stringData":{"pin":null},"data":{"pin":null}}`; got != want {
+		t.Errorf("the undoing is %s, want %s", got, want)
+	}
+}
+
 func TestWorkloads(t *testing.T) {
 	g := given(t, shop, login)
 	inTeam := given(t, `{apiVersion: example.com/v1, kind: App, metadata: {name: shop, namespace: team}}`)
