@@ -2,6 +2,7 @@ package suites
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -27,11 +28,11 @@ func Explore(ctx context.Context, options protocol.Options, args []string, outpu
 		return nil, err
 	}
 	defer os.RemoveAll(options.Parts)
-	// An interrupt reaches the test binaries too, and each then leaves its report so far.
-	cmd, err := GoTest(context.WithoutCancel(ctx), options, append([]string{"-timeout=0"}, args...))
+	cmd, err := GoTest(ctx, options, append([]string{"-timeout=0"}, args...))
 	if err != nil {
-		return nil, err
+		return nil, cmp.Or(interrupted(ctx), err)
 	}
+	interruptAll(cmd) // Each test binary then leaves its report so far.
 	var printed bytes.Buffer
 	cmd.Stdout, cmd.Stderr = &printed, &printed
 	cmd.Env = append(cmd.Env, protocol.Directing)
@@ -47,13 +48,18 @@ func Explore(ctx context.Context, options protocol.Options, args []string, outpu
 		}
 		parts = append(parts, failedGoTest())
 	}
-	switch {
-	case len(parts) == 0 && ctx.Err() != nil:
-		return nil, exit.Inconclusive
-	case len(parts) == 0:
-		return nil, errors.New("none of these packages has tests that use envtest; name those that do, as in ./...")
+	if len(parts) == 0 {
+		return nil, cmp.Or(interrupted(ctx), errors.New("none of these packages has tests that use envtest; name those that do, as in ./..."))
 	}
 	return reports.Collect(parts...), nil
+}
+
+// interrupted returns the error of a campaign that was interrupted before it had a report, or nil.
+func interrupted(ctx context.Context) error {
+	if ctx.Err() != nil {
+		return exit.Inconclusive
+	}
+	return nil
 }
 
 func failedGoTest() *reports.Report {

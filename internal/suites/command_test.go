@@ -43,9 +43,16 @@ var _ = BeforeSuite(func() {
 	}
 })
 
-// envtest runs the command with arguments, of which those like NAME=value are its environment.
-// Vet is off, since it would go through all of Kubernetes once more for exact mode.
 func envtest(code int, args ...string) string {
+	GinkgoHelper()
+	session := start(args...)
+	Eventually(session, time.Hour).Should(gexec.Exit(code))
+	return string(session.Out.Contents()) + string(session.Err.Contents())
+}
+
+// start starts the command with arguments, of which those like NAME=value are its environment.
+// Vet is off, since it would go through all of Kubernetes once more for exact mode.
+func start(args ...string) *gexec.Session {
 	GinkgoHelper()
 	cmd := exec.Command(reconsim, "envtest", "-vet=off")
 	cmd.Dir, cmd.Env = project, append(os.Environ(), "KUBEBUILDER_ASSETS="+GinkgoT().TempDir())
@@ -58,8 +65,7 @@ func envtest(code int, args ...string) string {
 	}
 	session, err := gexec.Start(cmd, GinkgoWriter, GinkgoWriter)
 	Expect(err).NotTo(HaveOccurred())
-	Eventually(session, time.Hour).Should(gexec.Exit(code))
-	return string(session.Out.Contents()) + string(session.Err.Contents())
+	return session
 }
 
 var _ = Describe("In place of go test, the command", func() {
@@ -111,6 +117,15 @@ var _ = Describe("A campaign", func() {
 		Expect(report.Scenarios).To(HaveLen(2))
 		Expect(report.Scenarios).To(HaveEach(HaveField("Explored.Faults", ContainElement(And(
 			HaveField("Name", "api-error"), HaveField("Fired", BeNumerically(">", 0)))))))
+	})
+
+	It("reports its runs so far when it is told to terminate", func() {
+		note := filepath.Join(GinkgoT().TempDir(), "begun")
+		session := start("--runs", "100000", "./test/plain", "GUESTBOOK_HABIT=note", "GUESTBOOK_NOTE="+note)
+		DeferCleanup(func() { session.Kill() })
+		Eventually(note, time.Hour).Should(BeAnExistingFile())
+		Eventually(session.Terminate(), 5*time.Minute).Should(gexec.Exit(3))
+		Expect(string(session.Out.Contents())).To(ContainSubstring("the campaign was interrupted after"))
 	})
 
 	It("is the same in shards", func() {

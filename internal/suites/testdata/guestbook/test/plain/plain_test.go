@@ -145,6 +145,8 @@ func TestHabit(t *testing.T) {
 		require.NoError(t, err)
 		time.AfterFunc(time.Second, func() { w.Close() })
 		_, _ = io.ReadAll(r)
+	case "note":
+		require.NoError(t, os.WriteFile(os.Getenv("GUESTBOOK_NOTE"), nil, 0o600))
 	case "call":
 		_, err := http.Get(os.Getenv("GUESTBOOK_SERVICE"))
 		require.NoError(t, err)
