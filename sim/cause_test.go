@@ -119,10 +119,9 @@ func (f secretFunc) Reconcile(ctx context.Context, s *corev1.Secret) (reconcile.
 func TestAnErrorLoopNamesWhatFails(t *testing.T) {
 	secret := &corev1.Secret{ObjectMeta: noteMeta}
 	reads := func(ctx context.Context, c client.Client, _ string) error {
-		if err := c.Get(ctx, client.ObjectKey{Namespace: "default", Name: "note"}, &corev1.ConfigMap{}); err != nil {
-			return fmt.Errorf("no settings: %w", err)
-		}
-		return nil
+		key := client.ObjectKeyFromObject(secret)
+		err := c.Get(ctx, key, &corev1.ConfigMap{})
+		return errors.Join(err, c.Get(ctx, key, &corev1.Secret{})) // The Secret of that name is there.
 	}
 	creates := func(ctx context.Context, c client.Client, _ string) error {
 		_ = reads(ctx, c, "")
@@ -132,8 +131,8 @@ func TestAnErrorLoopNamesWhatFails(t *testing.T) {
 		config sim.Config
 		text   string
 	}{
-		"c.Get(":    {eachSecret(reads), `^The read of ConfigMap note at cause_test.go:\d+ fails, .* again and again\.$`},
-		"c.Create(": {eachSecret(creates), `^The create of ConfigMap Bad at cause_test.go:\d+ fails`},
+		"ConfigMap{}": {eachSecret(reads), `^The read of ConfigMap note at cause_test.go:\d+ fails, .* again and again\.$`},
+		"c.Create(":   {eachSecret(creates), `^The create of ConfigMap Bad at cause_test.go:\d+ fails`},
 	} {
 		g, found := NewWithT(t), firstFinding(t, test.config, sim.Apply(secret))
 		g.Expect(found.Cause).To(And(HaveField("Kind", "lasting-error"), HaveField("Text", MatchRegexp(test.text))))

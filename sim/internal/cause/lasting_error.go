@@ -5,6 +5,9 @@ import (
 	"slices"
 	"strings"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
 	"github.com/reconsim/reconsim/sim/internal/trace"
 )
 
@@ -19,8 +22,7 @@ func lastingError(q *inquiry) *found {
 	returned := end.Reconcile.Err.Error()
 	failed := q.run.in(end.Reconcile).where(func(e *trace.Entry) bool {
 		return e.Kind == trace.Request && e.Err != nil && strings.Contains(returned, e.Err.Error()) ||
-			// A cache's answer is not recorded, but its error has these words.
-			e.Kind == trace.Read && strings.Contains(returned, fmt.Sprintf("%q not found", e.Object.Name))
+			e.Kind == trace.Read && strings.Contains(returned, notInCache(e.Object).Error())
 	}).last()
 	if failed == nil {
 		return nil
@@ -32,4 +34,9 @@ func lastingError(q *inquiry) *found {
 		f.evidence, f.text = entries{last}, fmt.Sprintf("%s %s was there, and has been deleted.", f.text, failed.Object)
 	}
 	return f
+}
+
+// notInCache is what controller-runtime answers a read with, since the trace does not record that.
+func notInCache(object trace.Ref) error {
+	return apierrors.NewNotFound(schema.GroupResource{Group: object.Group, Resource: object.Kind}, object.Name)
 }
