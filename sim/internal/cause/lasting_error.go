@@ -13,10 +13,13 @@ import (
 
 // lastingError finds the request or the read whose error a reconcile returns at every try.
 func lastingError(q *inquiry) *found {
+	if q.Check != "error-loop" {
+		return nil
+	}
 	end := q.run.where(func(e *trace.Entry) bool {
 		return e.Kind == trace.End && e.Reconcile.Err != nil && strings.Contains(q.Message, e.Reconcile.Err.Error())
 	}).last()
-	if q.Check != "error-loop" || end == nil {
+	if end == nil {
 		return nil
 	}
 	returned := end.Reconcile.Err.Error()

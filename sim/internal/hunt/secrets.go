@@ -27,7 +27,7 @@ type Secrets struct{ names, values map[string]string }
 func SecretsOf(samples []*unstructured.Unstructured) *Secrets {
 	s := &Secrets{names: map[string]string{}, values: map[string]string{}}
 	seen := map[string]int{}
-	for _, sample := range slices.DeleteFunc(slices.Clone(samples), func(o *unstructured.Unstructured) bool { return !isSecret(o) }) {
+	for _, sample := range slices.DeleteFunc(slices.Clone(samples), func(o *unstructured.Unstructured) bool { return !step.IsSecret(o) }) {
 		// A hunt may move its samples, so the namespace is no part of the name.
 		name := sample.GetName()
 		if seen[name]++; seen[name] > 1 {
@@ -103,7 +103,7 @@ func (s *Secrets) Restore(replay *reports.Replay) (err error) {
 // rewriteSecrets leaves alone a step that is about anything else, or is damaged.
 func rewriteSecrets(stored reports.ReplayStep, rewrite func(string) string) reports.ReplayStep {
 	s, err := step.Restore(stored, nil)
-	if err != nil || s.Object == nil || !isSecret(s.Object) {
+	if err != nil || s.Object == nil || !step.IsSecret(s.Object) {
 		return stored
 	}
 	var patch map[string]any
@@ -116,10 +116,6 @@ func rewriteSecrets(stored reports.ReplayStep, rewrite func(string) string) repo
 		s.Patch = string(text)
 	}
 	return s.Stored()
-}
-
-func isSecret(o *unstructured.Unstructured) bool {
-	return o.GetAPIVersion() == "v1" && o.GetKind() == "Secret"
 }
 
 // A secretPlace is where a Secret holds one value.

@@ -18,12 +18,13 @@ func asStored(object *unstructured.Unstructured) {
 	if stored, err := runtime.DefaultUnstructuredConverter.ToUnstructured(typed); err == nil {
 		respell(object.Object, stored)
 	}
-	if isSecret(object) {
+	if IsSecret(object) {
 		encodeStringData(object)
 	}
 }
 
-func isSecret(o *unstructured.Unstructured) bool {
+// IsSecret reports whether an object is a Secret.
+func IsSecret(o *unstructured.Unstructured) bool {
 	return o.GetAPIVersion() == "v1" && o.GetKind() == "Secret"
 }
 

@@ -86,7 +86,11 @@ func PatchBetween(from, to *unstructured.Unstructured) string {
 
 // EditBetween is PatchBetween for a stored object. The server keeps a Secret's stringData in its data, so that is where a key has to be removed.
 func EditBetween(from, to *unstructured.Unstructured) string {
-	patch, dropped := PatchBetween(from, to), map[string]any{}
+	patch := PatchBetween(from, to)
+	if !IsSecret(from) {
+		return patch
+	}
+	dropped := map[string]any{}
 	texts, _, _ := unstructured.NestedStringMap(from.Object, "stringData")
 	for key := range texts {
 		_, asText, _ := unstructured.NestedFieldNoCopy(to.Object, "stringData", key)
@@ -94,7 +98,7 @@ func EditBetween(from, to *unstructured.Unstructured) string {
 			dropped[key] = nil
 		}
 	}
-	if len(dropped) == 0 || !isSecret(from) {
+	if len(dropped) == 0 {
 		return patch
 	}
 	both, _ := jsonpatch.MergeMergePatches([]byte(patch), mustJSON(map[string]any{"data": dropped})) // Both have just been encoded.

@@ -13,7 +13,7 @@ import (
 const maxOutdated = 3
 
 func (s *Step) isAboutSecret() bool {
-	return s.Object != nil && isSecret(s.Object)
+	return s.Object != nil && IsSecret(s.Object)
 }
 
 // Secrets returns the values that the step gives a Secret or expects of one, as they were written.
