@@ -5,6 +5,7 @@ import (
 
 	"github.com/reconsim/reconsim/reports"
 	"github.com/reconsim/reconsim/sim/internal/schedule"
+	"github.com/reconsim/reconsim/sim/internal/state"
 	"github.com/reconsim/reconsim/sim/internal/trace"
 )
 
@@ -33,6 +34,10 @@ var inOrder = []struct {
 	{"no-requeue", noRequeue},
 	{"memory", memory},
 	{"lasting-error", lastingError},
+	{"shared-object", sharedObject},
+	{"not-updated", notUpdated},
+	{"made-again", madeAgain},
+	{"not-deleted", notDeleted},
 }
 
 // A Case is a run that failed.
@@ -40,6 +45,8 @@ type Case struct {
 	Check, Message string
 	// Object is what the failure is about, where that is known.
 	Object trace.Ref
+	// Difference is how the end state is wrong, if the failure names that.
+	Difference state.Difference
 	// Trace is that of a verbose run.
 	Trace      []*trace.Entry
 	Departures []schedule.Departure

@@ -70,6 +70,11 @@ func (all entries) changes() []*trace.Change {
 	return changes
 }
 
+// changing returns the entries that stored a change which passes the test.
+func (all entries) changing(test func(*trace.Change) bool) entries {
+	return all.where(func(e *trace.Entry) bool { return slices.ContainsFunc(e.Changes, test) })
+}
+
 // seenBy returns the object as a read of it had it, or nil.
 func (all entries) seenBy(read *trace.Entry, object trace.Ref) kinds.Object {
 	for _, c := range slices.Backward(all.before(read).changes()) {
@@ -106,6 +111,26 @@ func isWrite(e *trace.Entry) bool {
 // isEffect is true of a write that changed something, and of a call that reached its service.
 func isEffect(e *trace.Entry) bool {
 	return isWrite(e) && (len(e.Changes) > 0 || e.Verb == "call" && (e.Err == nil || isLost(e)))
+}
+
+func isOf(object trace.Ref) func(*trace.Change) bool {
+	return func(c *trace.Change) bool { return c.Object == object }
+}
+
+func makes(object trace.Ref) func(*trace.Change) bool {
+	return func(c *trace.Change) bool { return c.Object == object && c.Old == nil }
+}
+
+// decides is true of a change that makes or removes the object of a difference, or gives its field another value.
+func decides(d state.Difference) func(*trace.Change) bool {
+	overlaps := func(other state.Difference) bool {
+		return d.Path != "" && (state.Within(d.Path, other.Path) || state.Within(other.Path, d.Path))
+	}
+	return func(c *trace.Change) bool {
+		// Some checks know the items of a list by their places, and others by their names.
+		return c.Object == d.Object && (c.Old == nil || c.New == nil || slices.ContainsFunc(state.Changed(c), overlaps) ||
+			slices.ContainsFunc(state.Diff(c.Object, state.Lasting(c.Old), state.Lasting(c.New)), overlaps))
+	}
 }
 
 // sharedField returns a field that both changes set, or "".

@@ -54,7 +54,7 @@ func (m missedChange) use() string {
 }
 
 func (q *inquiry) evidence(m missedChange) entries {
-	return append(q.run.where(func(e *trace.Entry) bool { return slices.Contains(e.Changes, m.last()) }), m.read)
+	return append(q.run.changing(func(c *trace.Change) bool { return c == m.last() }), m.read)
 }
 
 // missedChanges returns one for each kind that one of the last reconciles read.

@@ -60,7 +60,7 @@ func describeDivergence(material, remarks []state.Difference) *Failure {
 		d = material[i] // A whole object says more than a field.
 	}
 	f := &Failure{
-		Check: Divergence, Cause: d.Object.Kind, Object: d.Object, Field: d.Path,
+		Check: Divergence, Cause: d.Object.Kind, Object: d.Object, Field: d.Path, Difference: d,
 		Message: divergenceMessage(d), Diff: state.RenderSides("expected, as in every undisturbed run", "found in this run", material), Compared: true, MayHeal: true,
 	}
 	if swapped(material) {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/reconsim/reconsim/sim/internal/phrase"
+	"github.com/reconsim/reconsim/sim/internal/state"
 	"github.com/reconsim/reconsim/sim/internal/step"
 	"github.com/reconsim/reconsim/sim/internal/trace"
 )
@@ -21,6 +22,8 @@ type Failure struct {
 	Field  string
 	Diff   string
 	Stack  string
+	// Difference is the one that the message names, if it compares two states.
+	Difference state.Difference
 
 	// Run is the one that shows the failure. Its story ends after the change with that
 	// Version, or after that many Entries, if either is set.

@@ -101,7 +101,7 @@ func mostTellingOf(name Name, o *Outcome, was string, differences []state.Differ
 		d = differences[i] // A status only mirrors the rest.
 	}
 	return &Failure{
-		Check: name, Cause: d.Object.Kind + " " + aspect(d), Object: d.Object, Field: state.General(d.Path),
+		Check: name, Cause: d.Object.Kind + " " + aspect(d), Object: d.Object, Field: state.General(d.Path), Difference: d,
 		Diff: state.RenderSides(was, "this run", differences), Run: o, Entries: o.End.Entries, Question: true, Compared: true,
 	}, d
 }

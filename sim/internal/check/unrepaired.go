@@ -51,7 +51,7 @@ func leftAsItWas(v *View, c *trace.Change) *Failure {
 		return nil
 	}
 	f.Cause, f.Field, f.Diff = c.Object.Kind+" "+left[0].Path, left[0].Path, state.RenderSides("expected, as the operator had it", "found at rest", left)
-	f.Message = fmt.Sprintf("someone edited %s of %s, and it stays so", f.Field, c.Object)
+	f.Difference, f.Message = left[0], fmt.Sprintf("someone edited %s of %s, and it stays so", f.Field, c.Object)
 	return f
 }
 

@@ -9,6 +9,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/reconsim/reconsim/sim/internal/phrase"
 	"github.com/reconsim/reconsim/sim/internal/vary"
 )
 
@@ -93,5 +94,5 @@ func (g *Given) Twins(sample, version object) []Workload {
 	})
 	copies = moved(append(copies, version))
 	made := g.installed().apply(namespace(otherNamespace)).apply(copies...).settle()
-	return append(all, pair(Namesake, copies[len(copies)-1], made, "making a "+sample.GetKind()+" of the same name in another namespace")...)
+	return append(all, pair(Namesake, copies[len(copies)-1], made, "making "+phrase.A(sample.GetKind())+" of the same name in another namespace")...)
 }

@@ -1,0 +1,108 @@
+package sim_test
+
+import (
+	"context"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+	corev1 "k8s.io/api/core/v1"
+	ctrl "sigs.k8s.io/controller-runtime"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
+
+	"github.com/reconsim/reconsim/fixtures/apis"
+	"github.com/reconsim/reconsim/reports"
+	"github.com/reconsim/reconsim/sim"
+)
+
+var _ = Describe("The cause of a wrong end state", func() {
+	edited := []sim.Step{sim.Apply(widget("w", "a")), sim.Settle(), sim.Apply(widget("w", "b")), sim.Settle()}
+	causeOf := func(check string, f widgetFunc, steps ...sim.Step) *reports.Cause {
+		GinkgoHelper()
+		config := calmly(widgets(f))
+		config.EnableChecks = []string{check}
+		report := explore(config, steps...)
+		Expect(report.Questions).To(HaveLen(1), report.String())
+		return report.Questions[0].Cause
+	}
+	is := func(kind, text, code string) OmegaMatcher {
+		return And(HaveField("Kind", kind), HaveField("Text", MatchRegexp(text)), HaveField("Sources", ContainElement(HaveField("Code", ContainSubstring(code)))))
+	}
+	keep := func(ctx context.Context, c client.Client, name string, edit func(*corev1.ConfigMap)) (ctrl.Result, error) {
+		child := configMap(name)
+		_, err := controllerutil.CreateOrUpdate(ctx, c, child, func() error { edit(child); return nil })
+		return ctrl.Result{}, err
+	}
+
+	It("is the read after which a child is left as it was", func() {
+		Expect(causeOf("history", func(ctx context.Context, c client.Client, w *apis.Widget) (ctrl.Result, error) {
+			return keep(ctx, c, w.Name, func(child *corev1.ConfigMap) {
+				if child.Data == nil {
+					child.Data = map[string]string{"value": w.Spec.Value}
+				}
+			})
+		}, edited...)).To(is("not-updated", `by the create of ConfigMap w .* After the update of Widget w, .* made the read of ConfigMap w .* left the field`, "CreateOrUpdate("))
+	})
+
+	It("is the update that merges where it should replace", func() {
+		Expect(causeOf("history", func(ctx context.Context, c client.Client, w *apis.Widget) (ctrl.Result, error) {
+			return ctrl.Result{}, merge(ctx, c, w)
+		}, edited...)).To(is("not-updated", `made the patch of ConfigMap w .* left the field`, "c.Patch("))
+	})
+
+	It("is the pass that returns before it looks at a child", func() {
+		Expect(causeOf("history", func(ctx context.Context, c client.Client, w *apis.Widget) (ctrl.Result, error) {
+			if w.Status.Value != "" {
+				return ctrl.Result{}, c.List(ctx, &corev1.SecretList{})
+			}
+			return mirror(ctx, c, w)
+		}, edited...)).To(is("not-updated", `no reconcile looked at ConfigMap w\. .* after the list of each Secret`, "c.List("))
+	})
+
+	It("is the create of a child that nothing deletes", func() {
+		Expect(causeOf("history", func(ctx context.Context, c client.Client, w *apis.Widget) (ctrl.Result, error) {
+			return keep(ctx, c, w.Spec.Value, func(*corev1.ConfigMap) {})
+		}, edited...)).To(is("not-deleted", `^The create of ConfigMap a .* gave it no owner, and the operator never asked`, "CreateOrUpdate("))
+	})
+
+	It("is the create that follows a child's deletion", func() {
+		Expect(causeOf("history", func(ctx context.Context, c client.Client, w *apis.Widget) (ctrl.Result, error) {
+			if w.Spec.Value == "b" && c.Delete(ctx, configMap("a")) != nil {
+				return ctrl.Result{}, nil
+			}
+			return ctrl.Result{}, client.IgnoreAlreadyExists(c.Create(ctx, configMap("a")))
+		}, edited...)).To(is("made-again", `^The create of ConfigMap a .* after the operator had deleted it`, "c.Delete("))
+	})
+
+	It("is the write for one resource to what was made for another", func() {
+		Expect(causeOf("interference", func(ctx context.Context, c client.Client, w *apis.Widget) (ctrl.Result, error) {
+			if w.Status.Value != "" {
+				return ctrl.Result{}, nil
+			}
+			if _, err := keep(ctx, c, "shared", func(child *corev1.ConfigMap) { child.Data = map[string]string{"value": w.Spec.Value} }); err != nil {
+				return ctrl.Result{}, err
+			}
+			return ctrl.Result{}, publish(ctx, c, w)
+		}, sim.Apply(widget("one", "a")), sim.Settle(), sim.Apply(widget("two", "b")), sim.Settle())).To(
+			is("shared-object", `^The update of ConfigMap shared .* made for default/two, .* created .* for default/one\.$`, "CreateOrUpdate("))
+	})
+
+	It("is not sought in a status, which may only mirror something else", func() {
+		Expect(causeOf("history", func(ctx context.Context, c client.Client, w *apis.Widget) (ctrl.Result, error) {
+			if w.Status.Value != "" {
+				return ctrl.Result{}, nil
+			}
+			return ctrl.Result{}, publish(ctx, c, w)
+		}, edited...)).To(BeNil())
+	})
+})
+
+// merge gives a Widget's ConfigMap a key for its value, and never takes one out.
+func merge(ctx context.Context, c client.Client, w *apis.Widget) error {
+	child := configMap(w.Name)
+	child.Data = map[string]string{w.Spec.Value: "on"}
+	if c.Create(ctx, child.DeepCopy()) == nil {
+		return nil
+	}
+	return c.Patch(ctx, child, client.MergeFrom(configMap(w.Name)))
+}

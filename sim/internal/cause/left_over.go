@@ -1,0 +1,59 @@
+package cause
+
+import (
+	"fmt"
+	"reflect"
+
+	"github.com/reconsim/reconsim/sim/internal/state"
+	"github.com/reconsim/reconsim/sim/internal/trace"
+)
+
+// leftOver returns the operator's create of an object that should be gone in the end, or nil.
+func (q *inquiry) leftOver() *trace.Entry {
+	if d := q.Difference; d.Path != "" || d.Was != nil || d.Is == nil {
+		return nil
+	}
+	return q.run.changing(makes(q.Object)).where(isWrite).last()
+}
+
+func (q *inquiry) isDelete(e *trace.Entry) bool {
+	return e.Kind == trace.Request && (e.Verb == "delete" || e.Verb == "deletecollection") && covers(e.Object, q.Object)
+}
+
+// madeAgain finds an object that the operator deleted, and then created once more with no word from the user between.
+func madeAgain(q *inquiry) *found {
+	made := q.leftOver()
+	if made == nil {
+		return nil
+	}
+	deleted := q.run.before(made).where(q.isDelete).changing(isOf(q.Object)).last()
+	byUser := func(c *trace.Change) bool { return c.By.Role == trace.ByUser }
+	if deleted == nil || q.run.before(made).after(deleted).changing(byUser).first() != nil {
+		return nil
+	}
+	return &found{lines: append(linesOf(made), linesOf(deleted)...), evidence: entries{deleted, made}, text: fmt.Sprintf(
+		"The %s made it again, after the operator had deleted it%s.", act(made), at(deleted))}
+}
+
+// notDeleted finds an object that neither the operator nor the garbage collector was ever to remove.
+func notDeleted(q *inquiry) *found {
+	made := q.leftOver()
+	if made == nil || q.Check != "history" || q.run.after(made).has(q.isDelete) {
+		return nil
+	}
+	var history []*trace.Change
+	for _, c := range q.run[len(q.run.before(made)):].changes() {
+		if c.Object == q.Object {
+			history = append(history, c)
+		}
+	}
+	first, last := history[0].New, history[len(history)-1].New
+	if last == nil || last.GetDeletionTimestamp() != nil || !reflect.DeepEqual(state.OwnerOf(first), state.OwnerOf(last)) {
+		return nil
+	}
+	owned := "gave it no owner"
+	if owner := state.OwnerOf(last); owner != nil {
+		owned = fmt.Sprintf("made it a child of %s %s", owner.Kind, owner.Name)
+	}
+	return &found{lines: linesOf(made), evidence: entries{made}, text: fmt.Sprintf("The %s %s, and the operator never asked to delete it.", act(made), owned)}
+}
