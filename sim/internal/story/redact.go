@@ -2,11 +2,13 @@ package story
 
 import (
 	"encoding/base64"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/reconsim/reconsim/reports"
 	"github.com/reconsim/reconsim/sim/internal/trace"
@@ -17,12 +19,14 @@ const (
 	shortestSecret = 5
 	// A longer value may have been cut short by the time it is looked for.
 	secretPrefix = 16
+	redacted     = "(redacted)"
 )
 
 // Redact removes from a finding the values that the run's Secrets held. A diff of
 // a Secret never has them, but a log line, an error or another object may.
 func Redact(f *reports.Finding, history []*trace.Change) {
-	secrets := secretsIn(history)
+	names := namesIn(history)
+	secrets := secretsIn(history, names)
 	if len(secrets) == 0 {
 		return
 	}
@@ -41,9 +45,10 @@ func Redact(f *reports.Finding, history []*trace.Change) {
 	for i := range f.Caches {
 		texts = append(texts, &f.Caches[i].Diff)
 	}
-	for _, text := range texts {
-		for _, secret := range secrets {
-			*text = blot(*text, secret)
+	for _, secret := range secrets {
+		around := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !strings.Contains(name, secret) })
+		for _, text := range texts {
+			*text = blot(*text, secret, around)
 		}
 	}
 }
@@ -54,6 +59,8 @@ func Secrets(history []*trace.Change) []*trace.Change {
 	for _, c := range history {
 		if _, ok := c.New.(*corev1.Secret); ok {
 			kept = append(kept, &trace.Change{Object: c.Object, New: c.New})
+		} else if c.Old == nil {
+			kept = append(kept, &trace.Change{Object: c.Object})
 		}
 	}
 	return kept
@@ -82,41 +89,62 @@ func each(texts *[]string) []*string {
 	return pointers
 }
 
-// blot replaces each occurrence of the secret, or of a long enough start of it.
-func blot(text, secret string) string {
-	var out strings.Builder
-	for {
-		at := strings.Index(text, secret[:min(len(secret), secretPrefix)])
+// blot replaces each occurrence of the secret, or of a long enough start of it. It spares
+// one that is part of a name around it, which the blot would only garble and give away.
+func blot(text, secret string, around []string) string {
+	for from := 0; ; {
+		at := strings.Index(text[from:], secret[:min(len(secret), secretPrefix)])
 		if at < 0 {
-			return out.String() + text
+			return text
+		}
+		at += from
+		if slices.ContainsFunc(around, func(name string) bool {
+			start := at - strings.Index(name, secret)
+			return start >= 0 && strings.HasPrefix(text[start:], name)
+		}) {
+			from = at + len(secret)
+			continue
 		}
 		n := 0
 		for at+n < len(text) && n < len(secret) && text[at+n] == secret[n] {
 			n++
 		}
-		out.WriteString(text[:at] + "(redacted)")
-		text = text[at+n:]
+		text, from = text[:at]+redacted+text[at+n:], at+len(redacted)
 	}
 }
 
-// secretsIn returns each value as text, quoted and in base64, the longest first.
-// A value that is also an object's name, or a key of a Secret, is no secret.
-func secretsIn(history []*trace.Change) []string {
-	var secrets []string
-	names := map[string]bool{}
+// namesIn returns what a report shows anyway: the names of objects, of their kinds and groups, of Services in the DNS, and of a Secret's keys.
+func namesIn(history []*trace.Change) []string {
+	names := sets.New[string]()
 	for _, c := range history {
-		names[c.Object.Name], names[c.Object.Namespace] = true, true
+		o := c.Object
+		names.Insert(o.Name, o.Namespace)
+		if o.Group != "" {
+			names.Insert(o.Group, strings.ToLower(o.Kind))
+		}
+		if o.Kind == "Service" {
+			names.Insert(o.Name+"."+o.Namespace+".svc", o.Name+"."+o.Namespace+".svc.cluster.local")
+		}
 		if secret, ok := c.New.(*corev1.Secret); ok {
-			for key, value := range secret.Data {
-				names[key] = true
+			names.Insert(slices.Collect(maps.Keys(secret.Data))...)
+		}
+	}
+	return names.UnsortedList()
+}
+
+// secretsIn returns each value that is none of the names, as text, quoted and in base64, the longest first.
+func secretsIn(history []*trace.Change, names []string) []string {
+	var secrets []string
+	for _, c := range history {
+		if secret, ok := c.New.(*corev1.Secret); ok {
+			for _, value := range secret.Data {
 				quoted := strconv.Quote(string(value))
 				secrets = append(secrets, strings.TrimSpace(string(value)), quoted[1:len(quoted)-1], base64.StdEncoding.EncodeToString(value))
 			}
 		}
 	}
-	secrets = slices.DeleteFunc(secrets, func(secret string) bool { return len(secret) < shortestSecret || names[secret] })
 	slices.Sort(secrets)
-	secrets = slices.Compact(secrets)
+	secrets = slices.DeleteFunc(slices.Compact(secrets), func(secret string) bool { return len(secret) < shortestSecret || slices.Contains(names, secret) })
 	slices.SortStableFunc(secrets, func(a, b string) int { return len(b) - len(a) })
 	return secrets
 }

@@ -17,3 +17,16 @@ func TestAValueThatIsAlsoAKeyIsNoSecret(t *testing.T) {
 		t.Errorf("got %q, want %q", f.Message, want)
 	}
 }
+
+func TestASecretIsSparedOnlyInsideAName(t *testing.T) {
+	history := []*trace.Change{
+		{Object: trace.Ref{Group: "rabbit.example.com", Kind: "RabbitCluster", Namespace: "default", Name: "big-rabbit"}},
+		{Object: trace.Ref{Kind: "Service", Namespace: "default", Name: "queue"}},
+		{New: &corev1.Secret{Data: map[string][]byte{"provider": []byte("rabbit"), "host": []byte("queue.default.svc")}}},
+	}
+	f := &reports.Finding{Message: "rabbit: rabbitclusters.rabbit.example.com big-rabbit at queue.default.svc has the password rabbit, or rabbit2"}
+	Redact(f, Secrets(history))
+	if want := "(redacted): rabbitclusters.rabbit.example.com big-rabbit at queue.default.svc has the password (redacted), or (redacted)2"; f.Message != want {
+		t.Errorf("got %q, want %q", f.Message, want)
+	}
+}
