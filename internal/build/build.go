@@ -109,12 +109,14 @@ func (b *Build) Command(ctx context.Context, verb string, args ...string) (*exec
 	return cmd, nil
 }
 
+// sourceSuffix is that of a Go file in the cache. Under its own, a cache inside a module would be taken for a package.
+const sourceSuffix = ".txt"
+
 func (b *Build) saveOverlay() (exact.Overlay, error) {
 	replace := map[string]string{}
 	for _, path := range slices.Sorted(maps.Keys(b.files)) {
 		var err error
-		// Under its own suffix, a cache inside a module would be taken for a package.
-		if replace[path], err = b.store(b.files[path], ".txt"); err != nil {
+		if replace[path], err = b.store(b.files[path], sourceSuffix); err != nil {
 			return exact.Overlay{}, err
 		}
 	}
@@ -131,11 +133,23 @@ func (b *Build) saveOverlay() (exact.Overlay, error) {
 
 // store returns a file with the text, which is named after it. Any number of builds may share it.
 func (b *Build) store(text, suffix string) (string, error) {
-	path := filepath.Join(b.cache, "files", fingerprint(text)+suffix)
+	path := b.placeOf(text, suffix)
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return "", err
 	}
 	return path, exact.EnsureFile(path, text)
+}
+
+func (b *Build) placeOf(text, suffix string) string {
+	return filepath.Join(b.cache, "files", fingerprint(text)+suffix)
+}
+
+// Plain returns a compiler's complaints with the paths that files have in the build, in place of those in the cache.
+func (b *Build) Plain(complaints string) string {
+	for path, text := range b.files {
+		complaints = strings.ReplaceAll(complaints, b.placeOf(text, sourceSuffix), path)
+	}
+	return complaints
 }
 
 func fingerprint(text string) string {

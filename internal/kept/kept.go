@@ -49,7 +49,7 @@ func Save(key string, replay *reports.Replay) string {
 	if path == "" || replay.Write(path) != nil {
 		return ""
 	}
-	pruned.Do(func() { prune(filepath.Dir(path)) })
+	pruned.Do(func() { Prune(filepath.Dir(path), "*.replay.json", lifetime) })
 	return path
 }
 
@@ -72,12 +72,13 @@ func pathOf(key string) string {
 
 var pruned sync.Once
 
-func prune(folder string) {
+// Prune removes what in a folder fits a pattern, and has not been touched for a time.
+func Prune(folder, pattern string, unused time.Duration) {
 	entries, _ := os.ReadDir(folder)
 	for _, entry := range entries {
-		ours, _ := filepath.Match("*.replay.json", entry.Name())
-		if info, err := entry.Info(); ours && err == nil && time.Since(info.ModTime()) > lifetime {
-			_ = os.Remove(filepath.Join(folder, entry.Name()))
+		ours, _ := filepath.Match(pattern, entry.Name())
+		if info, err := entry.Info(); ours && err == nil && time.Since(info.ModTime()) > unused {
+			_ = os.RemoveAll(filepath.Join(folder, entry.Name()))
 		}
 	}
 }

@@ -83,12 +83,11 @@ func (l *launcher) compile(ctx context.Context) error {
 	if err := l.rewriteProject(ctx); err != nil {
 		return err
 	}
-	cache, err := os.UserCacheDir()
-	if err != nil {
+	// The program keeps its place, so that one which has not changed is not linked again.
+	var err error
+	if l.program, err = cached("programs", fmt.Sprintf("%.8x.exe", sha256.Sum256([]byte(l.build.Dir+l.main.ImportPath)))); err != nil {
 		return err
 	}
-	// The program keeps its place, so that one which has not changed is not linked again.
-	l.program = filepath.Join(cache, "reconsim", "programs", fmt.Sprintf("%.8x.exe", sha256.Sum256([]byte(l.build.Dir+l.main.ImportPath))))
 	cmd, err := l.build.Command(ctx, "build", "-v", "-buildvcs=false", "-ldflags=-w", "-o", l.program, l.main.ImportPath)
 	if err != nil {
 		return err
@@ -102,7 +101,7 @@ func (l *launcher) compile(ctx context.Context) error {
 	}
 	complaints := l.followBuild(bufio.NewScanner(output))
 	if err := cmd.Wait(); err != nil {
-		return errors.Join(fmt.Errorf("%s does not build with the simulator: %w", l.main.ImportPath, cmp.Or(ctx.Err(), err)), errors.New(complaints))
+		return errors.Join(fmt.Errorf("%s does not build with the simulator: %w", l.main.ImportPath, cmp.Or(ctx.Err(), err)), errors.New(l.build.Plain(complaints)))
 	}
 	return nil
 }
@@ -143,6 +142,9 @@ func (l *launcher) rewriteProject(ctx context.Context) error {
 			if err := l.allowSignalHandlers(ctx, p); err != nil {
 				return err
 			}
+			if definesKinds(p) && !slices.ContainsFunc(l.providers, func(m build.Module) bool { return m.Path == p.Module.Path }) {
+				l.providers = append(l.providers, *p.Module)
+			}
 		}
 	}
 	for _, p := range packages {
@@ -161,6 +163,12 @@ func (l *launcher) rewriteProject(ctx context.Context) error {
 		}
 	}
 	return l.addHarness(packages[len(packages)-1])
+}
+
+// definesKinds reports whether a package may be the API of another operator.
+func definesKinds(p listed) bool {
+	return p.Module != nil && !strings.HasPrefix(p.Module.Path, "k8s.io/") && p.Module.Path != "sigs.k8s.io/controller-runtime" &&
+		slices.Contains(p.Imports, "k8s.io/apimachinery/pkg/apis/meta/v1")
 }
 
 // owns reports whether a package is the project's: of main's module, of the workspace, or of a folder in main's module.

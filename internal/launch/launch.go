@@ -3,6 +3,7 @@ package launch
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -55,7 +56,11 @@ type launcher struct {
 	build  *build.Build
 	main   listed
 	// root is the folder of main's module.
-	root      string
+	root string
+	// providers are the dependencies whose types the project uses, and which may have their CRDs.
+	providers []build.Module
+	// place is that of the manifests, if they were looked for.
+	place     string
 	installed *project.Installation
 	setup     deployed.Setup
 	// program is the built one, and temporary the folder of all that it is given or writes.
@@ -97,7 +102,11 @@ func (l *launcher) prepare(ctx context.Context) (err error) {
 	if err := l.findMain(ctx); err != nil {
 		return err
 	}
-	if err := l.install(ctx); err != nil {
+	objects, err := l.readManifests(ctx)
+	if err == nil {
+		err = l.install(objects)
+	}
+	if err != nil {
 		return err
 	}
 	samples, err := l.gatherSamples()
@@ -107,7 +116,10 @@ func (l *launcher) prepare(ctx context.Context) (err error) {
 	if err := l.compile(ctx); err != nil {
 		return err
 	}
-	return l.tryOut(ctx, samples)
+	if err = l.tryOut(ctx, samples); errors.As(err, new(startError)) {
+		return l.tryOtherManifests(ctx, err)
+	}
+	return err
 }
 
 // tell prints a choice, and how to make another.
@@ -123,27 +135,29 @@ func (l *launcher) shown(file string) string {
 	if absolute, err := filepath.Abs(file); err == nil {
 		file = project.Relative(l.build.Dir, absolute)
 	}
-	if filepath.IsAbs(file) && project.Relative(l.root, file) != file {
-		return path.Join(l.main.Module.Path, filepath.ToSlash(project.Relative(l.root, file)))
+	for _, module := range append([]build.Module{*l.main.Module}, l.providers...) {
+		if filepath.IsAbs(file) && project.Relative(module.Dir, file) != file {
+			return path.Join(module.Path, filepath.ToSlash(project.Relative(module.Dir, file)))
+		}
 	}
 	return file
 }
 
-func (l *launcher) install(ctx context.Context) error {
-	objects, err := l.readManifests(ctx)
-	if err != nil {
-		return err
-	}
+// wanted returns how main is to be run, beyond what the manifests say.
+func (l *launcher) wanted() project.Program {
 	name := path.Base(l.main.ImportPath)
 	if name == "cmd" {
 		name = path.Base(path.Dir(l.main.ImportPath))
 	}
-	program := project.Program{Name: name, Container: l.settings.Container, Args: l.settings.Args, MoreArgs: l.Args, Env: l.settings.Env}
-	if l.installed, err = project.Install(objects, program); err != nil {
+	return project.Program{Name: name, Container: l.settings.Container, Args: l.settings.Args, MoreArgs: l.Args, Env: l.settings.Env}
+}
+
+func (l *launcher) install(objects []input.Object) (err error) {
+	if l.installed, err = project.Install(objects, l.wanted()); err != nil {
 		return err
 	}
 	container := l.installed.Pod.Spec.Containers[0]
-	l.setup.Name = cmp.Or(l.installed.Workload, name)
+	l.setup.Name = cmp.Or(l.installed.Workload, l.wanted().Name)
 	if l.installed.Workload != "" {
 		l.tell("container", l.installed.Workload+"/"+container.Name, "change with `container` in "+SettingsFile)
 	}
@@ -166,6 +180,7 @@ func (l *launcher) readManifests(ctx context.Context) ([]input.Object, error) {
 	case place == "":
 		l.tell("manifests", "none with a Deployment, so only the project's CRDs are installed, and no permissions are checked", "name some with --manifests")
 	default:
+		l.place = place
 		l.tell("manifests", l.shown(place), "change with --manifests")
 	}
 	for _, note := range notes {

@@ -132,10 +132,17 @@ var _ = Describe("hunt", func() {
 	})
 
 	It("blames no operator for a host or a file that it lacks", func() {
-		Expect(memos.exits(3, "hunt", "--runs", "20", "--", "--translator=https://translator.invalid/v1")).To(ContainSubstring("needs translator.invalid:443"))
+		Expect(memos.exits(3, "hunt", "--runs", "20", "--for", "10m", "--", "--translator=https://translator.invalid/v1")).
+			To(And(ContainSubstring("needs translator.invalid:443"), MatchRegexp(`repeat: .* --runs 20\b`)))
 		Expect(memos.exits(3, "hunt", "--runs", "20", "--", "--template=templates/memo")).To(ContainSubstring("looked for templates/memo"))
 		memos.write("reconsim.yaml", "version: 1\nfiles: {/templates/memo: go.mod}\n")
 		memos.exits(0, "hunt", "--runs", "20", "--", "--template=templates/memo")
+	})
+
+	It("names the project's own file when that does not compile", func() {
+		p := copyOfMemos(GinkgoT().TempDir())
+		p.write("internal/controller/broken.go", "package controller\n\nvar broken int = \"one\"\n")
+		Expect(p.exits(2, "hunt")).To(ContainSubstring(filepath.FromSlash("internal/controller/broken.go:3:")))
 	})
 
 	It("upgrades from a git revision, and replays what that shows", func() {
@@ -207,6 +214,13 @@ var _ = Describe("run --main", func() {
 			To(ContainSubstring("the operator needs translator.invalid:443, which is not simulated"))
 	})
 
+	It("names the Service whose address a main is refused", func() {
+		scenario := strings.Replace(string(must(os.ReadFile(filepath.Join(string(memos), memos.expecting("{translation: any}"))))), "  steps:\n",
+			"  steps:\n  - apply: {resource: {apiVersion: v1, kind: Service, metadata: {name: words}, spec: {clusterIP: 10.96.0.77, ports: [{port: 81}]}}}\n", 1)
+		Expect(memos.exits(3, running(memos.write("address.yaml", scenario), "--translator=http://10.96.0.77:81/fr")...)).
+			To(ContainSubstring("the operator needs port 81 of Service default/words, which is not simulated"))
+	})
+
 	It("has fakes answer for hosts and Services", func() {
 		memos.write("reconsim.yaml", `version: 1
 fakes:
@@ -252,6 +266,25 @@ fakes:
 		Expect(os.Rename(crd, crd+".away")).To(Succeed())
 		DeferCleanup(os.Rename, crd+".away", crd)
 		Expect(memos.exits(2, running("test/deployed.yaml", "--folders")...)).To(ContainSubstring("needs the CRD of Folder.memos.example.com"))
+	})
+
+	It("takes a CRD from a dependency, and other manifests if the first lack a ConfigMap", func() {
+		root := project(GinkgoT().TempDir())
+		p := copyOfMemos(filepath.Join(string(root), "memos"))
+		Expect(os.Remove(filepath.Join(string(p), "config/crd/folders.yaml"))).To(Succeed())
+		root.write("folders/crds/folders.yaml", string(must(os.ReadFile("testdata/memos/config/crd/folders.yaml"))))
+		root.write("folders/go.mod", "module example.com/folders\n")
+		root.write("folders/api.go", "package folders\n\nimport _ \"k8s.io/apimachinery/pkg/apis/meta/v1\"\n")
+		root.write("go.work", "go 1.25.0\nuse ./memos\nreplace example.com/folders => ./folders\n")
+		goMod := filepath.Join(string(p), "go.mod")
+		Expect(os.WriteFile(goMod, append(must(os.ReadFile(goMod)), "require example.com/folders v0.0.0\n"...), 0o600)).To(Succeed())
+		p.write("cmd/folders.go", "package main\n\nimport _ \"example.com/folders\"\n")
+		bare, generator, _ := strings.Cut(string(must(os.ReadFile("testdata/memos/config/default/kustomization.yaml"))), "configMapGenerator:")
+		p.write("config/default/kustomization.yaml", bare)
+		p.write("k8s/kustomization.yaml", "namespace: memos-system\nresources: [../config/default]\nconfigMapGenerator:"+generator)
+
+		Expect(p.exits(0, running("test/deployed.yaml", "--folders")...)).To(And(
+			ContainSubstring("k8s, since the operator does not start with config/default"), ContainSubstring("from example.com/folders/crds/folders.yaml")))
 	})
 
 	It("runs a main on client-go alone, from a dependency in a workspace with a vendor folder", func() {

@@ -78,13 +78,12 @@ func checkOut(ctx context.Context, revision, temporary string) (string, error) {
 	if err != nil {
 		return "", fmt.Errorf("--from %s: %w; name a commit, a tag or a branch of this repository, and fetch it if the clone is shallow", revision, err)
 	}
-	cache, err := os.UserCacheDir()
+	lines := strings.Split(found, "\n")
+	top, prefix, commit := lines[0], lines[1], lines[2]
+	tree, err := cached("revisions", commit)
 	if err != nil {
 		return "", err
 	}
-	lines := strings.Split(found, "\n")
-	top, prefix, commit := lines[0], lines[1], lines[2]
-	tree := filepath.Join(cache, "reconsim", "revisions", commit)
 	if !exists(tree) {
 		partial := fmt.Sprint(tree, ".", os.Getpid())
 		defer os.RemoveAll(partial)

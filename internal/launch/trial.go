@@ -3,7 +3,6 @@ package launch
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -32,13 +31,42 @@ func (l *launcher) tryOut(ctx context.Context, samples samples) error {
 				return err
 			}
 		case result.Error != "":
-			return errors.New(strings.ReplaceAll(result.Error, l.temporary, "the manifests"))
+			return startError(strings.ReplaceAll(result.Error, l.temporary, "the manifests"))
 		case l.sampled:
 			return l.chooseSamples(samples, result)
 		default:
 			return nil
 		}
 	}
+}
+
+// A startError says why the operator did not start.
+type startError string
+
+func (e startError) Error() string { return string(e) }
+
+// tryOtherManifests is for an operator that did not start with a made-up ConfigMap. A chart often has what a kustomization lacks.
+func (l *launcher) tryOtherManifests(ctx context.Context, failed error) error {
+	if l.place == "" || !l.installed.Unconfigured {
+		return failed
+	}
+	place, objects, _, err := project.FindManifests(ctx, l.root, l.place)
+	if err != nil || place == "" {
+		return failed
+	}
+	// A place with no CRD is only a part of an installation.
+	if other, err := project.Install(objects, l.wanted()); err != nil || other.Unconfigured || len(other.CRDs) == 0 {
+		return failed
+	}
+	l.tell("manifests", fmt.Sprintf("%s, since the operator does not start with %s", l.shown(place), l.shown(l.place)), "change with --manifests")
+	if err := l.install(objects); err != nil {
+		return err
+	}
+	samples, err := l.gatherSamples()
+	if err != nil {
+		return err
+	}
+	return l.tryOut(ctx, samples)
 }
 
 func (l *launcher) trial(ctx context.Context, samples []input.Object) (*deployed.TrialResult, error) {
@@ -82,13 +110,26 @@ func missingKinds(result *deployed.TrialResult) (missing []kind) {
 	return missing
 }
 
-// addMissingCRDs installs, from anywhere in the project, the CRDs that the operator asked for in vain.
+// addMissingCRDs installs the CRDs that the operator asked for in vain, from anywhere in the project, or else from a dependency.
 func (l *launcher) addMissingCRDs(result *deployed.TrialResult) (added bool, err error) {
 	missing := missingKinds(result)
 	if len(missing) == 0 {
 		return false, nil
 	}
-	for _, crd := range project.FindCRDs(l.root) {
+	if added, err = l.addCRDsFrom(l.root, missing); added || err != nil || result.Error == "" {
+		return added, err
+	}
+	for _, module := range l.providers {
+		if added, err = l.addCRDsFrom(module.Dir, missing); added || err != nil {
+			return added, err
+		}
+	}
+	return false, fmt.Errorf("the operator needs the CRD of %s, which is not in its manifests, elsewhere in the project or in a dependency. "+
+		"Name the manifests and that CRD's file, each with --manifests.\n%s", strings.TrimPrefix(missing[0].name+"."+missing[0].group, "."), result.Error)
+}
+
+func (l *launcher) addCRDsFrom(folder string, missing []kind) (added bool, err error) {
+	for _, crd := range project.FindCRDs(folder) {
 		wanted := slices.ContainsFunc(missing, func(k kind) bool { return project.Defines(crd, k.group, k.name) })
 		if !wanted || slices.ContainsFunc(l.installed.CRDs, func(o input.Object) bool { return o.GetName() == crd.GetName() }) {
 			continue
@@ -98,10 +139,6 @@ func (l *launcher) addMissingCRDs(result *deployed.TrialResult) (added bool, err
 			return false, err
 		}
 		added = true
-	}
-	if k := missing[0]; !added && result.Error != "" {
-		return false, fmt.Errorf("the operator needs the CRD of %s, which is neither in its manifests nor elsewhere in the project. "+
-			"Name the manifests and that CRD's file, each with --manifests.\n%s", strings.TrimPrefix(k.name+"."+k.group, "."), result.Error)
 	}
 	return added, nil
 }

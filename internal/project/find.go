@@ -23,11 +23,14 @@ var manifestPlaces = []string{
 
 // FindManifests returns the first of the usual places whose objects include a Deployment, and
 // those objects. If none does, it returns the project's CRDs alone, from no place.
-// What kept a likelier place from being read is among the notes.
-func FindManifests(ctx context.Context, root string) (place string, objects []input.Object, notes []string, err error) {
+// What kept a likelier place from being read is among the notes. It passes over the places that were tried.
+func FindManifests(ctx context.Context, root string, tried ...string) (place string, objects []input.Object, notes []string, err error) {
 	var failures []error
 	for _, pattern := range manifestPlaces {
 		for _, place := range glob(root, pattern) {
+			if slices.Contains(tried, place) {
+				continue
+			}
 			objects, err := Render(ctx, place)
 			if err == nil && slices.ContainsFunc(objects, isWorkload) && complete(pattern, objects) {
 				for _, failure := range failures {

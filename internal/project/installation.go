@@ -27,6 +27,8 @@ type Installation struct {
 	Pod *corev1.Pod
 	// Notes say what was left out or made up.
 	Notes []string
+	// Unconfigured is set if a ConfigMap that the Pod needs was made up.
+	Unconfigured bool
 
 	definitions []*apiextensionsv1.CustomResourceDefinition
 }

@@ -90,7 +90,7 @@ func (in *Installation) supply() {
 		if !madeUp[what] {
 			in.note("The %s is made up, since the Pod needs it and the manifests lack it.", what)
 		}
-		madeUp[what] = true
+		madeUp[what], in.Unconfigured = true, in.Unconfigured || u.kind == "ConfigMap"
 		o := in.need(u.kind, in.Pod.Namespace, u.name)
 		for _, item := range u.keys {
 			setKey(o, item.Key, []byte("made-up"))

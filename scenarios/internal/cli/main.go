@@ -43,7 +43,7 @@ func (r *run) beginMain(command *cobra.Command, plans []*plan.Plan) (ctx context
 	if limit == 0 {
 		return ctx, line.Erase
 	}
-	if config.Runs == 0 {
+	if config.Runs == 0 && r.runs == 0 {
 		config.Runs = runsWithoutEnd
 	}
 	ctx, cancel := context.WithTimeout(ctx, limit)

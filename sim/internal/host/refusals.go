@@ -2,6 +2,7 @@ package host
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"sync"
 
@@ -39,6 +40,16 @@ func (p *Process) Refuse(ctx context.Context, what string) {
 	if ReconcileOf(ctx) != nil || ctx.Value(admittingKey{}) != nil || compat.Label(controllerLabel) != "" || p.Opaque() {
 		r.add(&r.Needed, what)
 	}
+}
+
+// Rename gives a refused address the name that a report uses for it.
+func (p *Process) Rename(address, name string) {
+	r := &p.host.remarks
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	called := map[string]string{address: name}
+	maps.Copy(called, r.Called) // Remarks that were handed out share the old map.
+	r.Called = called
 }
 
 // Miss records that the process looked for a file in vain.

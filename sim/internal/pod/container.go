@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"net/netip"
 	"runtime"
 	"slices"
 	"strings"
@@ -113,7 +114,14 @@ func (c *container) Print(text string) {
 func (c *container) Logged(line string) { c.log.add(c.box.Files.Plain(line)) }
 
 // Refused takes what the process could not have.
-func (c *container) Refused(ctx context.Context, what string) { c.process.Refuse(ctx, what) }
+func (c *container) Refused(ctx context.Context, what string) {
+	if address, err := netip.ParseAddrPort(what); err == nil {
+		if holder := c.holderOf(address.Addr().String()); holder != "" {
+			c.process.Rename(what, fmt.Sprintf("port %d of %s", address.Port(), holder))
+		}
+	}
+	c.process.Refuse(ctx, what)
+}
 
 // Webhook returns what the process serves at a path of its webhook port, or nil.
 func (c *container) Webhook(path string) http.Handler {

@@ -106,6 +106,19 @@ func (c *container) standsFor(fake deployed.Fake, name string) (who string, exis
 	return "", false
 }
 
+// holderOf returns the Service or the Pod that has an IP address, or "".
+func (c *container) holderOf(ip string) string {
+	if service, exists := c.serviceAt(ip); exists {
+		return "Service " + service.String()
+	}
+	var pods corev1.PodList
+	_ = c.process.Cluster().List(context.Background(), &pods, client.UnsafeDisableDeepCopy)
+	if i := slices.IndexFunc(pods.Items, func(pod corev1.Pod) bool { return pod.Status.PodIP == ip }); i >= 0 {
+		return "Pod " + client.ObjectKeyFromObject(&pods.Items[i]).String()
+	}
+	return ""
+}
+
 // serviceAt returns the Service that an address or a name of the cluster's DNS means.
 func (c *container) serviceAt(name string) (key client.ObjectKey, exists bool) {
 	if net.ParseIP(name) != nil {

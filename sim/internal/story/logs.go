@@ -2,6 +2,8 @@ package story
 
 import (
 	"fmt"
+	"slices"
+	"time"
 
 	"github.com/reconsim/reconsim/sim/internal/trace"
 )
@@ -19,6 +21,9 @@ func (b logbook) add(e *trace.Entry) {
 	b[by] = append(b[by], e)
 }
 
+// bearing is how long a line that belongs to no reconcile is taken to bear on what its process does.
+const bearing = time.Minute
+
 // before returns the last few lines that lead to an entry, and forgets all of them. Only what its author does follows from a line.
 func (b logbook) before(e *trace.Entry, most int) []*trace.Entry {
 	if e.Kind != trace.Request && e.Kind != trace.Read && e.Kind != trace.End && e.Verb != "panic" || e.Verb == unseen {
@@ -27,6 +32,9 @@ func (b logbook) before(e *trace.Entry, most int) []*trace.Entry {
 	by := author{e.Actor, e.Reconcile}
 	logs := b[by]
 	delete(b, by)
+	if e.Reconcile == nil {
+		logs = slices.DeleteFunc(logs, func(log *trace.Entry) bool { return e.At-log.At > bearing })
+	}
 	return logs[max(0, len(logs)-most):]
 }
 

@@ -4,12 +4,22 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 
 	. "github.com/onsi/gomega"
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/reconsim/reconsim/sim/internal/trace"
 )
+
+func TestAnOldLogLineOfAProcessLeadsToNothing(t *testing.T) {
+	lines := tell([]*trace.Entry{
+		{Kind: trace.Log, Actor: "op", Text: "serving"},
+		{Kind: trace.Log, Actor: "op", Text: "calling", At: 5 * time.Minute},
+		{Kind: trace.Request, Actor: "op", Verb: "call", At: 5 * time.Minute},
+	}, trace.Ref{}, nil)
+	NewWithT(t).Expect(lines).To(HaveExactElements(HaveField("Logs", []string{"calling"})))
+}
 
 func TestALongStoryKeepsWhatExplainsTheFailure(t *testing.T) {
 	ref := func(name string) trace.Ref { return trace.Ref{Kind: "Pod", Name: name} }

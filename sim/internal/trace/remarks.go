@@ -1,6 +1,7 @@
 package trace
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -11,6 +12,8 @@ type Remarks struct {
 	Notes []string
 	// Refused has the hosts and programs that it could not have, and Needed those that its work waited for.
 	Refused, Needed []string
+	// Called has what a report calls a refused address, since that differs from run to run.
+	Called map[string]string
 	// Missed has the files that it looked for in vain, and that its image may hold.
 	Missed []string
 }
@@ -22,14 +25,21 @@ var generated = regexp.MustCompile(`-[bcdfghjklmnpqrstvwxz2456789]{5}\b`)
 func (r Remarks) Lines() []string {
 	lines := slices.Clone(r.Notes)
 	for _, what := range r.Refused {
-		lines = append(lines, "The operator was refused "+generated.ReplaceAllString(what, "-*")+", which is not simulated.")
+		lines = append(lines, "The operator was refused "+generated.ReplaceAllString(r.name(what), "-*")+", which is not simulated.")
 	}
 	return lines
 }
 
+func (r Remarks) name(refused string) string { return cmp.Or(r.Called[refused], refused) }
+
 // Lacked returns what was refused and may have caused a failure that is told in these words.
 func (r Remarks) Lacked(failure string) []string {
-	return slices.DeleteFunc(slices.Sorted(slices.Values(r.Refused)), func(what string) bool {
-		return !slices.Contains(r.Needed, what) && !strings.Contains(failure, what)
-	})
+	var lacked []string
+	for _, what := range r.Refused {
+		if slices.Contains(r.Needed, what) || strings.Contains(failure, what) {
+			lacked = append(lacked, r.name(what))
+		}
+	}
+	slices.Sort(lacked)
+	return slices.Compact(lacked)
 }

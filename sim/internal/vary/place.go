@@ -59,8 +59,10 @@ func (p place) limits() *structural.ValueValidation {
 }
 
 // names returns those of the properties that the schema or the value has, in order.
+// A null that the schema does not know, such as a template's creationTimestamp, does not tell what may stand there.
 func (p place) names(value tree) []string {
-	names := slices.AppendSeq(slices.Collect(maps.Keys(p.schema.Properties)), maps.Keys(value))
+	names := slices.DeleteFunc(slices.Collect(maps.Keys(value)), func(name string) bool { return value[name] == nil })
+	names = slices.AppendSeq(names, maps.Keys(p.schema.Properties))
 	slices.Sort(names)
 	return slices.Compact(names)
 }

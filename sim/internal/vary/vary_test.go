@@ -63,6 +63,8 @@ func TestChanges(t *testing.T) {
 		{"an image", `{image: {type: string}}`, `{image: "host:5000/app:1.9"}`, []string{
 			"edit {image:host:5000/app:1.9} {image:host:5000/app:1.10}", "break {image:host:5000/app:1.9} {image:host:5000/app:never-ready}", "remove {image:host:5000/app:1.9} {}",
 		}},
+		{"a null of no known type", `{meta: {type: object, x-kubernetes-preserve-unknown-fields: true}}`, `{meta: {creationTimestamp: null}}`,
+			[]string{"remove {meta:{creationTimestamp:null}} {}"}},
 		{"a pattern", `{disk: {type: string, pattern: '^[0-9]+Gi$'}}`, `{}`, []string{"add {} {disk:1Gi}"}},
 		{"an immutable field", `{zone: {type: string, x-kubernetes-validations: [{rule: self == oldSelf}]}}`, `{zone: z1}`,
 			[]string{"edit {zone:z1} {zone:z2} at creation", "remove {zone:z1} {}"}},
