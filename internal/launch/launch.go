@@ -59,6 +59,8 @@ type launcher struct {
 	root string
 	// providers are the dependencies whose types the project uses, and which may have their CRDs.
 	providers []build.Module
+	// borrowed names the CRDs that come from those.
+	borrowed []string
 	// place is that of the manifests, if they were looked for.
 	place     string
 	installed *project.Installation

@@ -283,7 +283,7 @@ fakes:
 		p.write("config/default/kustomization.yaml", bare)
 		p.write("k8s/kustomization.yaml", "namespace: memos-system\nresources: [../config/default]\nconfigMapGenerator:"+generator)
 
-		Expect(p.exits(0, running("test/deployed.yaml", "--folders")...)).To(And(
+		Expect(p.exits(0, "hunt", "--runs", "10", "--seed", "1", "--", "--folders")).To(And(Not(MatchRegexp(`sample: +Folder`)),
 			ContainSubstring("k8s, since the operator does not start with config/default"), ContainSubstring("from example.com/folders/crds/folders.yaml")))
 	})
 

@@ -99,7 +99,9 @@ func (l *launcher) accepted(found []project.Sample, trial *deployed.TrialResult)
 	for _, sample := range found {
 		resource := l.installed.Resource(sample)
 		watched := slices.ContainsFunc(trial.Listed, func(listing deployed.Listing) bool { return listing.Resource == resource })
-		if done[resource] || !watched && len(trial.Listed) > 0 {
+		// The webhooks of another operator are not there to refuse or complete an object that is made up.
+		madeUpForAnother := sample.Object().File == "" && slices.Contains(l.borrowed, resource.String())
+		if done[resource] || !watched && len(trial.Listed) > 0 || madeUpForAnother {
 			continue
 		}
 		var refusal string

@@ -138,7 +138,9 @@ func (l *launcher) addCRDsFrom(folder string, missing []kind) (added bool, err e
 		if err := l.installed.AddCRD(crd); err != nil {
 			return false, err
 		}
-		added = true
+		if added = true; folder != l.root {
+			l.borrowed = append(l.borrowed, crd.GetName())
+		}
 	}
 	return added, nil
 }

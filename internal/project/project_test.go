@@ -126,6 +126,17 @@ func TestASampleBringsWhatItNames(t *testing.T) {
 	want(t, "sample", names(in.Arrange(memo, "")), "[Namespace/team Secret/key Folder/drawer Memo/note]")
 }
 
+func TestASampleThatNeedsAnotherOperatorComesLast(t *testing.T) {
+	memo := "{apiVersion: memos.example.com/v1, kind: Memo, metadata: {name: %s}, spec: {text: a, about: [{apiVersion: %s, kind: Deployment}]}}"
+	root := tree(t, map[string]string{
+		"examples/a.yaml":           fmt.Sprintf(memo, "foreign", "cloud.example.com/v1"),
+		"examples/longer/name.yaml": fmt.Sprintf(memo, "native", "apps/v1"),
+	})
+	samples := must(Install(FindCRDs(memos), Program{})).FindSamples(root)
+	first := samples[slices.IndexFunc(samples, func(s Sample) bool { return s.Object().GetKind() == "Memo" })]
+	want(t, "the first sample", first.Object().GetName(), "native")
+}
+
 func TestSamplesThatWereFoundApartComeToNameOneObject(t *testing.T) {
 	in := must(Install(FindCRDs(memos), Program{}))
 	object := func(kind, name, text string) input.Object {

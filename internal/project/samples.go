@@ -2,11 +2,13 @@ package project
 
 import (
 	"cmp"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/reconsim/reconsim/internal/crdschema"
@@ -122,13 +124,28 @@ func (in *Installation) mend(o input.Object) {
 	}
 }
 
-// plainness is lower for a sample in the stored version, and in a file with a short path.
+// plainness is lower for a sample that names no kind which the cluster lacks, in the stored version, and in a file with a short path.
 func (in *Installation) plainness(o input.Object) int {
 	score := len(filepath.Base(o.File)) + 20*strings.Count(filepath.ToSlash(o.File), "/")
 	if version := in.version(o.GroupVersionKind()); version != nil && !version.Storage {
 		score += 1000
 	}
+	if in.namesUnserved(o.Object["spec"]) {
+		score += 2000
+	}
 	return score
+}
+
+// namesUnserved reports whether a value holds or refers to an object whose CRD the cluster lacks.
+func (in *Installation) namesUnserved(value any) bool {
+	switch v := value.(type) {
+	case []any:
+		return slices.ContainsFunc(v, in.namesUnserved)
+	case map[string]any:
+		kind := (&unstructured.Unstructured{Object: v}).GroupVersionKind()
+		return kind.Group != "" && kind.Kind != "" && !in.serves(kind) || in.namesUnserved(slices.Collect(maps.Values(v)))
+	}
+	return false
 }
 
 // withNeeds adds the objects that the sample names, and that those name in turn.
