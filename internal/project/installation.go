@@ -79,6 +79,7 @@ func Install(objects []input.Object, program Program) (*Installation, error) {
 	if err := in.makePod(program, namespace); err != nil {
 		return nil, err
 	}
+	in.dropOthersWebhooks()
 	in.issue(certificates)
 	in.supply()
 	in.Objects = append(missingNamespaces(append(slices.Clone(in.Objects), newObject("v1", "Pod", in.Pod.Namespace, in.Pod.Name))), in.Objects...)

@@ -11,8 +11,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/labels"
-	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"github.com/reconsim/reconsim/internal/input"
 	"github.com/reconsim/reconsim/internal/nearest"
@@ -136,63 +134,4 @@ func (in *Installation) commandLine(container corev1.Container, program Program)
 		line = append(line[:1:1], program.Args...)
 	}
 	return append(line, program.MoreArgs...)
-}
-
-// WebhookPorts returns the ports of the Pod that the Services of webhooks send to.
-func (in *Installation) WebhookPorts() (ports []int) {
-	for _, service := range in.services() {
-		if !slices.Contains(in.webhookServices(), service.Name) {
-			continue
-		}
-		for _, port := range service.Spec.Ports {
-			target := cmp.Or(port.TargetPort, intstr.FromInt32(port.Port))
-			ports = append(ports, target.IntValue())
-			for _, named := range in.Pod.Spec.Containers[0].Ports {
-				if target.StrVal != "" && named.Name == target.StrVal {
-					ports = append(ports, int(named.ContainerPort))
-				}
-			}
-		}
-	}
-	return ports
-}
-
-// services returns those that send to the Pod.
-func (in *Installation) services() (found []corev1.Service) {
-	for _, o := range in.Objects {
-		var service corev1.Service
-		if o.GetKind() == "Service" && decode(o.Object, &service) == nil && labels.SelectorFromSet(service.Spec.Selector).Matches(labels.Set(in.Pod.Labels)) {
-			found = append(found, service)
-		}
-	}
-	return found
-}
-
-// clientConfigs returns where admission and conversion webhooks are sent.
-func (in *Installation) clientConfigs() (configs []map[string]any) {
-	add := func(holder any, path ...string) {
-		object, _ := holder.(map[string]any)
-		found, _, _ := unstructured.NestedFieldNoCopy(object, path...)
-		if config, ok := found.(map[string]any); ok {
-			configs = append(configs, config)
-		}
-	}
-	for _, o := range in.Webhooks {
-		hooks, _ := o.Object["webhooks"].([]any)
-		for _, hook := range hooks {
-			add(hook, "clientConfig")
-		}
-	}
-	for _, o := range in.CRDs {
-		add(o.Object, "spec", "conversion", "webhook", "clientConfig")
-	}
-	return configs
-}
-
-func (in *Installation) webhookServices() (names []string) {
-	for _, config := range in.clientConfigs() {
-		name, _, _ := unstructured.NestedString(config, "service", "name")
-		names = append(names, name)
-	}
-	return names
 }

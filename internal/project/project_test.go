@@ -100,6 +100,21 @@ func TestPlainManifestsGetWhatTheyLack(t *testing.T) {
 	want(t, "a wrong container", strings.Contains(fmt.Sprint(err), "widgets/c"), "true")
 }
 
+func TestWebhooksOfAnotherWorkloadAreLeftOut(t *testing.T) {
+	const part = `---
+{apiVersion: apps/v1, kind: Deployment, metadata: {name: %[1]s}, spec: {template: {metadata: {labels: {app: %[1]s}}, spec: {containers: [{name: c}]}}}}
+---
+{apiVersion: v1, kind: Service, metadata: {name: %[1]s}, spec: {selector: {app: %[1]s}}}
+---
+{apiVersion: admissionregistration.k8s.io/v1, kind: MutatingWebhookConfiguration, metadata: {name: %[1]s}, webhooks: [{clientConfig: {service: {name: %[1]s}}}]}
+`
+	root := tree(t, map[string]string{"k8s/all.yaml": fmt.Sprintf(part, "gate") + fmt.Sprintf(part, "widgets")})
+	_, objects, _, _ := FindManifests(t.Context(), root)
+	in := must(Install(objects, Program{Name: "widgets"}))
+	want(t, "webhooks", names(in.Webhooks), "[MutatingWebhookConfiguration/widgets]")
+	want(t, "a note", strings.Contains(fmt.Sprint(in.Notes), "that gate serves are left out"), "true")
+}
+
 func TestAChartNeedsHelm(t *testing.T) {
 	root := tree(t, map[string]string{"charts/widgets/Chart.yaml": "", "bin/helm": "#!/bin/sh\n[ $1$2 = templatewidgets ] && echo '" + bareDeployment + "'"})
 	t.Setenv("PATH", t.TempDir())
