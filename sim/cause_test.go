@@ -127,11 +127,8 @@ func TestAnErrorLoopNamesWhatFails(t *testing.T) {
 		_ = reads(ctx, c, "")
 		return c.Create(ctx, &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Namespace: "default", Name: "Bad"}})
 	}
-	refuses := func(ctx context.Context, c client.Client, _ string) error {
-		return errors.Join(c.List(ctx, &corev1.PodList{}), errors.New("no such mode"))
-	}
 	logs := func(ctx context.Context, c client.Client, _ string) error {
-		err := refuses(ctx, c, "")
+		err := errors.New("no such mode")
 		ctrl.LoggerFrom(ctx).Error(err, "Refusing")
 		return errors.Join(err, c.List(ctx, &corev1.ServiceList{}))
 	}
@@ -139,7 +136,6 @@ func TestAnErrorLoopNamesWhatFails(t *testing.T) {
 		config sim.Config
 		text   string
 	}{
-		"PodList{}":   {eachSecret(refuses), `makes that error itself, .* It gets as far as the list of each Pod at cause_test.go:\d+\.$`},
 		"Refusing":    {eachSecret(logs), `It first logs the error at cause_test.go:\d+\.$`},
 		"ConfigMap{}": {eachSecret(reads), `^The read of ConfigMap note at cause_test.go:\d+ fails, .* again and again\.$`},
 		"c.Create(":   {eachSecret(creates), `^The create of ConfigMap Bad at cause_test.go:\d+ fails`},

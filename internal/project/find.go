@@ -17,7 +17,8 @@ import (
 var manifestPlaces = []string{
 	"config/default", "config/overlays/default", "manifests/overlays/standalone", "manifests/base",
 	"dist/install.yaml", "install.yaml", "bundle.yaml", "deploy/*.yaml",
-	"dist/chart", "chart", "helm", "charts/*", "helm/*", "helm-chart/*", "deploy/charts/*", "deploy/helm/*",
+	"dist/chart", "chart", "helm", "charts/*", "helm/*", "helm-chart/*", "deploy/chart*/*", "deploy/helm*/*", "deploy/chart",
+	"deployment*/helm*/*", "deployment*/chart*/*", "install/helm*/*", "install/chart*/*",
 	"deploy", "k8s", "manifests", "kubernetes", "deployment", "config/manager", "config",
 }
 

@@ -16,6 +16,7 @@ import (
 	"github.com/reconsim/reconsim/internal/deployed"
 	"github.com/reconsim/reconsim/internal/exact/hook"
 	"github.com/reconsim/reconsim/internal/exit"
+	"github.com/reconsim/reconsim/internal/reboot"
 	"github.com/reconsim/reconsim/internal/format"
 	"github.com/reconsim/reconsim/scenarios/internal/cli"
 	"github.com/reconsim/reconsim/scenarios/internal/plan"
@@ -32,6 +33,7 @@ func Handle(fake int, handler func() http.Handler) { program.Handlers[fake] = ha
 func Enlist() {
 	hook.Main.Set(func(main func()) {
 		hook.Become(nil) // Packages were initialised in a sandbox.
+		reboot.EndFirst()
 		program.Main = main
 		command, err := newCommand()
 		if err != nil {

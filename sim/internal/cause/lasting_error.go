@@ -38,21 +38,14 @@ func lastingError(q *inquiry) *found {
 	return f
 }
 
-// ownError finds where a pass came to an error that it was not given: by the line that logs it, or else by the last thing that it did.
+// ownError finds the line that logs an error which the pass was not given.
 func ownError(pass entries, returned string) *found {
-	const lead = "The reconcile makes that error itself, and returns it again and again."
-	logs := pass.where(func(e *trace.Entry) bool { return e.Kind == trace.Log && strings.Contains(e.Text, returned) })
-	// A status is written on the way out, whatever went wrong.
-	last := pass.where(func(e *trace.Entry) bool { return isRead(e) || isWrite(e) && e.Subresource != "status" }).last()
-	switch {
-	case pass.has(isFailure):
-		return nil // The operator may have put that error into words of its own.
-	case len(logs) > 0:
-		return &found{lines: linesOf(logs[0]), text: fmt.Sprintf("%s It first logs the error%s.", lead, at(logs[0]))}
-	case last != nil:
-		return &found{lines: linesOf(last), evidence: entries{last}, text: fmt.Sprintf("%s It gets as far as the %s.", lead, act(last))}
+	log := pass.where(func(e *trace.Entry) bool { return e.Kind == trace.Log && strings.Contains(e.Text, returned) }).first()
+	// After a failed request, the operator may have put that error into words of its own.
+	if log == nil || pass.has(isFailure) {
+		return nil
 	}
-	return nil
+	return &found{lines: linesOf(log), text: fmt.Sprintf("The reconcile makes that error itself, and returns it again and again. It first logs the error%s.", at(log))}
 }
 
 // notInCache is what controller-runtime answers a read with, since the trace does not record that.

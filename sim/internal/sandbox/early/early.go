@@ -11,6 +11,7 @@ import (
 )
 
 func init() {
+	reboot.BeginFirst()
 	sandbox.Install()
 	box := &sandbox.Box{Hostname: os.Getenv("HOSTNAME")}
 	box.Files.Visible = filepath.SplitList(os.Getenv(reboot.VisibleVariable))

@@ -3,6 +3,7 @@ package main
 
 import (
 	"context"
+	"flag"
 	"os/signal"
 	"syscall"
 	"time"
@@ -18,13 +19,18 @@ import (
 	"k8s.io/klog/v2"
 )
 
-var kubeconfig = pflag.String("kubeconfig", "", "")
+var (
+	kubeconfig = flag.String("kubeconfig", "", "")
+	master     = pflag.String("master", "", "")
+)
+
+func init() { flag.Parse() }
 
 func main() {
 	pflag.Parse()
 	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM)
 	defer stop()
-	config, err := clientcmd.BuildConfigFromFlags("", *kubeconfig)
+	config, err := clientcmd.BuildConfigFromFlags(*master, *kubeconfig)
 	if err != nil {
 		klog.Fatal(err)
 	}
