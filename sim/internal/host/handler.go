@@ -136,10 +136,13 @@ func (h *Handler) Deliver(entry *trace.Entry) {
 }
 
 func (h *Handler) serve() {
-	h.informer.process.Enter()
+	p := h.informer.process
+	if p.Enter(); p.main != nil {
+		p.main.Enter()
+	}
 	for {
 		select {
-		case <-h.informer.process.ctx.Done():
+		case <-p.ctx.Done():
 			return
 		case n := <-h.work:
 			h.call(n)

@@ -24,6 +24,8 @@ import (
 type Main interface {
 	// Run is called on the process's own goroutine.
 	Run() error
+	// Enter gives the calling goroutine, which the simulator started for main's code, the surroundings of main's own.
+	Enter()
 	// Ended returns the error of a main that has ended in some way, with what it logged last.
 	Ended(how string) error
 	// Terminate sends SIGTERM, and Kill follows the process's death.

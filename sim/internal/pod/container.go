@@ -60,6 +60,9 @@ func (c *container) Run() error {
 	return c.Ended("returned from main")
 }
 
+// Enter puts the calling goroutine into the container's box.
+func (c *container) Enter() { c.box.Enter() }
+
 // Process returns the process that the container's goroutines belong to.
 func (c *container) Process() *host.Process { return c.process }
 

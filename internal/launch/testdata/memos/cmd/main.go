@@ -16,10 +16,12 @@ import (
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 	clientgoscheme "k8s.io/client-go/kubernetes/scheme"
 	ctrl "sigs.k8s.io/controller-runtime"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/handler"
 	"sigs.k8s.io/controller-runtime/pkg/healthz"
 	"sigs.k8s.io/controller-runtime/pkg/log/zap"
 	metricsserver "sigs.k8s.io/controller-runtime/pkg/metrics/server"
+	"sigs.k8s.io/controller-runtime/pkg/predicate"
 	"sigs.k8s.io/controller-runtime/pkg/webhook"
 
 	memosv1 "example.com/memos/api/v1"
@@ -77,6 +79,8 @@ func main() {
 	})
 	must(err, "unable to start manager")
 	builder := ctrl.NewControllerManagedBy(mgr).For(&memosv1.Memo{}).Owns(&corev1.ConfigMap{})
+	// A predicate has the container's variables too.
+	builder = builder.WithEventFilter(predicate.NewPredicateFuncs(func(client.Object) bool { return os.Getenv("POD_NAMESPACE") == extra["namespace"] }))
 	if *folders {
 		folder := &unstructured.Unstructured{}
 		folder.SetGroupVersionKind(memosv1.GroupVersion.WithKind("Folder"))
