@@ -25,6 +25,7 @@ func changeOf(c vary.Change) *change {
 	return &change{
 		Sample: trace.Ref{Kind: c.To.GetKind(), Namespace: c.To.GetNamespace(), Name: c.To.GetName()}, Field: c.Field, Way: c.Way, Guessed: c.Guessed,
 		AsksAnEffect: c.Way == vary.Edit || c.Way == vary.Add && (!empty || !isObject && c.Defaulted),
+		Embeds:       c.Guessed && workload.Mentions(c.Value, vary.EmbeddedKind),
 	}
 }
 

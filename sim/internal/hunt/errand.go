@@ -75,6 +75,8 @@ type trial struct {
 	Plain bool
 	// MadeUp is set if the workload is about a needed object that was not given.
 	MadeUp bool
+	// Partial is set for an install that lacks some of the samples.
+	Partial bool
 }
 
 // A change is as much of one as it takes to judge its runs.
@@ -83,6 +85,8 @@ type change struct {
 	Field                 string
 	Way                   vary.Way
 	Guessed, AsksAnEffect bool
+	// Embeds is set if the value holds a whole object that the hunt made up.
+	Embeds bool
 }
 
 // A runner does one errand.

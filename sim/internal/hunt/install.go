@@ -11,7 +11,11 @@ import (
 // install returns a survey of the samples, or nil. If they fail, it goes on with those that pass by themselves.
 func (h *hunt) install() *survey {
 	try := func(g *workload.Given) *survey {
-		return h.do(errand{Action: installing, Trials: []trial{{Workload: g.Install(), Given: g == h.Given}}}).Surveys[0]
+		t := trial{Workload: g.Install(), Given: g == h.Given, Partial: g != h.Given}
+		if t.Partial {
+			t.Doing = "making only some of the samples"
+		}
+		return h.do(errand{Action: installing, Trials: []trial{t}}).Surveys[0]
 	}
 	installed, roots := try(h.Given), h.Given.Roots()
 	if installed != nil || h.over() {

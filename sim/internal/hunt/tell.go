@@ -166,9 +166,6 @@ func instanceOf(t trial, f *check.Failure) instance {
 		one.Subject = t.Change.Field
 	}
 	// The message may hold a Secret's value, and only a told one is redacted.
-	if one.Message = strings.TrimSuffix(leadIn(t, f), ", "); one.Message != "" {
-		one.Message += ": "
-	}
-	one.Message += strings.TrimSpace(f.Object.String() + " " + f.Field)
+	one.Message = strings.Trim(strings.TrimSuffix(leadIn(t, f), ", ")+": "+f.Object.String()+" "+f.Field, ": ")
 	return one
 }

@@ -109,11 +109,14 @@ func (w *walker) entries(p place) []example {
 	return entries
 }
 
+// EmbeddedKind is that of the example for a field which takes any object.
+const EmbeddedKind = "ConfigMap"
+
 // objects returns the least that an object can be while it is switched on, and
 // then that with one more field each, for rules that want one of several.
 func (w *walker) objects(p place) []example {
 	if p.schema.XEmbeddedResource {
-		return []example{{value: tree{"apiVersion": "v1", "kind": "ConfigMap", "metadata": tree{"name": "alpha"}}, guessed: true}}
+		return []example{{value: tree{"apiVersion": "v1", "kind": EmbeddedKind, "metadata": tree{"name": "alpha"}}, guessed: true}}
 	}
 	if len(p.schema.Properties) == 0 && p.schema.XPreserveUnknownFields {
 		return []example{{value: tree{"alpha": "bravo"}, guessed: true}}

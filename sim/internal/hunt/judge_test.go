@@ -1,0 +1,30 @@
+package hunt
+
+import (
+	"testing"
+
+	"github.com/reconsim/reconsim/sim/internal/check"
+	"github.com/reconsim/reconsim/sim/internal/hunt/workload"
+	"github.com/reconsim/reconsim/sim/internal/trace"
+)
+
+func TestWhatTheHuntBroughtAboutIsOnlyAskedAbout(t *testing.T) {
+	install, edit := workload.Workload{Sort: workload.Lifecycle}, workload.Workload{Sort: workload.Edit}
+	for name, test := range map[string]struct {
+		trial trial
+		check check.Name
+		kind  string
+		want  verdict
+	}{
+		"errors with all samples":         {trial{Workload: install, Given: true}, check.ErrorLoop, "", found},
+		"errors without some":             {trial{Workload: install, Partial: true}, check.ErrorLoop, "", asked},
+		"a panic without some":            {trial{Workload: install, Partial: true}, check.Panic, "", found},
+		"a denial after an edit":          {trial{Workload: edit, Change: &change{}}, check.Forbidden, "ConfigMap", found},
+		"a denial of the hunt's own kind": {trial{Workload: edit, Change: &change{Embeds: true}}, check.Forbidden, "ConfigMap", asked},
+		"a denial of another kind":        {trial{Workload: edit, Change: &change{Embeds: true}}, check.Forbidden, "Secret", found},
+	} {
+		if got := verdictOf(test.trial, &check.Failure{Check: test.check, Object: trace.Ref{Kind: test.kind}, Run: &check.Outcome{}}); got != test.want {
+			t.Errorf("%s: got verdict %d, want %d", name, got, test.want)
+		}
+	}
+}
