@@ -85,7 +85,7 @@ func (c *Campaign) explain(f *check.Failure) cause.Explanation {
 		return cause.Explanation{}
 	}
 	return cause.Explain(cause.Case{
-		Check: string(f.Check), Message: f.Message, Object: f.Object, Difference: f.Difference,
+		Check: string(f.Check), Message: f.Message, Object: f.Object, Field: f.Field, Difference: f.Difference,
 		Trace: trace.UpTo(o.Trace, f.Version), Departures: o.Plan.Departures,
 		Try: func(departures []schedule.Departure, twist trace.Twist) ([]*trace.Entry, bool) {
 			p := o.Plan

@@ -16,6 +16,7 @@ var inOrder = []struct {
 	find func(*inquiry) *found
 }{
 	{"tombstone", tombstone},
+	{"changed-cache", changedCache},
 	{"terminating-owner", terminatingOwner},
 	{"fight", fight},
 	{"own-event", ownEvent},
@@ -43,8 +44,9 @@ var inOrder = []struct {
 // A Case is a run that failed.
 type Case struct {
 	Check, Message string
-	// Object is what the failure is about, where that is known.
+	// Object and Field are what the failure is about, where that is known.
 	Object trace.Ref
+	Field  string
 	// Difference is how the end state is wrong, if the failure names that.
 	Difference state.Difference
 	// Trace is that of a verbose run.

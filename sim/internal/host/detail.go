@@ -4,6 +4,7 @@ import (
 	"context"
 	"reflect"
 	"runtime"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -67,8 +68,20 @@ func (g *gate) follow(ctx context.Context, request reconcile.Request, record *tr
 	return result, err
 }
 
-// followPredicates has a verbose run record each event that the handler's predicates drop. setup is where it was asked for.
-func (h *Handler) followPredicates(setup []trace.Frame) {
+func (h *Handler) findFunctions() {
+	h.functions = map[string][]trace.Frame{}
+	for verb, event := range map[string]string{"add": "Create", "update": "Update", "resync": "Update", "delete": "Delete", "tombstone": "Delete"} {
+		h.functions[verb] = framesOf(compat.HandlerFunctions(h.inner, event)...)
+	}
+}
+
+// Code returns, in a verbose run, the user's functions that a notification is known to reach, and last the line that asked for the handler.
+func (h *Handler) Code(n Notification) []trace.Frame {
+	return slices.Concat(h.functions[n.Verb], h.setup[:min(1, len(h.setup))])
+}
+
+// followPredicates has a verbose run record each event that the handler's predicates drop.
+func (h *Handler) followPredicates() {
 	field := compat.Predicates(h.inner)
 	if field == nil {
 		return
@@ -76,22 +89,22 @@ func (h *Handler) followPredicates(setup []trace.Frame) {
 	followed := make([]predicate.Predicate, len(*field))
 	for i, p := range *field {
 		followed[i] = predicate.Funcs{
-			CreateFunc: func(e event.CreateEvent) bool { return p.Create(e) || h.dropped(p, "Create", setup) },
-			UpdateFunc: func(e event.UpdateEvent) bool { return p.Update(e) || h.dropped(p, "Update", setup) },
-			DeleteFunc: func(e event.DeleteEvent) bool { return p.Delete(e) || h.dropped(p, "Delete", setup) },
+			CreateFunc: func(e event.CreateEvent) bool { return p.Create(e) || h.dropped(p, "Create") },
+			UpdateFunc: func(e event.UpdateEvent) bool { return p.Update(e) || h.dropped(p, "Update") },
+			DeleteFunc: func(e event.DeleteEvent) bool { return p.Delete(e) || h.dropped(p, "Delete") },
 		}
 	}
 	*field = followed
 }
 
 // dropped records that a predicate's method has said no, and reports whether the run's twist overrules it.
-func (h *Handler) dropped(p predicate.Predicate, method string, setup []trace.Frame) bool {
+func (h *Handler) dropped(p predicate.Predicate, method string) bool {
 	process := h.informer.process
 	number := int(process.host.detail.filtered.Add(1))
 	if number == process.host.Twist.Unfilter {
 		return true
 	}
-	e := &trace.Entry{Kind: trace.Filter, Code: number, Request: h.told, Text: h.controller, Stack: setup, Detail: "predicate"}
+	e := &trace.Entry{Kind: trace.Filter, Code: number, Request: h.told, Text: h.controller, Stack: h.setup, Detail: "predicate"}
 	if function, ok := compat.UserFunction(decider(p, method)); ok {
 		e.Stack, e.Detail = framesOf(function), ""
 	} else if name, _, _ := strings.Cut(reflect.TypeOf(p).Name(), "["); strings.HasSuffix(name, "Predicate") {

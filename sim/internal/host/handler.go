@@ -18,6 +18,9 @@ type Handler struct {
 	// source is part of the name, which replay files hold. It need not tell whose the handler is.
 	source, name string
 	controller   string
+	// In a verbose run, setup is where the user's code asked for the handler, and functions are the user's that it calls for each verb.
+	setup     []trace.Frame
+	functions map[string][]trace.Frame
 
 	// initial counts the first list's objects that are not yet delivered.
 	initial       atomic.Int64

@@ -133,10 +133,11 @@ func (i *Informer) AddEventHandlerWithOptions(inner toolscache.ResourceEventHand
 	h := &Handler{informer: i, inner: inner, source: fmt.Sprintf("%T#0", inner)}
 	marked, ok := inner.(sourceHandler)
 	if ok {
-		h.inner, h.source = marked.ResourceEventHandler, marked.source.name
+		h.inner, h.source, h.setup = marked.ResourceEventHandler, marked.source.name, marked.source.setup
 	}
 	if i.process.host.Verbose {
-		h.followPredicates(marked.source.setup)
+		h.findFunctions()
+		h.followPredicates()
 	}
 	h.controller = cmp.Or(compat.Label(controllerLabel), fmt.Sprintf("%T", h.inner))
 	i.process.mu.Lock()

@@ -55,4 +55,7 @@ type Twist struct {
 	Unfilter int
 	// The steps that place a fault of these types place nothing.
 	Unplaced []schedule.Type
+	// The caches of the kind Guarded are inspected after every move, so the run ends at the one that changes an object in them.
+	// A Notification's Stack then holds the user's functions that it reaches, and the line that asked for its handler.
+	Guarded string
 }

@@ -28,9 +28,11 @@ func (w *World) offerNotification(p *Process, h *host.Handler, n host.Notificati
 		if r := p.reflectorOf(h.Informer()); r != nil {
 			object = r.object(n.Key)
 		}
-		h.Deliver(w.Begin(&trace.Entry{
-			Kind: trace.Notification, Name: name, Actor: p.Name, Lane: h.Informer().Name(), Verb: n.Verb, Object: object, Text: h.Controller(),
-		}))
+		e := &trace.Entry{Kind: trace.Notification, Name: name, Actor: p.Name, Lane: h.Informer().Name(), Verb: n.Verb, Object: object, Text: h.Controller()}
+		if w.Twist.Guarded != "" {
+			e.Stack = h.Code(n)
+		}
+		h.Deliver(w.Begin(e))
 	})
 	if w.Inline {
 		// The handler might meet the reconcile at a mutex.

@@ -215,7 +215,7 @@ func (w *World) InspectCaches() {
 
 func (w *World) inspectCaches(p *Process) {
 	for _, r := range p.Reflectors {
-		if w.Over() || r.Informer == nil {
+		if w.Over() || r.Informer == nil || w.Twist.Guarded != "" && r.Kind.Kind != w.Twist.Guarded {
 			continue
 		}
 		if m := r.Informer.Mutation(); m != nil {

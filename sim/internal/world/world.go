@@ -190,6 +190,9 @@ func (w *World) Note(actor, verb, text string) *trace.Entry {
 }
 
 func (w *World) gather() bool {
+	if w.Twist.Guarded != "" {
+		w.InspectCaches()
+	}
 	for _, r := range w.Replicas {
 		w.tend(r)
 	}
