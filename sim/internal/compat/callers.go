@@ -2,6 +2,7 @@ package compat
 
 import (
 	"reflect"
+	"regexp"
 	"runtime"
 	"slices"
 	"strings"
@@ -26,7 +27,22 @@ func UserCallers() []runtime.Frame {
 		}
 		callee = name
 	}
-	return users
+	return withoutHelpers(users)
+}
+
+var (
+	dependencyFile = regexp.MustCompile(`@v\d|/vendor/`)
+	entryPoint     = regexp.MustCompile(`\.Reconcile$|\.[Ss]etup\w*$`)
+)
+
+// withoutHelpers leaves out the calls that the project's own code has made in a dependency, such as
+// a helper for patches. It keeps them if the operator itself is the dependency.
+func withoutHelpers(calls []runtime.Frame) []runtime.Frame {
+	own := slices.IndexFunc(calls, func(f runtime.Frame) bool { return !dependencyFile.MatchString(f.File) })
+	if own < 0 || slices.ContainsFunc(calls[:own], func(f runtime.Frame) bool { return entryPoint.MatchString(f.Function) }) {
+		return calls
+	}
+	return calls[own:]
 }
 
 var clientMethods = []string{"RoundTrip", "Get", "List", "Create", "Update", "UpdateStatus", "Patch", "Apply", "Delete", "DeleteAllOf", "Info", "Error"}
