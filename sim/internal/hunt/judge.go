@@ -261,11 +261,16 @@ func faultsIn(o *check.Outcome) (faults []schedule.Type) {
 	return faults
 }
 
-// sampleOf names the object that a trial is about.
-func (r *runner) sampleOf(t trial) trace.Ref {
+// sampleOf names the object that a trial is about: the one that it changes, or else the last of its samples that the failure names.
+func (r *runner) sampleOf(t trial, f *check.Failure) trace.Ref {
 	if t.Change != nil {
 		return t.Change.Sample
 	}
 	sample := r.given.Samples[0]
+	for _, s := range t.Steps {
+		if s.Object != nil && step.Intent(r.given.Samples).Index(s.Object) >= 0 && strings.Contains(f.Message, s.Object.GetName()+" goes on failing") {
+			sample = s.Object
+		}
+	}
 	return trace.Ref{Kind: sample.GetKind(), Namespace: sample.GetNamespace(), Name: sample.GetName()}
 }

@@ -1,7 +1,10 @@
 package hunt
 
 import (
+	"strings"
 	"testing"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/reconsim/reconsim/sim/internal/check"
 	"github.com/reconsim/reconsim/sim/internal/hunt/workload"
@@ -26,5 +29,19 @@ func TestWhatTheHuntBroughtAboutIsOnlyAskedAbout(t *testing.T) {
 		if got := verdictOf(test.trial, &check.Failure{Check: test.check, Object: trace.Ref{Kind: test.kind}, Run: &check.Outcome{}}); got != test.want {
 			t.Errorf("%s: got verdict %d, want %d", name, got, test.want)
 		}
+	}
+}
+
+func TestTheRuleForAnErrorNamesTheKindOfTheFailingSample(t *testing.T) {
+	var samples []*unstructured.Unstructured
+	for i, name := range []string{"shop", "till", "shelf"} {
+		samples = append(samples, &unstructured.Unstructured{})
+		samples[i].SetKind(strings.ToUpper(name))
+		samples[i].SetName(name)
+	}
+	r := &runner{given: &workload.Given{Samples: samples}}
+	f := &check.Failure{Check: check.ErrorLoop, Message: "tills: the reconcile of default/till goes on failing with no fault left: no shelf"}
+	if rule := r.ruleFor(trial{Workload: r.given.Install()}, f); rule.Kind != "TILL" {
+		t.Errorf("the rule is %#v", rule)
 	}
 }

@@ -41,7 +41,7 @@ func (r *runner) find(t trial, f *check.Failure) {
 
 func (r *runner) ask(t trial, f *check.Failure) {
 	s := sighting{Group: keyOf(t, f), Rule: r.ruleFor(t, f), Case: instanceOf(t, f), Mixed: t.Mixed}
-	if f.Object.Kind == "" && r.Setup.Rules.Cover(f.Check, r.sampleOf(t), s.Rule.Field) || r.isTold(s.Case.Names...) {
+	if f.Object.Kind == "" && r.Setup.Rules.Cover(f.Check, r.sampleOf(t, f), s.Rule.Field) || r.isTold(s.Case.Names...) {
 		return
 	}
 	if !r.isTold(s.names()...) {
@@ -126,7 +126,7 @@ func keyOf(t trial, f *check.Failure) string {
 func (r *runner) ruleFor(t trial, f *check.Failure) check.Ignore {
 	rule := check.Accepting(f)
 	if f.Object.Kind == "" {
-		rule.Kind = r.sampleOf(t).Kind
+		rule.Kind = r.sampleOf(t, f).Kind
 	}
 	if t.Change != nil && (f.Object.Kind == "" || f.Check == check.NoEffect) {
 		rule.Field = t.Change.Field
