@@ -6,17 +6,20 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"golang.org/x/mod/module"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/reconsim/reconsim/internal/build"
 	"github.com/reconsim/reconsim/internal/deployed"
 	"github.com/reconsim/reconsim/internal/format"
+	"github.com/reconsim/reconsim/internal/image"
 	"github.com/reconsim/reconsim/internal/input"
 	"github.com/reconsim/reconsim/internal/plain"
 	"github.com/reconsim/reconsim/internal/project"
@@ -56,7 +59,8 @@ type launcher struct {
 	build  *build.Build
 	main   listed
 	// root is the folder of main's module.
-	root string
+	root  string
+	image image.Image
 	// providers are the dependencies whose types the project uses, and which may have their CRDs.
 	providers []build.Module
 	// borrowed names the CRDs that come from those.
@@ -104,6 +108,9 @@ func (l *launcher) prepare(ctx context.Context) (err error) {
 	if err := l.findMain(ctx); err != nil {
 		return err
 	}
+	if err := l.readImage(); err != nil {
+		return err
+	}
 	objects, err := l.readManifests(ctx)
 	if err == nil {
 		err = l.install(objects)
@@ -137,9 +144,9 @@ func (l *launcher) shown(file string) string {
 	if absolute, err := filepath.Abs(file); err == nil {
 		file = project.Relative(l.build.Dir, absolute)
 	}
-	for _, module := range append([]build.Module{*l.main.Module}, l.providers...) {
-		if filepath.IsAbs(file) && project.Relative(module.Dir, file) != file {
-			return path.Join(module.Path, filepath.ToSlash(project.Relative(module.Dir, file)))
+	for _, m := range append([]build.Module{*l.main.Module}, l.providers...) {
+		if filepath.IsAbs(file) && project.Relative(m.Dir, file) != file {
+			return path.Join(m.Path, filepath.ToSlash(project.Relative(m.Dir, file)))
 		}
 	}
 	return file
@@ -147,11 +154,27 @@ func (l *launcher) shown(file string) string {
 
 // wanted returns how main is to be run, beyond what the manifests say.
 func (l *launcher) wanted() project.Program {
-	name := path.Base(l.main.ImportPath)
-	if name == "cmd" {
-		name = path.Base(path.Dir(l.main.ImportPath))
+	name, _, _ := module.SplitPathVersion(strings.TrimSuffix(l.main.ImportPath, "/cmd"))
+	return project.Program{Name: path.Base(name), Container: l.settings.Container, Args: l.settings.Args, MoreArgs: l.Args, Env: l.settings.Env, Image: l.image}
+}
+
+// readImage adds the Dockerfile's files to those of the settings, which take precedence.
+func (l *launcher) readImage() error {
+	file := image.Find(l.root, l.main.Dir, l.wanted().Name)
+	if file == "" {
+		return nil
 	}
-	return project.Program{Name: name, Container: l.settings.Container, Args: l.settings.Args, MoreArgs: l.Args, Env: l.settings.Env}
+	found, err := image.Read(file, l.root, l.wanted().Name)
+	if err != nil {
+		return err
+	}
+	l.tell("image", l.shown(file), "change with `files`, `args` and `env` in "+SettingsFile)
+	for at := range l.setup.Copied {
+		maps.DeleteFunc(found.Files, func(other, _ string) bool { return strings.HasPrefix(other, at+"/") })
+	}
+	maps.Copy(found.Files, l.setup.Copied)
+	l.image, l.setup.Copied = *found, found.Files
+	return nil
 }
 
 func (l *launcher) install(objects []input.Object) (err error) {

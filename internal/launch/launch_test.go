@@ -137,6 +137,8 @@ var _ = Describe("hunt", func() {
 		Expect(memos.exits(3, "hunt", "--runs", "20", "--", "--template=templates/memo")).To(ContainSubstring("looked for templates/memo"))
 		memos.write("reconsim.yaml", "version: 1\nfiles: {/templates/memo: go.mod}\n")
 		memos.exits(0, "hunt", "--runs", "20", "--", "--template=templates/memo")
+		memos.write("Dockerfile", "FROM scratch\nWORKDIR /app\nCOPY go.mod forms/memo\n")
+		memos.exits(0, "hunt", "--runs", "20", "--", "--template=forms/memo")
 	})
 
 	It("names the project's own file when that does not compile", func() {

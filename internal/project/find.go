@@ -18,7 +18,7 @@ var manifestPlaces = []string{
 	"config/default", "config/overlays/default", "manifests/overlays/standalone", "manifests/base",
 	"dist/install.yaml", "install.yaml", "bundle.yaml", "deploy/*.yaml",
 	"dist/chart", "chart", "helm", "charts/*", "helm/*", "helm-chart/*", "deploy/chart*/*", "deploy/helm*/*", "deploy/chart",
-	"deployment*/helm*/*", "deployment*/chart*/*", "install/helm*/*", "install/chart*/*",
+	"deployment*/helm*/*", "deployment*/chart*/*", "install/helm*/*", "install/chart*/*", "deploy*/*/Chart.yaml", "install/*/Chart.yaml",
 	"deploy", "k8s", "manifests", "kubernetes", "deployment", "config/manager", "config",
 }
 
@@ -29,9 +29,10 @@ func FindManifests(ctx context.Context, root string, tried ...string) (place str
 	var failures []error
 	for _, pattern := range manifestPlaces {
 		for _, place := range glob(root, pattern) {
-			if slices.Contains(tried, place) {
+			if place = strings.TrimSuffix(place, string(filepath.Separator)+"Chart.yaml"); slices.Contains(tried, place) {
 				continue
 			}
+			tried = append(tried, place)
 			objects, err := Render(ctx, place)
 			if err == nil && slices.ContainsFunc(objects, isWorkload) && complete(pattern, objects) {
 				for _, failure := range failures {

@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/kubernetes/scheme"
 
+	"github.com/reconsim/reconsim/internal/image"
 	"github.com/reconsim/reconsim/internal/input"
 )
 
@@ -42,6 +43,8 @@ type Program struct {
 	// Args, unless nil, replace the container's arguments, and MoreArgs follow them.
 	Args, MoreArgs []string
 	Env            map[string]string
+	// Image has the defaults of the container.
+	Image image.Image
 }
 
 // Install sorts the objects of manifests, and adds what they expect the cluster to have.

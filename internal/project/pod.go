@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -12,6 +13,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/reconsim/reconsim/internal/image"
 	"github.com/reconsim/reconsim/internal/input"
 	"github.com/reconsim/reconsim/internal/nearest"
 )
@@ -26,15 +28,15 @@ type candidate struct {
 func (c candidate) String() string { return c.workload.GetName() + "/" + c.container.Name }
 
 func (c candidate) likelihood(program string) (score int) {
-	image, _, _ := strings.Cut(path.Base(c.container.Image), ":")
-	for _, name := range slices.Concat([]string{image, c.container.Name, c.workload.GetName()}, c.container.Command[:min(1, len(c.container.Command))]) {
+	repository, _, _ := strings.Cut(path.Base(c.container.Image), ":")
+	for _, name := range slices.Concat([]string{repository, c.container.Name, c.workload.GetName()}, c.container.Command[:min(1, len(c.container.Command))]) {
 		if name = path.Base(name); name == program {
 			score += 4
 		} else if operatorName.MatchString(name) {
 			score++
 		}
 	}
-	if strings.Contains(c.container.Name+image, "proxy") {
+	if strings.Contains(c.container.Name+repository, "proxy") {
 		score -= 10
 	}
 	return score
@@ -93,6 +95,7 @@ func (in *Installation) makePod(program Program, namespace string) error {
 	}
 	in.Pod.Name, in.Pod.UID = in.Pod.Name+"-0", "00000000-0000-4000-8000-000000000000"
 	in.Pod.Spec.ServiceAccountName = cmp.Or(in.Pod.Spec.ServiceAccountName, in.Pod.Spec.DeprecatedServiceAccount, "default")
+	applyDefaults(&container, program.Image)
 	container.Command, container.Args = in.commandLine(container, program), nil
 	for _, name := range slices.Sorted(maps.Keys(program.Env)) {
 		container.Env = slices.DeleteFunc(container.Env, func(v corev1.EnvVar) bool { return v.Name == name })
@@ -101,6 +104,28 @@ func (in *Installation) makePod(program Program, namespace string) error {
 	in.Pod.Spec.Containers, in.Pod.Spec.InitContainers = []corev1.Container{container}, nil
 	return nil
 }
+
+// applyDefaults gives a container what it leaves to its image. A script is no entry point for main, which runs in its place.
+func applyDefaults(c *corev1.Container, from image.Image) {
+	c.WorkingDir = cmp.Or(c.WorkingDir, from.Folder)
+	if len(c.Command) == 0 && len(c.Args) == 0 && from.Entrypoint == nil && !isScript(from.Cmd) {
+		c.Command = from.Cmd
+	} else if len(c.Command) == 0 && len(from.Entrypoint) > 0 && !isScript(from.Entrypoint) {
+		if c.Command = from.Entrypoint; len(c.Args) == 0 {
+			c.Args = from.Cmd
+		}
+	}
+	// A ConfigMap or a Secret may override any variable, and would lose to one that is added here.
+	for _, name := range slices.Sorted(maps.Keys(from.Env)) {
+		if name != "PATH" && name != "HOME" && len(c.EnvFrom) == 0 && !slices.ContainsFunc(c.Env, func(v corev1.EnvVar) bool { return v.Name == name }) {
+			c.Env = append(c.Env, corev1.EnvVar{Name: name, Value: from.Env[name]})
+		}
+	}
+}
+
+var scriptName = regexp.MustCompile(`(^|[/.])(ba)?sh$|entrypoint$`)
+
+func isScript(command []string) bool { return slices.ContainsFunc(command, scriptName.MatchString) }
 
 // standIn keeps the operator's own workload from making Pods, which would only be in the way.
 // A Deployment stays, since operators read their own.

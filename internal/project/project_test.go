@@ -10,8 +10,10 @@ import (
 	"strings"
 	"testing"
 
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/reconsim/reconsim/internal/image"
 	"github.com/reconsim/reconsim/internal/input"
 )
 
@@ -184,4 +186,33 @@ func TestANamedFolderSaysWhichSamplesItPassesOver(t *testing.T) {
 	objects, reasons, err := new(Installation).ReadSamples(root)
 	want(t, "samples", fmt.Sprint(names(objects), err, len(reasons)), "[Secret/a] <nil> 2")
 	want(t, "the reason", strings.Contains(reasons[1].Error(), "misspelt.yaml:1: the cluster has no Secrte"), "true")
+}
+
+func TestTheImageGivesWhatTheContainerLeavesOpen(t *testing.T) {
+	run, both := []string{"/w", "run"}, image.Image{Entrypoint: []string{"/w", "run"}, Cmd: []string{"-v"}}
+	for i, c := range []struct {
+		container corev1.Container
+		image     image.Image
+		want      string
+	}{
+		{corev1.Container{}, both, "[/w run -v]"},
+		{corev1.Container{Args: []string{"-q"}}, both, "[/w run -q]"},
+		{corev1.Container{Command: []string{"/own"}}, both, "[/own]"},
+		{corev1.Container{}, image.Image{Cmd: run}, "[/w run]"},
+		{corev1.Container{Args: []string{"-q"}}, image.Image{Cmd: run}, "[-q]"},
+		{corev1.Container{Args: []string{"-q"}}, image.Image{Entrypoint: []string{"tini", "--", "/start.sh", "now"}}, "[-q]"},
+	} {
+		applyDefaults(&c.container, c.image)
+		want(t, fmt.Sprint("command ", i), slices.Concat(c.container.Command, c.container.Args), c.want)
+	}
+	c := corev1.Container{Env: []corev1.EnvVar{{Name: "A", Value: "own"}}}
+	applyDefaults(&c, image.Image{Env: map[string]string{"A": "default", "B": "default", "PATH": "/x"}})
+	want(t, "variables", c.Env, "[{A own nil} {B default nil}]")
+}
+
+func TestAChartIsFoundInAFolderOfAnyName(t *testing.T) {
+	root := tree(t, map[string]string{"deployments/widgets/Chart.yaml": "", "bin/helm": "#!/bin/sh\necho '" + bareDeployment + "'"})
+	t.Setenv("PATH", filepath.Join(root, "bin"))
+	place, _, _, err := FindManifests(t.Context(), root)
+	want(t, "place", fmt.Sprint(Relative(root, place), err), "deployments/widgets<nil>")
 }

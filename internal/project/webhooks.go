@@ -14,15 +14,15 @@ import (
 
 // dropOthersWebhooks leaves out the admission webhooks that another workload serves. That does not run, so they would refuse every write.
 func (in *Installation) dropOthersWebhooks() {
+	others := in.othersByService()
 	in.Webhooks = slices.DeleteFunc(in.Webhooks, func(o input.Object) bool {
 		hooks, _ := o.Object["webhooks"].([]any)
 		var server string
 		hooks = slices.DeleteFunc(hooks, func(hook any) bool {
 			fields, _ := hook.(map[string]any)
 			service, _, _ := unstructured.NestedString(fields, "clientConfig", "service", "name")
-			other := in.otherBehind(service)
-			server = cmp.Or(server, other)
-			return other != ""
+			server = cmp.Or(server, others[service])
+			return others[service] != ""
 		})
 		if o.Object["webhooks"] = hooks; server != "" {
 			in.note("The webhooks of %s that %s serves are left out, since only main runs. A finding may rest on an object that they would refuse or complete.", o.GetName(), server)
@@ -31,19 +31,19 @@ func (in *Installation) dropOthersWebhooks() {
 	})
 }
 
-// otherBehind returns the workload that a Service sends to, unless it sends to the Pod.
-func (in *Installation) otherBehind(name string) string {
-	isNamed := func(s corev1.Service) bool { return s.Name == name }
-	if slices.ContainsFunc(in.services(), isNamed) {
-		return ""
-	}
+// othersByService returns the workload that each Service sends to, unless it sends to the Pod.
+func (in *Installation) othersByService() map[string]string {
+	others := map[string]string{}
 	all, _ := in.candidates() // They have been read once already.
-	for _, c := range all {
-		if slices.ContainsFunc(in.servicesOf(c.template.Labels), isNamed) {
-			return c.workload.GetName()
+	for _, c := range slices.Backward(all) {
+		for _, service := range in.servicesOf(c.template.Labels) {
+			others[service.Name] = c.workload.GetName()
 		}
 	}
-	return ""
+	for _, service := range in.services() {
+		delete(others, service.Name)
+	}
+	return others
 }
 
 // WebhookPorts returns the ports of the Pod that the Services of webhooks send to.

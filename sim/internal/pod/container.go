@@ -41,7 +41,7 @@ func newContainer(d *Deployment, process *host.Process, cluster http.RoundTrippe
 	c.box = &sandbox.Box{Owner: c, Hostname: d.Pod.Name}
 	c.box.Network.Names = []string{d.Pod.Name, podIP}
 	c.box.Files.Visible, c.box.Files.Copied, c.box.Files.Mounts = d.Visible, d.Copied, c.mounts()
-	c.box.Files.Missed = process.Miss
+	c.box.Files.Folder, c.box.Files.Missed = c.spec.WorkingDir, process.Miss
 	return c
 }
 

@@ -59,7 +59,7 @@ func (l *lastLines) explain() (lines []string, advice string) {
 		if found := missingFile.FindStringSubmatch(line); found != nil {
 			return slices.Clone(l.lines), fmt.Sprintf("It may need %s, from its image or an init container. Supply that under `files` in reconsim.yaml, or set `args` without it.", found[1])
 		}
-		if found := someFlag.FindStringSubmatch(line); found != nil {
+		if found := someFlag.FindStringSubmatch(line); found != nil && found[1] != "--help" {
 			flag := "--" + strings.TrimPrefix(found[1]+found[2], "--")
 			return slices.Clone(l.lines), fmt.Sprintf("It may need %s. Give arguments after --, as in `reconsim hunt -- %[1]s=VALUE`.", flag)
 		}

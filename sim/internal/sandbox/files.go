@@ -20,8 +20,10 @@ import (
 type Files struct {
 	// Visible are real folders, less the names in them that start with a dot.
 	Visible []string
-	// Copied has, by their place in the image, real files and folders that can be read there.
+	// Copied has, by their place in the image, real files and folders that can be read there. Of two that hold a path, the deeper counts.
 	Copied map[string]string
+	// Folder is the image's working folder, if that is not its root.
+	Folder string
 	Mounts []*Mount
 	// Missed, if set, is told of a file that is looked for in vain, and that the program's image may have held.
 	Missed func(name string)
@@ -48,6 +50,8 @@ var ofEveryImage = []string{
 // ofNoImage matches where libraries look for optional settings, and what a kubelet or the program itself provides.
 var ofNoImage = regexp.MustCompile(`^/(proc|sys|dev|etc|usr|run|var/run|tmp|system|opt/homebrew)(/|$)|(^|/)\.\w`)
 
+const separator = string(filepath.Separator)
+
 var roots atomic.Uint64
 
 // place returns the real path that stands for name.
@@ -62,8 +66,8 @@ func (f *Files) place(name string, write bool) string {
 	if path == "/dev/stdout" || path == "/dev/stderr" {
 		return os.DevNull
 	}
-	if inImage := filepath.Join("/", name); !filepath.IsAbs(name) && f.copied(inImage) != "" {
-		path = inImage // An image's working folder is its root.
+	if inImage := filepath.Join("/", f.Folder, name); !filepath.IsAbs(name) && f.copied(inImage) != "" && (exists(f.copied(inImage)) || !exists(path)) {
+		path = inImage
 	}
 	private, original := f.private(path), f.original(path)
 	if f.Missed != nil && !write && !exists(private) && !exists(original) && !ofNoImage.MatchString(filepath.ToSlash(name)) {
@@ -99,24 +103,31 @@ func (f *Files) private(path string) string {
 
 // original returns the real file that the program may read as path, or "".
 func (f *Files) original(path string) string {
-	if from := f.copied(path); from != "" {
+	from := f.copied(path)
+	if exists(from) {
 		return from
 	}
 	for _, folder := range slices.Concat(f.Visible, ofEveryImage) {
-		if below(path, folder) && !strings.Contains(path[len(folder):], string(filepath.Separator)+".") {
+		if shows(folder, path) {
 			return path
 		}
 	}
-	return ""
+	return from
 }
 
 func (f *Files) copied(path string) string {
-	for at, from := range f.Copied {
-		if below(path, at) {
-			return from + path[len(at):]
+	for at := path; ; at = filepath.Dir(at) {
+		if from := f.Copied[at]; from != "" && shows(at, path) {
+			return filepath.Join(from, path[len(at):])
+		} else if at == filepath.Dir(at) {
+			return ""
 		}
 	}
-	return ""
+}
+
+// shows reports whether a path is in a folder, and not hidden there.
+func shows(folder, path string) bool {
+	return below(path, folder) && !strings.Contains(separator+path[len(folder):], separator+".")
 }
 
 // prepare makes the private version of a path as the program believes it to be.

@@ -1,0 +1,6 @@
+// Package image reads what a project's Dockerfile gives its operator: files, variables and a command line.
+//
+// Nothing is built. RUN is passed over, so an image has only those of the project's files
+// that COPY and ADD bring into it, directly or through earlier stages. A base image is taken
+// for empty, and the project's root for the context of the build.
+package image
