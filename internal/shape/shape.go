@@ -10,6 +10,7 @@ import (
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
 
 	"github.com/reconsim/reconsim/internal/nearest"
 )
@@ -20,6 +21,8 @@ type Shape struct {
 	schema *apiextensionsv1.JSONSchemaProps
 	// resource is set if the value is a custom object, whose schema leaves out apiVersion, kind and metadata.
 	resource bool
+	// keeps is set if the value keeps unknown fields. A list that does passes that on to its items.
+	keeps bool
 }
 
 // The types of JSON Schema, and one for bytes in base64.
@@ -41,7 +44,7 @@ func ofType(t reflect.Type) Shape {
 }
 
 func ofSchema(schema *apiextensionsv1.JSONSchemaProps) Shape {
-	return Shape{schema: schema, resource: schema != nil && schema.XEmbeddedResource}
+	return Shape{schema: schema, resource: schema != nil && schema.XEmbeddedResource, keeps: schema != nil && ptr.Deref(schema.XPreserveUnknownFields, false)}
 }
 
 // decodesItself is true of quantities, times and the like.
@@ -77,7 +80,9 @@ func (s Shape) Item() Shape {
 	case s.goType != nil:
 		return ofType(s.goType.Elem())
 	case s.schema.Items != nil:
-		return ofSchema(s.schema.Items.Schema)
+		item := ofSchema(s.schema.Items.Schema)
+		item.keeps = item.keeps || s.keeps
+		return item
 	}
 	return Shape{}
 }
@@ -109,7 +114,7 @@ func (s Shape) property(name string) (Shape, error) {
 	if others := s.schema.AdditionalProperties; others != nil && (others.Allows || others.Schema != nil) {
 		return ofSchema(others.Schema), nil
 	}
-	if keeps := s.schema.XPreserveUnknownFields; keeps != nil && *keeps {
+	if s.keeps {
 		return Shape{}, nil
 	}
 	return Shape{}, nearest.Unknown("field", name, slices.Sorted(maps.Keys(s.schema.Properties)))

@@ -19,6 +19,7 @@ spec: {type: object, properties: {
   size: {type: integer, minimum: 1, maximum: 9}, ratio: {type: number, maximum: 2, exclusiveMaximum: true}, zone: {type: string, maxLength: 3, pattern: '^[a-z]+$'},
   port: {x-kubernetes-int-or-string: true}, free: {type: object, x-kubernetes-preserve-unknown-fields: true},
   tags: {type: object, additionalProperties: {type: string}}, parts: {type: array, maxItems: 2, items: {type: object, properties: {name: {type: string}}}},
+  loose: {type: array, x-kubernetes-preserve-unknown-fields: true, items: {type: object}},
   child: {type: object, x-kubernetes-embedded-resource: true, properties: {data: {type: string}}}}}}}}}]}}`
 	gadget     = "apiVersion: example.com/v1, kind: Gadget, "
 	deployment = "apiVersion: apps/v1, kind: Deployment, "
@@ -70,6 +71,7 @@ func TestExpectations(t *testing.T) {
 		gadget + "metadata: {labels: {a: b}}, spec: {size: 0, ratio: 1, port: a, free: {a: [1]}, tags: {a: b}, child: {kind: A}}": "",
 		gadget + "metadata: {label: {a: b}}":                   `metadata: unknown field "label"; did you mean "labels"?`,
 		gadget + "spec: {parts: [{}, {nmae: a}]}":              `spec.parts[1]: unknown field "nmae"; did you mean "name"?`,
+		gadget + "spec: {loose: [{any: thing}]}":               "",
 		gadget + "spec: {tags: {a: 1}}":                        "spec.tags.a: it must be text",
 		gadget + "spec: {port: true}":                          "spec.port: it must be a whole number or text",
 		gadget + "spec: {size: 1.5}":                           "spec.size: it must be a whole number",
