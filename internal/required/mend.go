@@ -34,7 +34,7 @@ func mendOnce(value any, s *jsonSchema, path string, complaints error, check fun
 			}
 			continue
 		}
-		object[name] = simplestValue(&field)
+		object[name] = simplestValue(name, &field)
 		if fillBelow(object[name], &field, fieldPath); count(check()) < count(complaints) {
 			return true
 		}

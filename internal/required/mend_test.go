@@ -16,7 +16,7 @@ func TestMendAddsOnlyAFieldThatEndsTheComplaint(t *testing.T) {
 		}
 		return nil
 	})
-	if got := fmt.Sprint(spec); got != "map[url:example]" {
+	if got := fmt.Sprint(spec); got != "map[url:https://example.com]" {
 		t.Errorf("got %s, want only a url", got)
 	}
 }

@@ -24,7 +24,7 @@ func Fill(object map[string]any, s *apiextensionsv1.JSONSchemaProps, path string
 		}
 		// An optional spec is made too: defaults apply only inside it, and controllers count on them.
 		if object[name] == nil && field.Default == nil && (slices.Contains(s.Required, name) || fieldPath == "spec") {
-			if object[name] = simplestValue(&field); field.Type != "object" {
+			if object[name] = simplestValue(name, &field); field.Type != "object" {
 				guessed = append(guessed, fieldPath)
 			}
 		}
@@ -46,7 +46,7 @@ func fillBelow(value any, s *jsonSchema, path string) (guessed []string) {
 }
 
 // simplestValue is a value that the schema is likely to accept. CEL rules are not read.
-func simplestValue(s *jsonSchema) (value any) {
+func simplestValue(name string, s *jsonSchema) (value any) {
 	if s.Example != nil && json.Unmarshal(s.Example.Raw, &value) == nil || len(s.Enum) > 0 && json.Unmarshal(s.Enum[0].Raw, &value) == nil {
 		return value
 	}
@@ -54,7 +54,7 @@ func simplestValue(s *jsonSchema) (value any) {
 	case s.XIntOrString || s.Type == "integer" || s.Type == "number":
 		return simplestNumber(s)
 	case s.Type == "string":
-		return simplestString(s)
+		return simplestString(name, s)
 	case s.Type == "boolean":
 		return false
 	case s.Type == "array" && s.Items != nil && s.Items.Schema != nil:
@@ -70,7 +70,7 @@ func simplestList(s *jsonSchema) []any {
 	}
 	items := make([]any, length)
 	for i := range items {
-		items[i] = simplestValue(s.Items.Schema)
+		items[i] = simplestValue("", s.Items.Schema)
 	}
 	return items
 }
@@ -99,14 +99,25 @@ var stringsByFormat = map[string]string{
 // commonStrings are tried against a schema's pattern, in order.
 var commonStrings = []string{"example", "example.com", "https://example.com", "example:1.0", "1", "1m", "1Gi", "1.0.0", "v1.0.0", "/example", "Example", "* * * * *"}
 
-func simplestString(s *jsonSchema) string {
+// stringsByName are tried first for a field whose name ends so, since an operator is likely to parse it.
+var stringsByName = map[string]string{
+	"version": "1.0.0", "image": "example:1.0", "url": "https://example.com", "schedule": "0 * * * *", "interval": "1m", "timeout": "1m", "duration": "1m",
+}
+
+func simplestString(name string, s *jsonSchema) string {
 	text, known := stringsByFormat[s.Format]
 	if known {
 		return text
 	}
-	text = commonStrings[0]
+	tried := commonStrings
+	for ending, likely := range stringsByName {
+		if strings.HasSuffix(strings.ToLower(name), ending) && name != "apiVersion" {
+			tried = append([]string{likely}, commonStrings...)
+		}
+	}
+	text = tried[0]
 	if pattern, err := regexp.Compile(s.Pattern); err == nil {
-		text = commonStrings[max(slices.IndexFunc(commonStrings, pattern.MatchString), 0)]
+		text = tried[max(slices.IndexFunc(tried, pattern.MatchString), 0)]
 	}
 	if s.MinLength != nil {
 		text += strings.Repeat("x", min(max(int(*s.MinLength)-len(text), 0), 1000))
