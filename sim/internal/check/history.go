@@ -5,7 +5,9 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"time"
 
+	"k8s.io/apimachinery/pkg/api/resource"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/reconsim/reconsim/sim/internal/state"
@@ -42,17 +44,26 @@ func pastDifferences(o *Outcome, r Rest, installs int, lab Lab) []state.Differen
 	return unlikeFresh(o, r.State, intent, installs, lab, func(d state.Difference) bool {
 		// A webhook that decodes an object writes a quantity of 4 back as "4", and may do so only at a create.
 		respelt := d.Path != "" && d.Was != nil && d.Is != nil && fmt.Sprint(d.Was) == fmt.Sprint(d.Is)
-		return !lab.Rules().Cover(History, d.Object, d.Path) && !isKeptClaim(o, d) && !respelt && !isDroppedZero(d, intent)
+		return !lab.Rules().Cover(History, d.Object, d.Path) && !isKeptClaim(o, d) && !respelt && !isReencoded(d, intent)
 	})
 }
 
-// isDroppedZero reports whether one of the user's objects has a zero in one run, and no value in the other.
-// An operator that stores its finalizer by an update drops what its Go type omits when empty, but only at a create.
-func isDroppedZero(d state.Difference, intent step.Intent) bool {
-	isZero := func(value any) bool { return value == nil || reflect.ValueOf(value).IsZero() }
-	return state.Within(d.Path, "spec") && isZero(d.Was) && isZero(d.Is) && slices.ContainsFunc(intent, func(o *unstructured.Unstructured) bool {
+// isReencoded reports whether one of the user's objects has the same value in both runs, in two spellings.
+// An operator that stores its finalizer by an update writes the spec as its Go type does, but only at a create.
+func isReencoded(d state.Difference, intent step.Intent) bool {
+	return state.Within(d.Path, "spec") && spellAlike(d.Was, d.Is) && slices.ContainsFunc(intent, func(o *unstructured.Unstructured) bool {
 		return isCustom(o) && o.GetKind() == d.Object.Kind && o.GetName() == d.Object.Name
 	})
+}
+
+// spellAlike reports whether two values are both empty, or one quantity, or one duration.
+func spellAlike(a, b any) bool {
+	isZero := func(value any) bool { return value == nil || reflect.ValueOf(value).IsZero() }
+	amount, amountErr := resource.ParseQuantity(fmt.Sprint(a))
+	otherAmount, otherAmountErr := resource.ParseQuantity(fmt.Sprint(b))
+	span, spanErr := time.ParseDuration(fmt.Sprint(a))
+	otherSpan, otherSpanErr := time.ParseDuration(fmt.Sprint(b))
+	return isZero(a) && isZero(b) || amountErr == nil && otherAmountErr == nil && amount.Equal(otherAmount) || spanErr == nil && otherSpanErr == nil && span == otherSpan
 }
 
 // isKeptClaim reports whether a difference is a claim that Kubernetes made, and keeps by design.
