@@ -1,8 +1,6 @@
 package campaign
 
 import (
-	"strings"
-
 	"github.com/reconsim/reconsim/reports"
 	"github.com/reconsim/reconsim/sim/internal/check"
 	"github.com/reconsim/reconsim/sim/internal/phrase"
@@ -12,7 +10,7 @@ import (
 // Excused reports whether a failure says nothing about the operator, because that lacked
 // something which is not simulated. Such a run is unfinished, and such a question is not asked.
 func (c *Campaign) Excused(f *check.Failure) bool {
-	lacked := strings.Join(f.Run.Remarks.Lacked(f.Message), " and ")
+	lacked := phrase.List(f.Run.Remarks.Lacked(f.Message))
 	if lacked != "" && !f.Question {
 		c.Excuse(f, lacked, "the operator needs "+lacked+", which is not simulated", "Fake it under `fakes` in reconsim.yaml, or switch the feature off")
 	}

@@ -89,7 +89,7 @@ func (r *runner) cannotJudge(t trial, key, why string) {
 // excuses reports whether a failure follows from something that is not simulated. That
 // leaves the verdict open only if the samples need it as they are.
 func (r *runner) excuses(t trial, f *check.Failure) bool {
-	lacked, asGiven := strings.Join(f.Run.Remarks.Lacked(f.Message), " and "), t.Sort == workload.Lifecycle && t.Change == nil
+	lacked, asGiven := phrase.List(f.Run.Remarks.Lacked(f.Message)), t.Sort == workload.Lifecycle && t.Change == nil
 	if missing := neverGiven(f); lacked == "" && missing != "" && r.Action == installing {
 		r.Excuse(f, missing, "a sample names the "+missing+", which nothing makes", "Add that to the samples")
 		return true
