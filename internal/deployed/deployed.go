@@ -72,6 +72,8 @@ type TrialResult struct {
 	Error string
 	// Listed has the resources that it listed or watched, each with its namespace, or "" for all.
 	Listed []Listing
+	// CRDs are those in the cluster once it had started.
+	CRDs []unstructured.Unstructured
 	// Refused says, by the [Fingerprint] of a sample, why the cluster refused it.
 	Refused map[string]string
 	Legacy  *Legacy

@@ -23,6 +23,7 @@ import (
 	"github.com/reconsim/reconsim/internal/input"
 	"github.com/reconsim/reconsim/internal/plain"
 	"github.com/reconsim/reconsim/internal/project"
+	"github.com/reconsim/reconsim/reports"
 )
 
 // Options are a command line. What they leave empty comes from reconsim.yaml, or is looked for.
@@ -50,8 +51,8 @@ type launcher struct {
 	// given are the options before reconsim.yaml had its say.
 	given    Options
 	settings *format.Settings
-	// sampled is set for a hunt, and for a replay that takes values from the samples of one.
-	sampled bool
+	// hunted is set for a hunt and for a replay of one, and sampled unless that replay needs no values from the samples.
+	hunted, sampled bool
 	// chosen are the samples, in the order in which to create them.
 	chosen []*unstructured.Unstructured
 	// folder is the working one, or its like in an earlier revision.
@@ -75,7 +76,12 @@ type launcher struct {
 
 // Run does it all. Unless the verdict is a pass, it returns an error: an exit.Code for a verdict.
 func Run(ctx context.Context, options Options) (err error) {
-	l := &launcher{Options: options, given: options, folder: ".", sampled: options.Hunt || slices.ContainsFunc(options.Paths, needsSamples)}
+	l := &launcher{Options: options, given: options, folder: ".", hunted: options.Hunt, sampled: options.Hunt}
+	for _, file := range options.Paths {
+		if replay := huntReplay(file); replay != nil {
+			l.hunted, l.sampled = true, l.sampled || slices.ContainsFunc(replay.Steps, func(s reports.ReplayStep) bool { return s.Withheld })
+		}
+	}
 	if l.temporary, err = os.MkdirTemp("", "reconsim-"); err != nil {
 		return err
 	}
@@ -187,6 +193,11 @@ func (l *launcher) install(objects []input.Object) (err error) {
 		l.tell("container", l.installed.Workload+"/"+container.Name, "change with `container` in "+SettingsFile)
 	}
 	l.tell("command", strings.Join(container.Command, " "), "add arguments after --")
+	for _, place := range append(l.inModule(l.Manifests), l.place) {
+		if names := project.ChartsLeftOut(place); place != "" && len(names) > 0 {
+			l.tell("note", fmt.Sprintf("The chart is rendered without %s; `helm dependency build` fetches what it depends on.", strings.Join(names, ", ")), "")
+		}
+	}
 	for _, note := range l.installed.Notes {
 		l.tell("note", note, "")
 	}

@@ -141,6 +141,20 @@ var _ = Describe("hunt", func() {
 		memos.exits(0, "hunt", "--runs", "20", "--", "--template=forms/memo")
 	})
 
+	It("varies a kind whose CRD the operator itself creates", func() {
+		Expect(memos.exits(0, "hunt", "./cmd/plain", "--manifests", "config/crd", "--runs", "10", "--", "--define")).
+			To(And(ContainSubstring("tags.example.com, as the operator itself creates it"), ContainSubstring("Tag tag-sample, made from its schema")))
+	})
+
+	It("takes the manifests' only object of a kind for its sample, in a replay too", func() {
+		report := GinkgoT().TempDir()
+		manifests := []string{"--manifests", "config/default", "--manifests", memos.write("only.yaml", "{apiVersion: memos.example.com/v1, kind: Memo, metadata: {name: only}, spec: {text: milk}}")}
+		Expect(memos.exits(1, slices.Concat([]string{"hunt", "--runs", "40", "--seed", "1", "--strict", "--report", report}, manifests, []string{"--", "--archive"})...)).
+			To(And(ContainSubstring("Memo only, from only.yaml"), Not(ContainSubstring("memo-sample"))))
+		replay := must(filepath.Glob(filepath.Join(report, "replays", "*-history-*.json")))[0]
+		Expect(memos.exits(0, slices.Insert(running(replay, "--archive"), 1, manifests...)...)).To(MatchRegexp(`creates Memo \S+only`))
+	})
+
 	It("names the project's own file when that does not compile", func() {
 		p := copyOfMemos(GinkgoT().TempDir())
 		p.write("internal/controller/broken.go", "package controller\n\nvar broken int = \"one\"\n")

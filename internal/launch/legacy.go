@@ -16,7 +16,7 @@ import (
 // inherit builds the operator at the revision From, and has it bring its samples to rest.
 func (l *launcher) inherit(ctx context.Context, folder string) error {
 	l.tell("from", l.From+", which is built and run first", "")
-	old := &launcher{Options: l.given, given: l.given, sampled: true, folder: folder, temporary: filepath.Join(l.temporary, "from")}
+	old := &launcher{Options: l.given, given: l.given, hunted: true, sampled: true, folder: folder, temporary: filepath.Join(l.temporary, "from")}
 	old.Hunt, old.From = false, ""
 	if old.Package != "" && !exists(filepath.Join(folder, old.Package)) && exists(old.Package) {
 		old.Package = "" // Main has moved since.

@@ -2,6 +2,7 @@ package launch
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -34,13 +35,39 @@ func (s samples) all() []input.Object {
 	return all
 }
 
-// needsSamples reports whether a path is the replay file of a hunt, and leaves a Secret's values to its samples.
-func needsSamples(path string) bool {
+// huntReplay returns nil for anything but the replay file of a hunt.
+func huntReplay(path string) *reports.Replay {
 	if filepath.Ext(path) != ".json" {
-		return false
+		return nil
 	}
-	replay, err := reports.ReadReplay(path)
-	return err == nil && replay.Scenario == deployed.HuntScenario && slices.ContainsFunc(replay.Steps, func(s reports.ReplayStep) bool { return s.Withheld })
+	if replay, err := reports.ReadReplay(path); err == nil && replay.Scenario == deployed.HuntScenario {
+		return replay
+	}
+	return nil
+}
+
+// takeSingles makes a sample of each custom object that is the only one of its kind in the manifests, if the operator
+// watches that kind and starts without it. Such an operator is likely to pass over a second one. It returns the trial that holds now.
+func (l *launcher) takeSingles(ctx context.Context, s *samples, trial *deployed.TrialResult) (*deployed.TrialResult, error) {
+	singles := slices.DeleteFunc(l.installed.Singles(), func(single project.Sample) bool { return !watches(trial, l.installed.Resource(single)) })
+	if len(singles) == 0 || !l.hunted || len(l.Samples)+len(l.settings.Samples) > 0 {
+		return trial, nil
+	}
+	all, with := l.installed.Objects, samples{found: slices.Concat(singles, s.found)}
+	l.installed.Objects = slices.DeleteFunc(slices.Clone(all), func(o input.Object) bool {
+		return slices.ContainsFunc(singles, func(single project.Sample) bool { return single.Object().Unstructured == o.Unstructured })
+	})
+	without, err := l.trial(ctx, with.all())
+	if err != nil || without.Error != "" || len(without.Listed) < len(trial.Listed) {
+		l.installed.Objects = all
+		return trial, err
+	}
+	*s = with
+	return without, nil
+}
+
+func watches(trial *deployed.TrialResult, resource schema.GroupResource) bool {
+	return slices.ContainsFunc(trial.Listed, func(listing deployed.Listing) bool { return listing.Resource == resource })
 }
 
 func (l *launcher) gatherSamples() (s samples, err error) {
@@ -98,10 +125,9 @@ func (l *launcher) accepted(found []project.Sample, trial *deployed.TrialResult)
 	done := map[schema.GroupResource]bool{}
 	for _, sample := range found {
 		resource := l.installed.Resource(sample)
-		watched := slices.ContainsFunc(trial.Listed, func(listing deployed.Listing) bool { return listing.Resource == resource })
 		// The webhooks of another operator are not there to refuse or complete an object that is made up.
 		madeUpForAnother := sample.Object().File == "" && slices.Contains(l.borrowed, resource.String())
-		if done[resource] || !watched && len(trial.Listed) > 0 || madeUpForAnother {
+		if done[resource] || !watches(trial, resource) && len(trial.Listed) > 0 || madeUpForAnother {
 			continue
 		}
 		var refusal string

@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
 	"github.com/reconsim/reconsim/internal/deployed"
 	"github.com/reconsim/reconsim/internal/input"
 	"github.com/reconsim/reconsim/internal/project"
@@ -22,7 +24,10 @@ func (l *launcher) tryOut(ctx context.Context, samples samples) error {
 		if err != nil {
 			return err
 		}
-		added, err := l.addMissingCRDs(result)
+		added, err := l.addOwnCRDs(result)
+		if !added && err == nil {
+			added, err = l.addMissingCRDs(result)
+		}
 		switch {
 		case err != nil:
 			return err
@@ -32,10 +37,11 @@ func (l *launcher) tryOut(ctx context.Context, samples samples) error {
 			}
 		case result.Error != "":
 			return startError(strings.ReplaceAll(result.Error, l.temporary, "the manifests"))
-		case l.sampled:
-			return l.chooseSamples(samples, result)
 		default:
-			return nil
+			if result, err = l.takeSingles(ctx, &samples, result); err != nil || !l.sampled {
+				return err
+			}
+			return l.chooseSamples(samples, result)
 		}
 	}
 }
@@ -59,6 +65,7 @@ func (l *launcher) tryOtherManifests(ctx context.Context, failed error) error {
 		return failed
 	}
 	l.tell("manifests", fmt.Sprintf("%s, since the operator does not start with %s", l.shown(place), l.shown(l.place)), "change with --manifests")
+	l.place = place
 	if err := l.install(objects); err != nil {
 		return err
 	}
@@ -110,6 +117,29 @@ func missingKinds(result *deployed.TrialResult) (missing []kind) {
 	return missing
 }
 
+// addOwnCRDs installs the CRDs that the operator creates when it starts, since a hunt needs their schemas beforehand.
+func (l *launcher) addOwnCRDs(result *deployed.TrialResult) (added bool, err error) {
+	for _, crd := range result.CRDs {
+		if l.isInstalled(crd.GetName()) || !l.hunted {
+			continue
+		}
+		own := &unstructured.Unstructured{Object: map[string]any{"apiVersion": crd.GetAPIVersion(), "kind": crd.GetKind(), "spec": crd.Object["spec"]}}
+		own.SetName(crd.GetName())
+		own.SetLabels(crd.GetLabels())
+		own.SetAnnotations(crd.GetAnnotations())
+		l.tell("CRD", crd.GetName()+", as the operator itself creates it", "")
+		if err := l.installed.AddCRD(input.Object{Unstructured: own}); err != nil {
+			return false, err
+		}
+		added = true
+	}
+	return added, nil
+}
+
+func (l *launcher) isInstalled(crd string) bool {
+	return slices.ContainsFunc(l.installed.CRDs, func(o input.Object) bool { return o.GetName() == crd })
+}
+
 // addMissingCRDs installs the CRDs that the operator asked for in vain, from anywhere in the project, or else from a dependency.
 func (l *launcher) addMissingCRDs(result *deployed.TrialResult) (added bool, err error) {
 	missing := missingKinds(result)
@@ -131,7 +161,7 @@ func (l *launcher) addMissingCRDs(result *deployed.TrialResult) (added bool, err
 func (l *launcher) addCRDsFrom(folder string, missing []kind) (added bool, err error) {
 	for _, crd := range project.FindCRDs(folder) {
 		wanted := slices.ContainsFunc(missing, func(k kind) bool { return project.Defines(crd, k.group, k.name) })
-		if !wanted || slices.ContainsFunc(l.installed.CRDs, func(o input.Object) bool { return o.GetName() == crd.GetName() }) {
+		if !wanted || l.isInstalled(crd.GetName()) {
 			continue
 		}
 		l.tell("CRD", fmt.Sprintf("%s, from %s, since the operator needs it and the manifests lack it", crd.GetName(), l.shown(crd.File)), "")

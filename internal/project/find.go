@@ -29,7 +29,7 @@ func FindManifests(ctx context.Context, root string, tried ...string) (place str
 	var failures []error
 	for _, pattern := range manifestPlaces {
 		for _, place := range glob(root, pattern) {
-			if place = strings.TrimSuffix(place, string(filepath.Separator)+"Chart.yaml"); slices.Contains(tried, place) {
+			if place = strings.TrimSuffix(place, string(filepath.Separator)+chartFile); slices.Contains(tried, place) {
 				continue
 			}
 			tried = append(tried, place)
@@ -40,7 +40,7 @@ func FindManifests(ctx context.Context, root string, tried ...string) (place str
 				}
 				return place, objects, notes, nil
 			}
-			if err != nil && (holds(place, "Chart.yaml") || pattern == manifestPlaces[0]) {
+			if err != nil && (holds(place, chartFile) || pattern == manifestPlaces[0]) {
 				failures = append(failures, err)
 			}
 		}

@@ -216,3 +216,18 @@ func TestAChartIsFoundInAFolderOfAnyName(t *testing.T) {
 	place, _, _, err := FindManifests(t.Context(), root)
 	want(t, "place", fmt.Sprint(Relative(root, place), err), "deployments/widgets<nil>")
 }
+
+func TestAChartIsRenderedThoughItsDependenciesWereNotFetched(t *testing.T) {
+	root := tree(t, map[string]string{
+		"charts/widgets/Chart.yaml":              "dependencies:\n- {name: crds, repository: 'file://../crds'}\n- {name: packed}\n- {name: certs, repository: 'https://charts.invalid'}",
+		"charts/widgets/charts/packed-1.0.0.tgz": "",
+		"charts/crds/Chart.yaml":                 "",
+		"bin/helm":                               "#!/bin/sh\ncd $3/charts && [ -f crds/Chart.yaml -a -f certs/Chart.yaml -a -f packed-1.0.0.tgz -a -f ../Chart.yaml ] && echo '" + bareDeployment + "'",
+	})
+	t.Setenv("PATH", filepath.Join(root, "bin"))
+	chart := filepath.Join(root, "charts/widgets")
+	objects, err := Render(t.Context(), chart)
+	want(t, "objects", fmt.Sprint(names(objects), err), "[Deployment/widgets] <nil>")
+	want(t, "left out", ChartsLeftOut(chart), "[certs]")
+	want(t, "the chart's own folder", len(glob(chart, "charts/*")), "1")
+}

@@ -2,13 +2,10 @@ package project
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"sigs.k8s.io/kustomize/api/konfig"
 	"sigs.k8s.io/kustomize/api/krusty"
@@ -39,13 +36,13 @@ func Render(ctx context.Context, paths ...string) (all []input.Object, err error
 
 func render(ctx context.Context, path string) ([]input.Object, error) {
 	names := konfig.RecognizedKustomizationFileNames()
-	if slices.Contains(names, filepath.Base(path)) || filepath.Base(path) == "Chart.yaml" {
+	if slices.Contains(names, filepath.Base(path)) || filepath.Base(path) == chartFile {
 		path = filepath.Dir(path)
 	}
 	switch {
 	case holds(path, names...):
 		return kustomize(path)
-	case holds(path, "Chart.yaml"):
+	case holds(path, chartFile):
 		return helm(ctx, path)
 	}
 	return input.Objects(path)
@@ -70,23 +67,6 @@ func kustomize(folder string) ([]input.Object, error) {
 		return nil, err
 	}
 	return rendered(folder, text)
-}
-
-func helm(ctx context.Context, chart string) ([]input.Object, error) {
-	chart, err := filepath.Abs(chart)
-	if err != nil {
-		return nil, err
-	}
-	cmd := exec.CommandContext(ctx, "helm", "template", filepath.Base(chart), chart,
-		"--namespace", chartNamespace, "--include-crds", "--no-hooks", "--kube-version", "1.35.0")
-	text, err := cmd.Output()
-	if failed := (*exec.ExitError)(nil); errors.As(err, &failed) {
-		return nil, fmt.Errorf("helm cannot render %s: %s\nRender it with your values into a file, and name that with --manifests",
-			chart, strings.TrimSpace(string(failed.Stderr)))
-	} else if err != nil {
-		return nil, fmt.Errorf("%s is a chart, which needs helm on the PATH: %w", chart, err)
-	}
-	return rendered(chart, text)
 }
 
 // rendered reads the output of a tool. Its objects have no line, since no file has them.

@@ -17,7 +17,7 @@ import (
 )
 
 // samplePlaces are where repositories keep samples, the likeliest first.
-var samplePlaces = []string{"config/samples", "config/examples", "samples", "examples", "example", "*/examples", "*/samples", "*/*/examples", "*/*/samples", "deploy/crds"}
+var samplePlaces = []string{"config/samples", "config/examples", "samples", "examples", "example", "*/examples", "*/samples", "*/*/examples", "*/*/samples", "deploy/crds", "*/*example*.yaml", "*/*sample*.yaml"}
 
 // triedPerKind bounds the samples of one kind that are offered to the cluster.
 const triedPerKind = 4
@@ -110,6 +110,17 @@ func (in *Installation) FindSamples(root string) (samples []Sample) {
 		}
 	}
 	return samples
+}
+
+// Singles returns the custom objects of the manifests that are the only ones of their kinds.
+func (in *Installation) Singles() (singles []Sample) {
+	for _, d := range in.definitions {
+		same := slices.DeleteFunc(slices.Clone(in.Objects), func(o input.Object) bool { return in.definition(o.GroupVersionKind().GroupKind()) != d })
+		if len(same) == 1 {
+			singles = append(singles, same)
+		}
+	}
+	return singles
 }
 
 // mend has a sample that was made from its schema meet that schema's rules.

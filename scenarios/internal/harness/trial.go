@@ -6,7 +6,9 @@ import (
 	"slices"
 	"sync"
 
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/reconsim/reconsim/internal/deployed"
@@ -36,6 +38,12 @@ func try(ctx context.Context, config sim.Config) *deployed.TrialResult {
 	}
 	config.Runs, config.Seed, config.Faults, config.FailFast = 1, 1, sim.NoFaults(), true
 	_, err := sim.Explore(ctx, config, sim.Settle(), sim.Do("offer the samples", func(ctx context.Context, c client.Client) error {
+		crds := &unstructured.UnstructuredList{}
+		crds.SetGroupVersionKind(apiextensionsv1.SchemeGroupVersion.WithKind("CustomResourceDefinitionList"))
+		if err := c.List(ctx, crds); err != nil {
+			return err
+		}
+		result.CRDs = crds.Items
 		for _, sample := range program.Trial.Samples {
 			if err := c.Create(ctx, sample.DeepCopy(), client.FieldValidation("Strict")); err != nil && !apierrors.IsAlreadyExists(err) {
 				result.Refused[deployed.Fingerprint(sample)] = err.Error()

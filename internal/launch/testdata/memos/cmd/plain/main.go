@@ -22,11 +22,17 @@ import (
 var (
 	kubeconfig = flag.String("kubeconfig", "", "")
 	master     = pflag.String("master", "", "")
+	define     = flag.Bool("define", false, "create a CRD, and list its objects")
 )
+
+const tags = `{"apiVersion": "apiextensions.k8s.io/v1", "kind": "CustomResourceDefinition", "metadata": {"name": "tags.example.com"},
+"spec": {"group": "example.com", "scope": "Cluster", "names": {"kind": "Tag", "plural": "tags"},
+"versions": [{"name": "v1", "served": true, "storage": true, "schema": {"openAPIV3Schema": {"type": "object"}}}]}}`
 
 func init() { flag.Parse() }
 
 func main() {
+	pflag.CommandLine.AddGoFlagSet(flag.CommandLine)
 	pflag.Parse()
 	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM)
 	defer stop()
@@ -35,6 +41,11 @@ func main() {
 		klog.Fatal(err)
 	}
 	client := kubernetes.NewForConfigOrDie(config)
+	if *define {
+		client.RESTClient().Post().AbsPath("/apis/apiextensions.k8s.io/v1/customresourcedefinitions").SetHeader("Content-Type", "application/json").Body([]byte(tags)).Do(ctx)
+		time.Sleep(time.Second)
+		client.RESTClient().Get().AbsPath("/apis/example.com/v1/tags").Do(ctx)
+	}
 	factory := informers.NewSharedInformerFactory(client, 0)
 	lister := factory.Core().V1().ConfigMaps().Lister()
 	factory.Start(ctx.Done())
