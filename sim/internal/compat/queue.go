@@ -28,12 +28,15 @@ func closingCalmly(queue priorityQueue) priorityQueue {
 // AwaitQueueShutdown ends a reconcile. If its controller is stopping, the worker would race with the queue for one more item.
 func AwaitQueueShutdown(reconciling context.Context) {
 	if errors.Is(reconciling.Err(), context.Canceled) {
-		time.Sleep(2 * closingTime)
+		time.Sleep(QueueShutdownTime)
 	}
 }
 
 // closingTime is enough, since virtual time moves only when every goroutine waits.
 const closingTime = time.Nanosecond
+
+// QueueShutdownTime is how long after the end of its context a controller's queue is sure to have shut down.
+const QueueShutdownTime = 2 * closingTime
 
 type calmQueue struct {
 	priorityQueue

@@ -134,6 +134,14 @@ func TestEachFaultAlone(t *testing.T) {
 	}
 }
 
+// Whether its controller has workers yet, and so waits for its queue, is a race inside the manager.
+func TestAManagerThatIsStoppedAsItStartsMakesNoFurtherMove(t *testing.T) {
+	p := plan.Of([]*step.Step{applyApp()}, 1)
+	p.Departures = departures{{Type: "sigterm", At: "op watch configmaps"}}
+	moves := slices.DeleteFunc(run(t, p, false, nil).Trace, func(e *trace.Entry) bool { return !e.IsMove() })
+	NewWithT(t).Expect(moves[:2]).To(HaveExactElements(HaveField("Name", HavePrefix("sigterm")), HaveField("Name", "op has shut down")))
+}
+
 func TestEachFaultHasAScript(t *testing.T) {
 	for _, name := range fault.Types() {
 		NewWithT(t).Expect(scripts).To(HaveKey(string(name)))

@@ -63,7 +63,8 @@ func (g *gate) Reconcile(ctx context.Context, request reconcile.Request) (result
 	p := g.process
 	defer compat.AwaitQueueShutdown(ctx)
 	record := &trace.Reconcile{Operator: p.Name, Controller: g.controller, Key: strings.TrimPrefix(request.String(), "/")}
-	if p.Dead() || !p.host.Scheduler.Begin(p, record) {
+	// A controller that is stopped while it starts has workers that race with the shutdown of its queue.
+	if p.Dead() || ctx.Err() != nil || !p.host.Scheduler.Begin(p, record) {
 		return result, nil
 	}
 	p.reconciles.Add(1)

@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/reconsim/reconsim/sim/internal/compat"
 	"github.com/reconsim/reconsim/sim/internal/host"
 	"github.com/reconsim/reconsim/sim/internal/loop"
 	"github.com/reconsim/reconsim/sim/internal/rest"
@@ -153,7 +154,8 @@ func (w *World) Terminate(p *Process) {
 	if !p.terminating {
 		p.terminating, p.Replica.dueAt = true, time.Now().Add(gracePeriod)
 		if p.Terminate(); !w.Inline {
-			w.Sleep(0) // The next move would race with the news, on its way through the process.
+			// The next move would race with the news on its way through the process, where a controller that is just starting may or may not wait for its queue.
+			w.Sleep(compat.QueueShutdownTime)
 		}
 	}
 }
