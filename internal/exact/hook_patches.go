@@ -50,6 +50,8 @@ var libraryHooks = []patch.Patch{
 		environment("func Clearenv() {", "e.Clear(); return"),
 		environment("func Environ() []string {", "return e.List()"),
 	),
+	in("syscall/env_unix.go", belowPackageOS),
+	in("syscall/env_windows.go", belowPackageOS),
 	in("os/sys.go", patch.Hook("func Hostname() (name string, err error) {", "os.Hostname", "func() string", `if name = h(); name != "" { return }`)),
 	in("os/exec.go",
 		patch.Hook("func Getpid() int {", "os.Getpid", "func() int", "if pid := h(); pid != 0 { return pid }"),
@@ -116,6 +118,9 @@ var libraryHooks = []patch.Patch{
 	in("crypto/rsa/rsa.go", patch.Hook("func GenerateKey(random io.Reader, bits int) (*PrivateKey, error) {",
 		"rsa.GenerateKey", "func(int) *PrivateKey", "if key := h(bits); key != nil { return key, nil }")),
 }
+
+// belowPackageOS is for libraries of flags that ask package syscall for a variable. Package time does so once for the whole process.
+var belowPackageOS = environment("func Getenv(key string) (value string, found bool) {", `if key != "TZ" && key != "ZONEINFO" { return e.Lookup(key) }`)
 
 var ofEachSystem = []patch.Edit{
 	paths("func Truncate(name string, size int64) error {", writes, "name"),

@@ -26,7 +26,7 @@ type lastLines struct {
 
 var (
 	unknownFlag = regexp.MustCompile(`(?:flag provided but not defined|unknown (?:shorthand )?flag|for flag):? "?(-+[\w.-]*\w)`)
-	someFlag    = regexp.MustCompile(`(?:^|[\s"'\x60])(--[a-z][\w.-]*\w)|required flag\(s\) \\?"([\w.-]+)`)
+	someFlag    = regexp.MustCompile(`(?:^|[\s"'\x60])(--[a-z][\w.-]*\w)|[Rr]equired flag(?:\(s\)|s)? \\?"([\w.-]+)`)
 	missingFile = regexp.MustCompile(`(?:open|stat) (/\S+): no such file`)
 	// usageLine is one that lists a flag, as a program does after any error.
 	usageLine = regexp.MustCompile(`^(-\w, )?--?[a-z][\w.-]*( \w+)?(  |$)`)

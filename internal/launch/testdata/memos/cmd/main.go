@@ -8,6 +8,7 @@ import (
 	"flag"
 	"os"
 	"path/filepath"
+	"syscall"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -64,7 +65,8 @@ func main() {
 	}
 	greeting, err := os.ReadFile(filepath.Join(*settings, "greeting"))
 	must(err, "unable to read the settings")
-	extra := map[string]string{"greeting": string(greeting), "namespace": os.Getenv("POD_NAMESPACE")}
+	namespace, _ := syscall.Getenv("POD_NAMESPACE") // As some libraries of flags ask.
+	extra := map[string]string{"greeting": string(greeting), "namespace": namespace}
 	if *reach != "" {
 		lookAround(*reach, extra)
 	}
