@@ -18,8 +18,8 @@ type Remarks struct {
 	Missed []string
 }
 
-// generated matches the random part of a name, which would make a line for each run.
-var generated = regexp.MustCompile(`-[bcdfghjklmnpqrstvwxz2456789]{5}\b`)
+// generated matches the random part of a name and the ordinals of a Pod, which would make a line for each run or replica.
+var generated = regexp.MustCompile(`-[bcdfghjklmnpqrstvwxz2456789]{5}\b|(-\d+)+$`)
 
 // Lines returns the remarks for a report.
 func (r Remarks) Lines() []string {
