@@ -72,6 +72,13 @@ var _ = Describe("A hunt", func() {
 		Expect(report.String()).To(ContainSubstring("a sample names the secrets login, which nothing makes"))
 	})
 
+	It("blames the operator for a missing object only if that is named after a sample", func() {
+		report := hunt(needsSettings.config(8), shop)
+		Expect(report.Verdict).To(Equal(reports.Inconclusive))
+		Expect(report.String()).To(ContainSubstring("the operator needs the ConfigMap platform, which nothing makes"))
+		Expect(hunt(forgetsSettings.config(8), shop).Findings).To(ConsistOf(about("error-loop", "shop-settings")))
+	})
+
 	It("goes on without a sample that fails as it is", func() {
 		picky := app(map[string]any{"image": "app:1", "nodeSelector": map[string]any{"kubernetes.io/os": "linux"}})
 		picky.SetName("picky")

@@ -14,7 +14,6 @@ import (
 	"github.com/reconsim/reconsim/sim/internal/engine"
 	"github.com/reconsim/reconsim/sim/internal/fault"
 	"github.com/reconsim/reconsim/sim/internal/hunt/workload"
-	"github.com/reconsim/reconsim/sim/internal/phrase"
 	"github.com/reconsim/reconsim/sim/internal/schedule"
 	"github.com/reconsim/reconsim/sim/internal/state"
 	"github.com/reconsim/reconsim/sim/internal/step"
@@ -84,38 +83,6 @@ func (r *runner) take(t trial, o *check.Outcome) {
 
 func (r *runner) cannotJudge(t trial, key, why string) {
 	r.Unjudged = append(r.Unjudged, note{key, fmt.Sprintf("The hunt could not judge %s: %s.", t.Doing, why)})
-}
-
-// excuses reports whether a failure follows from something that is not simulated. That
-// leaves the verdict open only if the samples need it as they are.
-func (r *runner) excuses(t trial, f *check.Failure) bool {
-	lacked, asGiven := phrase.List(f.Run.Remarks.Lacked(f.Message)), t.Sort == workload.Lifecycle && t.Change == nil
-	if missing := neverGiven(f); lacked == "" && missing != "" && r.Action == installing {
-		r.Excuse(f, missing, "a sample names the "+missing+", which nothing makes", "Add that to the samples")
-		return true
-	}
-	if missed := f.Run.Remarks.Missed; lacked == "" && len(missed) > 0 && r.Action == installing && f.Check == check.ErrorLoop {
-		files := phrase.List(missed)
-		r.Excuse(f, files, "the operator looked for "+files+", which its image may hold", "Supply that under `files` in reconsim.yaml")
-		return true
-	}
-	if lacked == "" || asGiven {
-		return r.Excused(f)
-	}
-	r.cannotJudge(t, lacked, "the operator needs "+lacked+", which is not simulated")
-	return true
-}
-
-var notFound = regexp.MustCompile(`([\w.]+) \\?"([^"\\]+)\\?" not found`)
-
-// neverGiven returns the object that an operator goes on failing to find, if a sample names it and it was never there.
-func neverGiven(f *check.Failure) string {
-	found := notFound.FindStringSubmatch(f.Message)
-	if f.Check != check.ErrorLoop || found == nil || slices.ContainsFunc(f.Run.Created, func(o trace.Ref) bool { return o.Name == found[2] }) ||
-		!slices.ContainsFunc(f.Run.Plan.Steps, func(s *step.Step) bool { return s.Object != nil && workload.Mentions(s.Object.Object, found[2]) }) {
-		return ""
-	}
-	return found[1] + " " + found[2]
 }
 
 func (r *runner) judge(t trial, f *check.Failure) {

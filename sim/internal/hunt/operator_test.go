@@ -31,6 +31,8 @@ const (
 	sharesLabels     habit = "gives all Pods the same labels"
 	assumesSelector  habit = "dereferences the node selector"
 	refusesSelectors habit = "returns an error for a node selector"
+	needsSettings    habit = "reads settings that another installation brings"
+	forgetsSettings  habit = "reads its own settings, and never makes them"
 	notesWithChild   habit = "makes a ConfigMap only in the pass that creates the child"
 )
 
@@ -58,6 +60,9 @@ func (h habit) sync(ctx context.Context, mgr ctrl.Manager, a *unstructured.Unstr
 	image, _, _ := unstructured.NestedString(a.Object, "spec", "image")
 	secret, _, _ := unstructured.NestedString(a.Object, "spec", "secretName")
 	selector, _, _ := unstructured.NestedStringMap(a.Object, "spec", "nodeSelector")
+	if name := map[habit]string{needsSettings: "platform", forgetsSettings: a.GetName() + "-settings"}[h]; name != "" {
+		return mgr.GetClient().Get(ctx, client.ObjectKey{Namespace: a.GetNamespace(), Name: name}, &corev1.ConfigMap{})
+	}
 	switch {
 	case h == assumesSelector:
 		_ = a.Object["spec"].(map[string]any)["nodeSelector"].(map[string]any)

@@ -1,0 +1,78 @@
+package hunt
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/reconsim/reconsim/internal/reference"
+	"github.com/reconsim/reconsim/sim/internal/check"
+	"github.com/reconsim/reconsim/sim/internal/hunt/workload"
+	"github.com/reconsim/reconsim/sim/internal/phrase"
+	"github.com/reconsim/reconsim/sim/internal/trace"
+)
+
+// excuses reports whether a failure follows from something that is not simulated. That
+// leaves the verdict open only if the samples need it as they are.
+func (r *runner) excuses(t trial, f *check.Failure) bool {
+	lacked, asGiven := phrase.List(f.Run.Remarks.Lacked(f.Message)), t.Sort == workload.Lifecycle && t.Change == nil
+	if missing, who := neverGiven(f); lacked == "" && missing != "" && r.Action == installing {
+		r.Excuse(f, missing, who+" the "+missing+", which nothing makes", "Add that to the samples")
+		return true
+	}
+	if missed := f.Run.Remarks.Missed; lacked == "" && len(missed) > 0 && r.Action == installing && f.Check == check.ErrorLoop {
+		files := phrase.List(missed)
+		r.Excuse(f, files, "the operator looked for "+files+", which its image may hold", "Supply that under `files` in reconsim.yaml")
+		return true
+	}
+	if lacked == "" || asGiven {
+		return r.Excused(f)
+	}
+	r.cannotJudge(t, lacked, "the operator needs "+lacked+", which is not simulated")
+	return true
+}
+
+var (
+	notFound = regexp.MustCompile(`([\w.]+) \\?"([^"\\]+)\\?" not found`)
+	// inOwnWords is how operators say the same.
+	inOwnWords = regexp.MustCompile(`(?i)not found|(to|not) find|not exist|missing`)
+)
+
+// neverGiven returns the object that an operator goes on failing to find, if that was never there, and who wants it.
+// One that is named after a sample is the operator's own to make.
+func neverGiven(f *check.Failure) (missing, who string) {
+	var applied []*unstructured.Unstructured
+	for _, s := range f.Run.Plan.Steps {
+		if s.Object != nil {
+			applied = append(applied, s.Object)
+		}
+	}
+	kind, name := missedIn(f.Message, applied)
+	switch {
+	case f.Check != check.ErrorLoop || name == "" || slices.ContainsFunc(f.Run.Created, func(o trace.Ref) bool { return o.Name == name }):
+		return "", ""
+	case slices.ContainsFunc(applied, func(o *unstructured.Unstructured) bool { return workload.Mentions(o.Object, name) }):
+		return kind + " " + name, "a sample names"
+	case slices.ContainsFunc(applied, func(o *unstructured.Unstructured) bool { return strings.Contains(name, o.GetName()) }):
+		return "", ""
+	}
+	return kind + " " + name, "the operator needs"
+}
+
+// missedIn returns the object that an error says is missing.
+func missedIn(message string, applied []*unstructured.Unstructured) (kind, name string) {
+	if found := notFound.FindStringSubmatch(message); found != nil {
+		return found[1], found[2]
+	}
+	words := strings.FieldsFunc(message, func(r rune) bool { return strings.ContainsRune(` "'/\:,()`, r) })
+	for _, o := range applied {
+		for _, name := range reference.Names(o.Object["spec"]) {
+			if name != o.GetName() && slices.Contains(words, name) && inOwnWords.MatchString(message) {
+				return "Secret or ConfigMap", name
+			}
+		}
+	}
+	return "", ""
+}

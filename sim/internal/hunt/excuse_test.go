@@ -1,0 +1,22 @@
+package hunt
+
+import (
+	"testing"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+)
+
+func TestAnErrorNamesWhatIsMissing(t *testing.T) {
+	sample := &unstructured.Unstructured{Object: map[string]any{"spec": map[string]any{"configMapName": "ca", "mode": "fast"}}}
+	for message, want := range map[string]string{
+		`secrets "login" not found`:                 "login",
+		"failed to find the ConfigMap default/ca":   "ca",
+		"the ConfigMap default/ca is not in PEM":    "",
+		"a setting is missing for the mode fast":    "",
+		"failed to find the ConfigMap default/cash": "",
+	} {
+		if _, got := missedIn(message, []*unstructured.Unstructured{sample}); got != want {
+			t.Errorf("%s: got %q, want %q", message, got, want)
+		}
+	}
+}
