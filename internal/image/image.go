@@ -41,7 +41,7 @@ func Find(root, folder, program string) string {
 	return ""
 }
 
-// Read returns the stage that has the program's name, or else the last. root is an absolute path.
+// Read returns the stage that has the program's name or runs it, or else the last. root is an absolute path.
 func Read(file, root, program string) (*Image, error) {
 	text, err := input.ReadFile(file)
 	if err != nil {
@@ -54,6 +54,12 @@ func Read(file, root, program string) (*Image, error) {
 	// A stage that only builds the program may have its name too.
 	if named := b.stages[program]; named != nil && named.Entrypoint != nil {
 		return named, nil
+	}
+	for n := b.count - 1; n >= 0; n-- {
+		stage := b.stages[strconv.Itoa(n)]
+		if command := slices.Concat(stage.Entrypoint, stage.Cmd); len(command) > 0 && path.Base(command[0]) == program {
+			return stage, nil
+		}
 	}
 	return b.current, nil
 }

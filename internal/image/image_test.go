@@ -64,6 +64,7 @@ func TestCommandAndVariables(t *testing.T) {
 		"FROM a\nENTRYPOINT [\"/w\", \"run\"]\nCMD [\"-v\"]":                      "[/w run] [-v] map[]",
 		"FROM a\nENTRYPOINT /w run\nENV A=1 B=\"two words\"\nENV C 3 $A":          "[] [] map[A:1 B:two words C:3 1]",
 		"FROM a AS widgets\nENTRYPOINT [\"/w\"]\nFROM a\nENTRYPOINT [\"/other\"]": "[/w] [] map[]",
+		"FROM a\nCMD [\"/widgets\"]\nFROM a\nCMD [\"/other\"]":                    "[] [/widgets] map[]",
 		"FROM a AS widgets\nENV CGO_ENABLED=0\nFROM a\nCMD [\"/w\"]":              "[] [/w] map[]",
 	} {
 		g := NewWithT(t)

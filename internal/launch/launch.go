@@ -64,8 +64,6 @@ type launcher struct {
 	image image.Image
 	// providers are the dependencies whose types the project uses, and which may have their CRDs.
 	providers []build.Module
-	// borrowed names the CRDs that come from those.
-	borrowed []string
 	// place is that of the manifests, if they were looked for.
 	place     string
 	installed *project.Installation

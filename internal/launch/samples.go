@@ -125,9 +125,7 @@ func (l *launcher) accepted(found []project.Sample, trial *deployed.TrialResult)
 	done := map[schema.GroupResource]bool{}
 	for _, sample := range found {
 		resource := l.installed.Resource(sample)
-		// The webhooks of another operator are not there to refuse or complete an object that is made up.
-		madeUpForAnother := sample.Object().File == "" && slices.Contains(l.borrowed, resource.String())
-		if done[resource] || !watches(trial, resource) && len(trial.Listed) > 0 || madeUpForAnother {
+		if done[resource] || !watches(trial, resource) && len(trial.Listed) > 0 {
 			continue
 		}
 		var refusal string

@@ -165,12 +165,10 @@ func (l *launcher) addCRDsFrom(folder string, missing []kind) (added bool, err e
 			continue
 		}
 		l.tell("CRD", fmt.Sprintf("%s, from %s, since the operator needs it and the manifests lack it", crd.GetName(), l.shown(crd.File)), "")
-		if err := l.installed.AddCRD(crd); err != nil {
+		if err := l.installed.AddMissingCRD(crd, folder != l.root); err != nil {
 			return false, err
 		}
-		if added = true; folder != l.root {
-			l.borrowed = append(l.borrowed, crd.GetName())
-		}
+		added = true
 	}
 	return added, nil
 }

@@ -73,7 +73,27 @@ func isCRD(o input.Object) bool { return o.GetKind() == "CustomResourceDefinitio
 // FindCRDs returns the whole CRDs in any file of the project. Of those with one name, it
 // takes the one that is not test data, and then the one nearest the root.
 func FindCRDs(root string) []input.Object {
-	var files []string
+	files := yamlFiles(root)
+	slices.SortStableFunc(files, func(a, b string) int { return distance(root, a) - distance(root, b) })
+	var found []input.Object
+	for _, file := range files {
+		if text, _ := input.ReadFile(file); bytes.Contains(text, []byte("openAPIV3Schema")) {
+			objects, _ := input.Objects(file) // A template cannot be read, and is of no use.
+			found = append(found, slices.DeleteFunc(objects, func(o input.Object) bool { return definitionOf(o) == nil })...)
+		}
+	}
+	return Distinct(found)
+}
+
+// ofTests is the least distance of a file that belongs to a test.
+const ofTests = 100
+
+func distance(root, file string) int {
+	relative := filepath.ToSlash(Relative(root, file))
+	return strings.Count(relative, "/") + ofTests*(strings.Count(relative, "test")+strings.Count(relative, "e2e"))
+}
+
+func yamlFiles(root string) (files []string) {
 	_ = filepath.WalkDir(root+string(filepath.Separator), func(path string, entry fs.DirEntry, err error) error {
 		switch {
 		case err != nil:
@@ -84,17 +104,5 @@ func FindCRDs(root string) []input.Object {
 		}
 		return nil
 	})
-	distance := func(file string) int {
-		relative := filepath.ToSlash(Relative(root, file))
-		return strings.Count(relative, "/") + 100*strings.Count(relative, "test")
-	}
-	slices.SortStableFunc(files, func(a, b string) int { return distance(a) - distance(b) })
-	var found []input.Object
-	for _, file := range files {
-		if text, _ := input.ReadFile(file); bytes.Contains(text, []byte("openAPIV3Schema")) {
-			objects, _ := input.Objects(file) // A template cannot be read, and is of no use.
-			found = append(found, slices.DeleteFunc(objects, func(o input.Object) bool { return definitionOf(o) == nil })...)
-		}
-	}
-	return Distinct(found)
+	return files
 }

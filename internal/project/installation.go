@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	rbacv1 "k8s.io/api/rbac/v1"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -32,6 +34,8 @@ type Installation struct {
 	Unconfigured bool
 
 	definitions []*apiextensionsv1.CustomResourceDefinition
+	// ownGroups are those of the manifests' CRDs, and borrowed names the CRDs of other operators.
+	ownGroups, borrowed map[string]bool
 }
 
 // A Program says how main is to be run, beyond what the manifests say.
@@ -49,12 +53,13 @@ type Program struct {
 
 // Install sorts the objects of manifests, and adds what they expect the cluster to have.
 func Install(objects []input.Object, program Program) (*Installation, error) {
-	in := &Installation{}
+	in := &Installation{ownGroups: map[string]bool{}, borrowed: map[string]bool{}}
 	for _, o := range objects {
 		if isCRD(o) {
 			if err := in.AddCRD(o); err != nil {
 				return nil, err
 			}
+			in.ownGroups[in.definitions[len(in.definitions)-1].Spec.Group] = true
 		}
 	}
 	namespace := chartNamespace
@@ -82,12 +87,23 @@ func Install(objects []input.Object, program Program) (*Installation, error) {
 	if err := in.makePod(program, namespace); err != nil {
 		return nil, err
 	}
+	if slices.ContainsFunc(in.RBAC, grantsRoles) {
+		in.Objects = append(in.Objects, in.RBAC...)
+	}
 	in.dropOthersWebhooks()
 	in.issue(certificates)
 	in.supply()
 	in.Objects = append(missingNamespaces(append(slices.Clone(in.Objects), newObject("v1", "Pod", in.Pod.Namespace, in.Pod.Name))), in.Objects...)
 	slices.SortStableFunc(in.Objects, func(a, b input.Object) int { return in.rank(a) - in.rank(b) })
 	return in, nil
+}
+
+// grantsRoles reports whether a role lets the operator see roles and bindings. If none does, no run need spend time on creating them.
+func grantsRoles(o input.Object) bool {
+	var role rbacv1.Role
+	return decode(o.Object, &role) == nil && slices.ContainsFunc(role.Rules, func(rule rbacv1.PolicyRule) bool {
+		return slices.Contains(rule.APIGroups, rbacv1.GroupName) || slices.Contains(rule.APIGroups, rbacv1.APIGroupAll)
+	})
 }
 
 // subjectNamespace returns the namespace in which the bindings expect the operator's account.
@@ -115,6 +131,13 @@ func (in *Installation) AddCRD(o input.Object) error {
 	}
 	in.CRDs, in.definitions = append(in.CRDs, o), append(in.definitions, definition)
 	return nil
+}
+
+// AddMissingCRD installs a definition that the manifests lack. It is another operator's if it comes from a dependency, or if they have only other groups.
+func (in *Installation) AddMissingCRD(o input.Object, ofDependency bool) error {
+	_, group, _ := strings.Cut(o.GetName(), ".")
+	in.borrowed[o.GetName()] = ofDependency || len(in.ownGroups) > 0 && !in.ownGroups[group]
+	return in.AddCRD(o)
 }
 
 // definitionOf returns nil for anything but a whole CRD.

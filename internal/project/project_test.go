@@ -3,6 +3,7 @@ package project
 import (
 	"crypto/tls"
 	"encoding/base64"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -143,6 +144,15 @@ func TestASampleBringsWhatItNames(t *testing.T) {
 	want(t, "sample", names(in.Arrange(memo, "")), "[Namespace/team Secret/key Folder/drawer Memo/note]")
 }
 
+func TestASampleWhoseSecretIsNotGivenComesLater(t *testing.T) {
+	memo := "{apiVersion: memos.example.com/v1, kind: Memo, metadata: {name: %s}, spec: {text: a, secretName: %s}}"
+	root := tree(t, map[string]string{
+		"examples/a.yaml":      fmt.Sprintf(memo, "lacking", "other"),
+		"examples/longer.yaml": fmt.Sprintf(memo, "whole", "login") + "\n---\n{apiVersion: v1, kind: Secret, metadata: {name: login}}",
+	})
+	want(t, "the first sample", names(must(Install(FindCRDs(memos)[1:], Program{})).FindSamples(root)[0]), "[Secret/login Memo/whole]")
+}
+
 func TestASampleThatNeedsAnotherOperatorComesLast(t *testing.T) {
 	memo := "{apiVersion: memos.example.com/v1, kind: Memo, metadata: {name: %s}, spec: {text: a, about: [{apiVersion: %s, kind: Deployment}]}}"
 	root := tree(t, map[string]string{
@@ -230,4 +240,41 @@ func TestAChartIsRenderedThoughItsDependenciesWereNotFetched(t *testing.T) {
 	want(t, "objects", fmt.Sprint(names(objects), err), "[Deployment/widgets] <nil>")
 	want(t, "left out", ChartsLeftOut(chart), "[certs]")
 	want(t, "the chart's own folder", len(glob(chart, "charts/*")), "1")
+}
+
+func TestASampleIsFoundOutsideTheUsualPlaces(t *testing.T) {
+	memo := "{apiVersion: memos.example.com/v1, kind: Memo, metadata: {name: %s}, spec: {text: a}}"
+	root := tree(t, map[string]string{
+		"manifests/full.yaml": fmt.Sprintf(memo, "full"), "manifests/minimal-memo.yaml": fmt.Sprintf(memo, "minimal"), "testdata/a.yaml": fmt.Sprintf(memo, "odd"),
+	})
+	var found []input.Object
+	for _, s := range must(Install(FindCRDs(memos), Program{})).FindSamples(root) {
+		found = append(found, s.Object())
+	}
+	want(t, "samples", names(found), "[Folder/folder-sample Memo/minimal Memo/full Memo/memo-sample]")
+}
+
+func TestAnOperatorThatMayReadRolesFindsItsOwn(t *testing.T) {
+	for group, objects := range map[string]string{
+		"apps":                      "[Namespace/operator-system Secret/cloud Deployment/widgets]",
+		"rbac.authorization.k8s.io": "[Namespace/operator-system ClusterRole/own Secret/cloud Deployment/widgets]",
+	} {
+		role := fmt.Sprintf("---\n{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRole, metadata: {name: own}, rules: [{apiGroups: [%s]}]}", group)
+		manifests := must(Render(t.Context(), tree(t, map[string]string{"all.yaml": bareDeployment + role})))
+		want(t, group, names(must(Install(manifests, Program{})).Objects), objects)
+	}
+}
+
+func TestNoSampleIsMadeUpForAnotherOperator(t *testing.T) {
+	crds := FindCRDs(memos)
+	in := must(Install(crds[1:], Program{}))
+	foreign := input.Object{Unstructured: crds[0].DeepCopy()}
+	foreign.SetName("folders.other.example")
+	must(0, unstructured.SetNestedField(foreign.Object, "other.example", "spec", "group"))
+	must(0, errors.Join(in.AddMissingCRD(foreign, false), in.AddMissingCRD(crds[0], false)))
+	var groups []string
+	for _, s := range in.FindSamples(t.TempDir()) {
+		groups = append(groups, in.Resource(s).String())
+	}
+	want(t, "samples", groups, "[memos.memos.example.com folders.memos.example.com]")
 }

@@ -1,9 +1,11 @@
 package project
 
 import (
+	"bytes"
 	"cmp"
 	"maps"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -13,11 +15,12 @@ import (
 
 	"github.com/reconsim/reconsim/internal/crdschema"
 	"github.com/reconsim/reconsim/internal/input"
+	"github.com/reconsim/reconsim/internal/reference"
 	"github.com/reconsim/reconsim/internal/required"
 )
 
 // samplePlaces are where repositories keep samples, the likeliest first.
-var samplePlaces = []string{"config/samples", "config/examples", "samples", "examples", "example", "*/examples", "*/samples", "*/*/examples", "*/*/samples", "deploy/crds", "*/*example*.yaml", "*/*sample*.yaml"}
+var samplePlaces = []string{"config/samples", "config/examples", "samples", "examples", "example", "*/examples", "*/samples", "*/*/examples", "*/*/samples", "deploy/crds"}
 
 // triedPerKind bounds the samples of one kind that are offered to the cluster.
 const triedPerKind = 4
@@ -89,6 +92,14 @@ func (in *Installation) FindSamples(root string) (samples []Sample) {
 		slices.SortStableFunc(found, func(a, b input.Object) int { return in.plainness(a) - in.plainness(b) })
 		pool = append(pool, found...)
 	}
+	pool = append(pool, in.straySamples(root, pool)...)
+	held := map[string]bool{}
+	for _, o := range pool {
+		if o.GetKind() == "Secret" || o.GetKind() == "ConfigMap" {
+			held[filepath.Join(filepath.Dir(o.File), o.GetName())] = true
+		}
+	}
+	slices.SortStableFunc(pool, func(a, b input.Object) int { return min(unmet(a, held), 1) - min(unmet(b, held), 1) })
 	// A placeholder, whose spec is empty, gives an operator little to do.
 	slices.SortStableFunc(pool, func(a, b input.Object) int {
 		return min(len(stringsIn(b.Object["spec"])), 1) - min(len(stringsIn(a.Object["spec"])), 1)
@@ -100,6 +111,9 @@ func (in *Installation) FindSamples(root string) (samples []Sample) {
 				samples, tried = append(samples, in.withNeeds(o, pool)), tried+1
 			}
 		}
+		if in.borrowed[d.Name] {
+			continue // The webhooks of another operator are not there to refuse or complete an object that is made up.
+		}
 		stored := max(0, slices.IndexFunc(d.Spec.Versions, func(v apiextensionsv1.CustomResourceDefinitionVersion) bool { return v.Storage }))
 		kind := d.Spec.Names.Kind
 		samples = append(samples, Sample{newObject(d.Spec.Group+"/"+d.Spec.Versions[stored].Name, kind, "", strings.ToLower(kind)+"-sample")})
@@ -110,6 +124,42 @@ func (in *Installation) FindSamples(root string) (samples []Sample) {
 		}
 	}
 	return samples
+}
+
+// unmet counts the Secrets and ConfigMaps that a sample names, and that its folder lacks.
+func unmet(sample input.Object, held map[string]bool) (n int) {
+	for _, name := range reference.Names(sample.Object["spec"]) {
+		if !held[filepath.Join(filepath.Dir(sample.File), name)] {
+			n++
+		}
+	}
+	return n
+}
+
+// straySamples looks in the whole project for the kinds of which the usual places have no sample. It passes over tests, and what the manifests hold.
+func (in *Installation) straySamples(root string, pool []input.Object) (stray []input.Object) {
+	lacking := slices.DeleteFunc(slices.Clone(in.definitions), func(d *apiextensionsv1.CustomResourceDefinition) bool {
+		return in.borrowed[d.Name] || slices.ContainsFunc(pool, func(o input.Object) bool { return in.definition(o.GroupVersionKind().GroupKind()) == d })
+	})
+	if len(lacking) == 0 {
+		return nil
+	}
+	for _, file := range yamlFiles(root) {
+		text, _ := input.ReadFile(file)
+		if distance(root, file) >= ofTests || bytes.Contains(text, []byte("openAPIV3Schema")) || !slices.ContainsFunc(lacking, func(d *apiextensionsv1.CustomResourceDefinition) bool {
+			return bytes.Contains(text, []byte(d.Spec.Group+"/")) && bytes.Contains(text, []byte(d.Spec.Names.Kind))
+		}) {
+			continue
+		}
+		found, _ := in.samplesIn(file)
+		stray = append(stray, slices.DeleteFunc(found, func(o input.Object) bool {
+			return slices.ContainsFunc(in.Objects, func(own input.Object) bool {
+				return own.GetKind() == o.GetKind() && strings.HasSuffix(own.GetName(), o.GetName())
+			})
+		})...)
+	}
+	slices.SortStableFunc(stray, func(a, b input.Object) int { return in.plainness(a) - in.plainness(b) })
+	return stray
 }
 
 // Singles returns the custom objects of the manifests that are the only ones of their kinds.
@@ -135,9 +185,14 @@ func (in *Installation) mend(o input.Object) {
 	}
 }
 
-// plainness is lower for a sample that names no kind which the cluster lacks, in the stored version, and in a file with a short path.
+var plainName = regexp.MustCompile(`(?i)minimal|basic|simple|quick`)
+
+// plainness is lower for a sample that names no kind which the cluster lacks, in the stored version, and in a file with a short path or a plain name.
 func (in *Installation) plainness(o input.Object) int {
 	score := len(filepath.Base(o.File)) + 20*strings.Count(filepath.ToSlash(o.File), "/")
+	if plainName.MatchString(filepath.Base(o.File)) {
+		score -= 30
+	}
 	if version := in.version(o.GroupVersionKind()); version != nil && !version.Storage {
 		score += 1000
 	}
@@ -185,58 +240,6 @@ func far(o, from input.Object) int {
 		return 0
 	}
 	return 1
-}
-
-// Join makes one set of samples that were found apart. Where they name different objects of one
-// custom kind in one namespace, all come to name the first, so that their controllers meet.
-func (in *Installation) Join(samples []input.Object) (joined []input.Object) {
-	samples = Distinct(samples)
-	isNamed := func(o input.Object) bool {
-		return slices.ContainsFunc(samples, func(other input.Object) bool {
-			return other.GetKind() != o.GetKind() && slices.Contains(stringsIn(other.Object["spec"]), o.GetName())
-		})
-	}
-	for _, o := range samples {
-		first := slices.IndexFunc(joined, func(other input.Object) bool {
-			return other.GroupVersionKind() == o.GroupVersionKind() && cmp.Or(other.GetNamespace(), "default") == cmp.Or(o.GetNamespace(), "default")
-		})
-		if first < 0 || in.definition(o.GroupVersionKind().GroupKind()) == nil || !isNamed(o) || namedTogether(samples, o, joined[first]) {
-			joined = append(joined, o)
-			continue
-		}
-		for _, other := range samples {
-			if spec, ok := other.Object["spec"]; ok && other.GetKind() != o.GetKind() {
-				other.Object["spec"] = rename(spec, o.GetName(), joined[first].GetName())
-			}
-		}
-	}
-	return joined
-}
-
-// namedTogether reports whether some sample needs both objects.
-func namedTogether(samples []input.Object, a, b input.Object) bool {
-	return slices.ContainsFunc(samples, func(o input.Object) bool {
-		names := stringsIn(o.Object["spec"])
-		return slices.Contains(names, a.GetName()) && slices.Contains(names, b.GetName())
-	})
-}
-
-func rename(value any, old, name string) any {
-	switch v := value.(type) {
-	case []any:
-		for i := range v {
-			v[i] = rename(v[i], old, name)
-		}
-	case map[string]any:
-		for key := range v {
-			v[key] = rename(v[key], old, name)
-		}
-	case string:
-		if v == old {
-			return name
-		}
-	}
-	return value
 }
 
 func stringsIn(value any) (found []string) {
