@@ -16,6 +16,7 @@ var inOrder = []struct {
 	find func(*inquiry) *found
 }{
 	{"tombstone", tombstone},
+	{"unset-field", unsetField},
 	{"changed-cache", changedCache},
 	{"terminating-owner", terminatingOwner},
 	{"fight", fight},

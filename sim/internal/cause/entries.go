@@ -89,6 +89,8 @@ func isKind(kind trace.Kind) func(*trace.Entry) bool {
 	return func(e *trace.Entry) bool { return e.Kind == kind }
 }
 
+func isPanic(e *trace.Entry) bool { return e.Kind == trace.Note && e.Verb == "panic" }
+
 // isRead is true of a read of a cache, and of an answered one of the server.
 func isRead(e *trace.Entry) bool {
 	return e.Kind == trace.Read || e.Kind == trace.Request && (e.Verb == "get" || e.Verb == "list") && e.Departure == nil

@@ -2,10 +2,6 @@ package cause
 
 import (
 	"go/ast"
-	"go/parser"
-	"go/token"
-	"maps"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -67,48 +63,6 @@ func isSelector(e ast.Expr, name string) bool {
 	return ok && strings.EqualFold(selector.Sel.Name, name)
 }
 
-// packages holds the functions of some folders that have not been visited yet.
-type packages struct {
-	files     *token.FileSet
-	functions []*ast.FuncDecl
-}
-
-func readPackages(stack []trace.Frame) *packages {
-	p, names := &packages{files: token.NewFileSet()}, map[string]bool{}
-	for _, frame := range stack {
-		names[filepath.Clean(frame.File)] = true
-		others, _ := filepath.Glob(filepath.Join(filepath.Dir(frame.File), "*.go"))
-		for _, name := range others {
-			if !strings.HasSuffix(name, "_test.go") {
-				names[name] = true
-			}
-		}
-	}
-	for _, name := range slices.Sorted(maps.Keys(names)) {
-		file, err := parser.ParseFile(p.files, name, nil, parser.SkipObjectResolution)
-		if err != nil {
-			continue
-		}
-		for _, declaration := range file.Decls {
-			if function, ok := declaration.(*ast.FuncDecl); ok {
-				p.functions = append(p.functions, function)
-			}
-		}
-	}
-	return p
-}
-
-func (p *packages) visit(wanted func(*ast.FuncDecl) bool) (visited []*ast.FuncDecl) {
-	p.functions = slices.DeleteFunc(p.functions, func(function *ast.FuncDecl) bool {
-		if wanted(function) {
-			visited = append(visited, function)
-			return true
-		}
-		return false
-	})
-	return visited
-}
-
 func (p *packages) linesSetting(field string, functions []*ast.FuncDecl) (lines []trace.Frame) {
 	for _, function := range functions {
 		for node := range ast.Preorder(function) {
@@ -119,26 +73,4 @@ func (p *packages) linesSetting(field string, functions []*ast.FuncDecl) (lines 
 		}
 	}
 	return slices.Compact(lines)
-}
-
-func (p *packages) around(stack []trace.Frame) []*ast.FuncDecl {
-	return p.visit(func(function *ast.FuncDecl) bool {
-		from, to := p.files.Position(function.Pos()), p.files.Position(function.End())
-		return slices.ContainsFunc(stack, func(f trace.Frame) bool {
-			return filepath.Clean(f.File) == from.Filename && from.Line <= f.Line && f.Line <= to.Line
-		})
-	})
-}
-
-// namedBy visits the functions that the given ones name.
-func (p *packages) namedBy(functions []*ast.FuncDecl) []*ast.FuncDecl {
-	named := map[string]bool{}
-	for _, function := range functions {
-		for node := range ast.Preorder(function) {
-			if identifier, ok := node.(*ast.Ident); ok {
-				named[identifier.Name] = true
-			}
-		}
-	}
-	return p.visit(func(function *ast.FuncDecl) bool { return named[function.Name.Name] })
 }

@@ -10,7 +10,7 @@ import (
 // tombstone finds a handler that takes a DeletedFinalStateUnknown for an object.
 func tombstone(q *inquiry) *found {
 	panicked := entries(q.Trace).where(func(e *trace.Entry) bool {
-		return e.Kind == trace.Note && e.Verb == "panic" && strings.Contains(e.Detail, "DeletedFinalStateUnknown")
+		return isPanic(e) && strings.Contains(e.Detail, "DeletedFinalStateUnknown")
 	}).first()
 	if q.Check != "panic" || panicked == nil {
 		return nil

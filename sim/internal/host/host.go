@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 
 	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/client-go/rest"
@@ -50,7 +51,7 @@ type Scheduler interface {
 	Complained(text string)
 	// Saw and Read are called in verbose runs only. Saw is given a Log or a Filter entry.
 	Saw(*Process, *trace.Entry)
-	Read(informer *Informer, key string)
+	Read(informer *Informer, key string, held []metav1.Object)
 }
 
 // A Panic is one that happened in an operator's code.

@@ -19,8 +19,9 @@ type indexer struct {
 }
 
 func (x indexer) GetByKey(key string) (any, bool, error) {
-	x.note(key)
-	return x.Indexer.GetByKey(key)
+	object, exists, err := x.Indexer.GetByKey(key)
+	x.note(key, object)
+	return object, exists, err
 }
 
 func (x indexer) List() []any { return x.arrange(x.Indexer.List()) }
@@ -30,14 +31,21 @@ func (x indexer) ByIndex(index, value string) ([]any, error) {
 	return x.arrange(objects), err
 }
 
-func (x indexer) note(key string) {
-	if h := x.informer.process.host; h.Verbose {
-		h.Scheduler.Read(x.informer, key)
+func (x indexer) note(key string, objects ...any) {
+	h := x.informer.process.host
+	if !h.Verbose {
+		return
 	}
+	var held []metav1.Object
+	for _, object := range objects {
+		if o, ok := object.(metav1.Object); ok {
+			held = append(held, o)
+		}
+	}
+	h.Scheduler.Read(x.informer, key, held)
 }
 
 func (x indexer) arrange(objects []any) []any {
-	x.note("")
 	p := x.informer.process
 	seed := schedule.Mix(p.host.Seed, p.reconciles.Load())
 	shuffle(objects, func(obj any) uint64 {
@@ -46,6 +54,7 @@ func (x indexer) arrange(objects []any) []any {
 		}
 		return schedule.Hash(seed, keyOf(obj))
 	})
+	x.note("", objects...)
 	return objects
 }
 

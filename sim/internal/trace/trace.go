@@ -76,6 +76,8 @@ type Entry struct {
 	// Sent and Query are a request's.
 	Sent  []byte
 	Query url.Values
+	// Held is what a Read found, in the operator's own types. The objects are the cache's.
+	Held []metav1.Object
 	// Request is what a Reply answers, or the notification that a Filter drops.
 	Request *Entry
 	// Detail is the value of a panic, or the type of a predicate that is not the user's.

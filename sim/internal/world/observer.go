@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"time"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
 	"github.com/reconsim/reconsim/sim/internal/host"
 	"github.com/reconsim/reconsim/sim/internal/loop"
 	"github.com/reconsim/reconsim/sim/internal/phrase"
@@ -104,12 +106,12 @@ func (o observer) Complained(text string) {
 	})
 }
 
-func (o observer) Read(informer *host.Informer, key string) {
+func (o observer) Read(informer *host.Informer, key string, held []metav1.Object) {
 	stack, reconcile := host.Caller()
 	o.w.Post(func() {
 		for _, p := range o.w.Running() {
 			if r := p.reflectorOf(informer); r != nil {
-				o.w.recordRead(r, key, stack, reconcile)
+				o.w.recordRead(r, key, &trace.Entry{Kind: trace.Read, Stack: stack, Reconcile: reconcile, Held: held})
 			}
 		}
 	})

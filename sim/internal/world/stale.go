@@ -23,8 +23,8 @@ func (w *World) lacks(r *Reflector) []*trace.Change {
 }
 
 // recordRead notes a read of a manager's cache: of one key, or with none a list.
-func (w *World) recordRead(r *Reflector, key string, stack []trace.Frame, by *trace.Reconcile) {
-	e := &trace.Entry{Kind: trace.Read, Actor: r.Process.Name, Lane: r.Name, Verb: "list", Object: r.Kind, Behind: w.lacks(r), Stack: stack, Reconcile: by}
+func (w *World) recordRead(r *Reflector, key string, e *trace.Entry) {
+	e.Actor, e.Lane, e.Verb, e.Object, e.Behind = r.Process.Name, r.Name, "list", r.Kind, w.lacks(r)
 	if key != "" {
 		e.Verb, e.Object = "get", r.object(key)
 		e.Behind = slices.DeleteFunc(e.Behind, func(c *trace.Change) bool { return c.Object != e.Object })
