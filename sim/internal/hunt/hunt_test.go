@@ -89,6 +89,14 @@ var _ = Describe("A hunt", func() {
 		Expect(report.Notes).To(ContainElement("The hunt went on without the samples that fail as they are: App picky."))
 	})
 
+	It("goes on after a changed cache", func() {
+		config := editsCache.config(40)
+		config.FailFast = false
+		report := hunt(config, shop)
+		Expect(report.Findings).To(ConsistOf(HaveField("Check", "cache-mutation")))
+		Expect(report.Explored.Covered).To(ContainElement(reports.Coverage{Name: "fields", Tried: 3, Total: 3}))
+	})
+
 	It("keeps the values of Secrets out of its reports", func() {
 		config := givesUpOnSecret.config(60)
 		config.ReportDir = GinkgoT().TempDir()

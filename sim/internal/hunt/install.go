@@ -66,8 +66,8 @@ func (r *runner) install() {
 	}
 }
 
-// leavesWorkWhole reports whether a failure leaves the operator's work as it would be
-// without it. Such a failure would otherwise hide every other result.
+// leavesWorkWhole reports whether the operator can do its work in spite of a failure,
+// which would otherwise hide every other result.
 func leavesWorkWhole(f *check.Failure) bool {
-	return f.Check == check.Restart || f.Check == check.MissedWakeup || f.Check == check.Forbidden && f.Object.Kind == "Event"
+	return f.Check == check.Restart || f.Check == check.MissedWakeup || f.Check == check.CacheMutation || f.Check == check.Forbidden && f.Object.Kind == "Event"
 }

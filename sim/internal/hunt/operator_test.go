@@ -10,8 +10,10 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	ctrl "sigs.k8s.io/controller-runtime"
+	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
+	"sigs.k8s.io/controller-runtime/pkg/predicate"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"github.com/reconsim/reconsim/sim"
@@ -33,6 +35,7 @@ const (
 	refusesSelectors habit = "returns an error for a node selector"
 	needsSettings    habit = "reads settings that another installation brings"
 	forgetsSettings  habit = "reads its own settings, and never makes them"
+	editsCache       habit = "labels the cache's own object in a predicate"
 	notesWithChild   habit = "makes a ConfigMap only in the pass that creates the child"
 )
 
@@ -45,7 +48,13 @@ func app(spec map[string]any) *unstructured.Unstructured {
 // operator gives each App a ReplicationController with no Pods, so runs are short.
 func (h habit) operator() sim.Operator {
 	return sim.Manager("apps", func(mgr ctrl.Manager) error {
-		return ctrl.NewControllerManagedBy(mgr).For(app(nil)).Owns(&corev1.ReplicationController{}).
+		admit := predicate.NewPredicateFuncs(func(o client.Object) bool {
+			if h == editsCache {
+				o.SetLabels(map[string]string{"seen": "yes"})
+			}
+			return true
+		})
+		return ctrl.NewControllerManagedBy(mgr).For(app(nil), builder.WithPredicates(admit)).Owns(&corev1.ReplicationController{}).
 			Complete(reconcile.Func(func(ctx context.Context, req ctrl.Request) (ctrl.Result, error) {
 				a := app(nil)
 				if err := mgr.GetClient().Get(ctx, req.NamespacedName, a); err != nil || a.GetDeletionTimestamp() != nil {
