@@ -16,8 +16,9 @@ func TestVersionsFollowTheProject(t *testing.T) {
 		{"v0.35.2", "", "v0.35.0 v0.35.0 v2.130.1 v0.23.3"},
 		{"v0.37.1", "", "v0.37.0 v0.37.0 v2.130.1 v0.25.0"},
 		{"v0.34.1", "v0.22.4", "v0.34.0 v0.34.0 v2.130.1 v0.22.4"},
-		{"v0.33.1", "v0.21.0", "this project uses controller-runtime v0.21.0, and this reconsim supports v0.22 to v0.25"},
-		{"v0.38.0", "", "this project uses k8s.io/client-go v0.38.0, and this reconsim supports v0.34 to v0.37"},
+		{"v0.33.1", "v0.21.0", "this project uses controller-runtime v0.21.0, and this reconsim supports v0.22 to v0.25; " +
+			"to try it, run `go get sigs.k8s.io/controller-runtime@v0.22 && go mod tidy` in a copy of the project"},
+		{"v0.38.0", "", "this project uses k8s.io/client-go v0.38.0, and this reconsim supports v0.34 to v0.37; install a later reconsim"},
 		{"", "", "this module does not use k8s.io/client-go; run this in your operator's repository, beside its go.mod"},
 	} {
 		module, err := modfile.Parse("go.mod", []byte(simulator), nil)

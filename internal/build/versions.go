@@ -38,9 +38,9 @@ func align(simulator *modfile.File, project map[string]Module) (language string,
 	first, last := supported[0], supported[len(supported)-1]
 	switch {
 	case manager != "" && !slices.ContainsFunc(supported, func(r release) bool { return r.controllerRuntime == semver.MajorMinor(manager) }):
-		return "", fmt.Errorf("this project uses controller-runtime %s, and this reconsim supports %s to %s", manager, first.controllerRuntime, last.controllerRuntime)
+		return "", unsupported(controllerRuntime, manager, first.controllerRuntime, last.controllerRuntime)
 	case i < 0:
-		return "", fmt.Errorf("this project uses k8s.io/client-go %s, and this reconsim supports %s to %s", kubernetes, first.kubernetes, last.kubernetes)
+		return "", unsupported(clientGo, kubernetes, first.kubernetes, last.kubernetes)
 	}
 	own := ""
 	for _, r := range simulator.Require {
@@ -58,6 +58,14 @@ func align(simulator *modfile.File, project map[string]Module) (language string,
 		}
 	}
 	return supported[i].language, err
+}
+
+func unsupported(module, version, first, last string) error {
+	fix := "install a later reconsim"
+	if semver.Compare(version, first) < 0 {
+		fix = fmt.Sprintf("to try it, run `go get %s@%s && go mod tidy` in a copy of the project", module, first)
+	}
+	return fmt.Errorf("this project uses %s %s, and this reconsim supports %s to %s; %s", strings.TrimPrefix(module, "sigs.k8s.io/"), version, first, last, fix)
 }
 
 // release is the version that a module stands for. Projects that import k8s.io/kubernetes
