@@ -33,7 +33,7 @@ func helm(ctx context.Context, chart string) ([]input.Object, error) {
 		}
 	}
 	cmd := exec.CommandContext(ctx, "helm", "template", filepath.Base(chart), folder,
-		"--namespace", chartNamespace, "--include-crds", "--no-hooks", "--kube-version", "1.35.0")
+		"--namespace", chartNamespace, "--include-crds", "--no-hooks", "--kube-version", "1.34.3")
 	text, err := cmd.Output()
 	if failed := (*exec.ExitError)(nil); errors.As(err, &failed) {
 		lines := slices.DeleteFunc(slices.Collect(strings.Lines(string(failed.Stderr))), func(line string) bool { return strings.Contains(line, "found symbolic link") })
