@@ -112,9 +112,7 @@ func (l *launcher) prepare(ctx context.Context) (err error) {
 	if err := l.findMain(ctx); err != nil {
 		return err
 	}
-	if err := l.readImage(); err != nil {
-		return err
-	}
+	l.readImage()
 	objects, err := l.readManifests(ctx)
 	if err == nil {
 		err = l.install(objects)
@@ -163,14 +161,15 @@ func (l *launcher) wanted() project.Program {
 }
 
 // readImage adds the Dockerfile's files to those of the settings, which take precedence.
-func (l *launcher) readImage() error {
+func (l *launcher) readImage() {
 	file := image.Find(l.root, l.main.Dir, l.wanted().Name)
 	if file == "" {
-		return nil
+		return
 	}
 	found, err := image.Read(file, l.root, l.wanted().Name)
 	if err != nil {
-		return err
+		l.tell("note", fmt.Sprintf("Main gets nothing from its image: %v", err), "")
+		return
 	}
 	l.tell("image", l.shown(file), "change with `files`, `args` and `env` in "+SettingsFile)
 	for at := range l.setup.Copied {
@@ -178,7 +177,6 @@ func (l *launcher) readImage() error {
 	}
 	maps.Copy(found.Files, l.setup.Copied)
 	l.image, l.setup.Copied = *found, found.Files
-	return nil
 }
 
 func (l *launcher) install(objects []input.Object) (err error) {

@@ -139,6 +139,8 @@ var _ = Describe("hunt", func() {
 		memos.exits(0, "hunt", "--runs", "20", "--", "--template=templates/memo")
 		memos.write("Dockerfile", "FROM scratch\nWORKDIR /app\nCOPY go.mod forms/memo\n")
 		memos.exits(0, "hunt", "--runs", "20", "--", "--template=forms/memo")
+		memos.write("Dockerfile", "# M\xfcller\nFROM scratch\n")
+		Expect(memos.exits(0, "hunt", "--runs", "5")).To(MatchRegexp(`nothing from its image: .*Dockerfile:1`))
 	})
 
 	It("varies a kind whose CRD the operator itself creates", func() {
