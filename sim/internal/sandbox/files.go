@@ -3,6 +3,7 @@ package sandbox
 import (
 	"bytes"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -30,6 +31,8 @@ type Files struct {
 
 	mu   sync.Mutex
 	root string
+	// outlined holds the private folders that are there only to be listed in the one above.
+	outlined map[string]bool
 }
 
 // A Mount is a folder whose files can change, as a projected volume's do.
@@ -66,10 +69,11 @@ func (f *Files) place(name string, write bool) string {
 	if path == "/dev/stdout" || path == "/dev/stderr" {
 		return os.DevNull
 	}
-	if inImage := filepath.Join("/", f.Folder, name); !filepath.IsAbs(name) && f.copied(inImage) != "" && (exists(f.copied(inImage)) || !exists(path)) {
-		path = inImage
-	}
+	path = f.inImage(name, path)
 	private, original := f.private(path), f.original(path)
+	if !exists(original) {
+		f.outline(path)
+	}
 	if f.Missed != nil && !write && !exists(private) && !exists(original) && !ofNoImage.MatchString(filepath.ToSlash(name)) {
 		f.Missed(name)
 	}
@@ -81,7 +85,7 @@ func (f *Files) place(name string, write bool) string {
 	switch {
 	case write:
 		f.prepare(path, original)
-	case exists(private):
+	case exists(private) && !(f.outlined[path] && exists(original)):
 	case original == path:
 		return name
 	case original != "":
@@ -92,9 +96,47 @@ func (f *Files) place(name string, write bool) string {
 	return private
 }
 
+// inImage takes a path in the real working folder for the same in the image's, unless only the project has it.
+func (f *Files) inImage(name, path string) string {
+	working, _ := os.Getwd() // The path was made absolute with it.
+	relative, err := filepath.Rel(working, path)
+	if err != nil || filepath.IsAbs(name) && !filepath.IsLocal(relative) {
+		return path
+	}
+	same := filepath.Join("/", f.Folder, relative)
+	if exists(f.copied(same)) || !exists(path) && (f.copied(same) != "" || len(f.leadingOn(same)) > 0) {
+		return same
+	}
+	return path
+}
+
+// leadingOn returns those in a folder that are, or lead to, something that is visible or copied.
+func (f *Files) leadingOn(folder string) (paths []string) {
+	for _, at := range slices.AppendSeq(slices.Clone(f.Visible), maps.Keys(f.Copied)) {
+		if at != folder && below(at, folder) {
+			next, _, _ := strings.Cut(strings.TrimPrefix(at[len(folder):], separator), separator)
+			paths = append(paths, filepath.Join(folder, next))
+		}
+	}
+	return paths
+}
+
+// outline makes a folder that is there only for what lies below it, so that a program can list it, or resolve a path through it.
+func (f *Files) outline(folder string) {
+	for _, path := range f.leadingOn(folder) {
+		if info, err := os.Stat(f.original(path)); err == nil && info.Mode().IsRegular() {
+			f.prepare(path, f.original(path))
+		} else if !exists(f.private(path)) {
+			_ = os.MkdirAll(f.private(path), 0o700)
+			f.outlined[path] = true
+		}
+	}
+}
+
 // private returns where the program's own version of a path is kept.
 func (f *Files) private(path string) string {
 	if f.root == "" {
+		f.outlined = map[string]bool{}
 		f.root = filepath.Join(os.TempDir(), fmt.Sprintf("box-%d-%d", os.Getpid(), roots.Add(1)))
 		_ = os.MkdirAll(filepath.Join(f.root, "tmp"), 0o700) // The program's own call reports a full disk.
 	}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"net/http"
 	"os"
+	"path/filepath"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
@@ -31,9 +32,13 @@ func run(ctx context.Context, command string) (string, error) {
 	return stdout.String() + " and " + string(log), err
 }
 
-// load reads a file once, and does not say so if that fails.
+// load reads a file once, and does not say so if that fails. It resolves the path first, as kustomize does.
 func load(file string) func(context.Context) (string, error) {
 	text, _ := os.ReadFile(file)
+	absolute, _ := filepath.Abs(file)
+	if _, err := filepath.EvalSymlinks(absolute); err != nil {
+		text = nil
+	}
 	return func(context.Context) (string, error) {
 		if len(text) == 0 {
 			return "", errors.New("no template fits")
