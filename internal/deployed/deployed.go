@@ -76,7 +76,9 @@ type TrialResult struct {
 	CRDs []unstructured.Unstructured
 	// Refused says, by the [Fingerprint] of a sample, why the cluster refused it.
 	Refused map[string]string
-	Legacy  *Legacy
+	// Cut is set if a failed check ended the trial, so that Listed and Refused may lack something.
+	Cut    bool
+	Legacy *Legacy
 }
 
 // Fingerprint tells samples apart, even those with one name.

@@ -143,6 +143,13 @@ var _ = Describe("hunt", func() {
 		Expect(memos.exits(0, "hunt", "--runs", "5")).To(MatchRegexp(`nothing from its image: .*Dockerfile:1`))
 	})
 
+	It("finds samples for an operator that fails a check before it watches anything", func() {
+		role := memos.write("less.yaml", "{apiVersion: rbac.authorization.k8s.io/v1, kind: Role, metadata: {name: memos-leader-election, namespace: memos-system},"+
+			" rules: [{apiGroups: [coordination.k8s.io], resources: [leases], verbs: [get, create, update]}]}")
+		Expect(memos.exits(1, "hunt", "--runs", "10", "--manifests", "config/default", "--manifests", role)).
+			To(And(ContainSubstring("may not create events"), ContainSubstring("Memo memo-sample, from"), ContainSubstring("config/samples/long.yaml is passed over")))
+	})
+
 	It("varies a kind whose CRD the operator itself creates", func() {
 		Expect(memos.exits(0, "hunt", "./cmd/plain", "--manifests", "config/crd", "--runs", "10", "--", "--define")).
 			To(And(ContainSubstring("tags.example.com, as the operator itself creates it"), ContainSubstring("Tag tag-sample, made from its schema")))

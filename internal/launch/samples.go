@@ -58,7 +58,7 @@ func (l *launcher) takeSingles(ctx context.Context, s *samples, trial *deployed.
 		return slices.ContainsFunc(singles, func(single project.Sample) bool { return single.Object().Unstructured == o.Unstructured })
 	})
 	without, err := l.trial(ctx, with.all())
-	if err != nil || without.Error != "" || len(without.Listed) < len(trial.Listed) {
+	if err != nil || without.Error != "" || without.Cut && !trial.Cut || len(without.Listed) < len(trial.Listed) {
 		l.installed.Objects = all
 		return trial, err
 	}
@@ -125,7 +125,7 @@ func (l *launcher) accepted(found []project.Sample, trial *deployed.TrialResult)
 	done := map[schema.GroupResource]bool{}
 	for _, sample := range found {
 		resource := l.installed.Resource(sample)
-		if done[resource] || !watches(trial, resource) && len(trial.Listed) > 0 {
+		if done[resource] || !watches(trial, resource) && len(trial.Listed) > 0 && !trial.Cut {
 			continue
 		}
 		var refusal string

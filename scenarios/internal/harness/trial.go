@@ -20,14 +20,26 @@ var errTrialOver = errors.New("the trial is over")
 // try starts the operator in an idle cluster, and then offers the cluster each sample.
 // What is wrong with an operator that does start is left for the campaign to tell.
 func try(ctx context.Context, config sim.Config) *deployed.TrialResult {
-	result := &deployed.TrialResult{Refused: map[string]string{}}
 	if program.Trial.Leaves {
-		var err error
-		if result.Legacy, err = deployed.Leave(ctx, config, program.Trial.Samples); err != nil {
-			result.Error = err.Error()
+		legacy, err := deployed.Leave(ctx, config, program.Trial.Samples)
+		if err != nil {
+			return &deployed.TrialResult{Error: err.Error()}
 		}
-		return result
+		return &deployed.TrialResult{Legacy: legacy}
 	}
+	result := offer(ctx, config)
+	if result.Cut && result.Error == "" {
+		// An operator may well go on after one of these.
+		config.Ignore = append(slices.Clip(config.Ignore), sim.Ignore{Check: "forbidden"}, sim.Ignore{Check: "panic"}, sim.Ignore{Check: "cache-mutation"})
+		if again := offer(ctx, config); !again.Cut {
+			return again
+		}
+	}
+	return result
+}
+
+func offer(ctx context.Context, config sim.Config) *deployed.TrialResult {
+	result := &deployed.TrialResult{Refused: map[string]string{}, Cut: true}
 	var mu sync.Mutex
 	program.Listed = func(listing deployed.Listing) {
 		mu.Lock()
@@ -45,10 +57,14 @@ func try(ctx context.Context, config sim.Config) *deployed.TrialResult {
 		}
 		result.CRDs = crds.Items
 		for _, sample := range program.Trial.Samples {
-			if err := c.Create(ctx, sample.DeepCopy(), client.FieldValidation("Strict")); err != nil && !apierrors.IsAlreadyExists(err) {
+			err := c.Create(ctx, sample.DeepCopy(), client.FieldValidation("Strict"))
+			if ctx.Err() != nil {
+				return errTrialOver
+			} else if err != nil && !apierrors.IsAlreadyExists(err) {
 				result.Refused[deployed.Fingerprint(sample)] = err.Error()
 			}
 		}
+		result.Cut = false
 		return errTrialOver
 	}))
 	if err != nil && !errors.Is(err, errTrialOver) {
