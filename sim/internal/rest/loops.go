@@ -23,6 +23,9 @@ const (
 	loopCreates         = 150
 	createsPerReconcile = 8
 	loopCalls           = 300
+	// loopCallsInPasses is for requests while a reconcile is under way. One may read
+	// its settings afresh at each use, and reconciles that repeat are counted by themselves.
+	loopCallsInPasses = 3000
 	// loopReorders is how many writes in a row, each only reordering, make a loop. Such
 	// a loop may end by chance long before loopWrites: a small map often gives the same order twice.
 	loopReorders = 3
@@ -154,11 +157,11 @@ func (w *written) onlyReordered() bool {
 }
 
 // call counts a reconcile or a request that no timer was behind.
-func (l *loops) call(name string, object trace.Ref, objects int) *trace.Loop {
+func (l *loops) call(name string, object trace.Ref, limit int) *trace.Loop {
 	if l.calls == nil {
 		l.calls = map[string]int{}
 	}
-	if l.calls[name]++; l.calls[name] <= loopCalls+workFactor*(len(l.changes)+objects) {
+	if l.calls[name]++; l.calls[name] <= limit+workFactor*len(l.changes) {
 		return nil
 	}
 	return &trace.Loop{How: trace.Calls, Object: object, Call: name}

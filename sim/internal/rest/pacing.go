@@ -27,7 +27,7 @@ func (t *Tracker) Pausing() {
 		return
 	}
 	t.loops.calls = nil
-	if _, waiting := t.scheduler.Waiting(); !waiting && !t.scheduler.BuiltinsBusy() && !t.reconciling() {
+	if _, waiting := t.scheduler.Waiting(); !waiting && !t.scheduler.BuiltinsBusy() && !t.inReconcile() {
 		t.pacing.timed, t.loops.burst = true, burst{}
 	}
 }

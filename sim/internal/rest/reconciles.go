@@ -37,7 +37,7 @@ func (p *Process) Ended(r *trace.Reconcile, at time.Time) {
 	p.setTimer(r, at)
 }
 
-func (t *Tracker) reconciling() bool {
+func (t *Tracker) inReconcile() bool {
 	for p := range t.processes {
 		if len(p.inFlight) > 0 {
 			return true

@@ -187,6 +187,10 @@ func TestWorkThatFeedsItselfIsALoop(t *testing.T) {
 			}
 		}, loopChurn + workFactor + 1},
 		"calls": {func(s *script) func(int) { return func(int) { call(s) } }, loopCalls + 1},
+		"calls in a reconcile, which may need many": {func(s *script) func(int) { s.begin(); return func(int) { call(s) } }, loopCallsInPasses + 1},
+		"reconciles": {func(s *script) func(int) {
+			return func(int) { s.Reconciling("op reconcile", s.begin()) }
+		}, loopCalls + 1},
 		"calls between which a rate limiter waits": {func(s *script) func(int) {
 			return func(int) { s.Throttled(200 * time.Millisecond); call(s); s.Pausing() }
 		}, loopCalls + 1},

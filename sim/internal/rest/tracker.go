@@ -88,12 +88,24 @@ func (t *Tracker) ChangedOutside() {
 	}
 }
 
-// Called takes in a request or the start of a reconcile. name says which, and
-// reconcile, which may be nil, is what it belongs to.
+// Reconciling takes in the start of a reconcile.
+func (t *Tracker) Reconciling(name string, reconcile *trace.Reconcile) {
+	t.count(name, trace.SubjectOf(reconcile.Key), reconcile, loopCalls)
+}
+
+// Called takes in a request. reconcile, which may be nil, is what it belongs to.
 func (t *Tracker) Called(name string, object trace.Ref, reconcile *trace.Reconcile) {
+	if t.inReconcile() {
+		t.count(name, object, reconcile, loopCallsInPasses)
+	} else {
+		t.count(name, object, reconcile, loopCalls)
+	}
+}
+
+func (t *Tracker) count(name string, object trace.Ref, reconcile *trace.Reconcile, limit int) {
 	if reconcile == nil || !reconcile.Paced {
 		t.excuseLoops()
-		t.endless(t.loops.call(name, object, t.ledger.Size()))
+		t.endless(t.loops.call(name, object, limit+workFactor*t.ledger.Size()))
 	}
 }
 

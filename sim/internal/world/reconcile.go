@@ -57,7 +57,7 @@ func (w *World) offerReconcile(p *Process, r *trace.Reconcile, name string, open
 		p.number(r)
 		p.rest.Began(r)
 		w.Begin(&trace.Entry{Kind: trace.Start, Name: name, Actor: p.Name, Lane: r.Controller, Reconcile: r})
-		w.Rest.Called(name, trace.SubjectOf(r.Key), r)
+		w.Rest.Reconciling(name, r)
 		close(open)
 	})
 	m.Blocked = func() bool { return w.Inline && len(p.rest.InFlight()) > 0 || p.Syncing(r.Controller) }
