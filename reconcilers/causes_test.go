@@ -1,6 +1,7 @@
 package reconcilers_test
 
 import (
+	"strings"
 	"testing"
 
 	. "github.com/onsi/gomega"
@@ -55,6 +56,7 @@ func TestBugsGetTheirCauses(t *testing.T) {
 					continue
 				}
 				g.Expect(found.Cause).To(HaveField("Kind", BeElementOf(want.kinds)))
+				g.Expect(strings.Contains(found.Cause.Text, "a pass takes over a second")).To(Equal(b.name == "timestamp-loop"))
 				g.Expect(found.Cause.Sources).To(ContainElement(And(
 					HaveField("File", HavePrefix("reconcilers/bugs/")), HaveField("Code", ContainSubstring(want.code)))))
 			}

@@ -2,6 +2,7 @@ package cause
 
 import (
 	"fmt"
+	"time"
 
 	"github.com/reconsim/reconsim/sim/internal/trace"
 )
@@ -22,5 +23,9 @@ func ownEvent(q *inquiry) *found {
 			return nil
 		}
 	}
-	return &found{lines: linesOf(last), text: fmt.Sprintf("The %s gives %s a new value in every pass, and the event of that write starts the next pass.", act(last), field)}
+	text := fmt.Sprintf("The %s gives %s a new value in every pass, and the event of that write starts the next pass.", act(last), field)
+	if writes[1].At-writes[0].At >= time.Second {
+		text += " Here a pass takes over a second, as it can on a busy cluster. Times are stored in whole seconds, so a faster one would hide this."
+	}
+	return &found{lines: linesOf(last), text: text}
 }
