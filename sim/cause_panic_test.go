@@ -7,6 +7,7 @@ import (
 
 	. "github.com/onsi/gomega"
 	corev1 "k8s.io/api/core/v1"
+	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/reconsim/reconsim/sim"
@@ -37,6 +38,17 @@ func passesPointerOn(ctx context.Context, c client.Client, _ *corev1.ConfigMap) 
 	return paths
 }
 
+func catchesItself(ctx context.Context, c client.Client, note *corev1.ConfigMap) string {
+	defer func() {
+		if value := recover(); value != nil {
+			for _, handle := range utilruntime.PanicHandlers {
+				handle(ctx, value)
+			}
+		}
+	}()
+	return followsPointer(ctx, c, note)
+}
+
 func writesOwnMap(context.Context, client.Client, *corev1.ConfigMap) string {
 	secret := &corev1.Secret{}
 	secret.Data["key"] = nil
@@ -58,13 +70,14 @@ func TestAPanicNamesTheUnsetField(t *testing.T) {
 		"a map through a variable": {writesMap, `with no metadata.annotations, and .* nil map`, `annotations["seen"]`},
 		"a list":                   {indexesList, `with no metadata.finalizers, and .* empty list`, "Finalizers[0]"},
 		"an argument from a list":  {passesPointerOn, `^The list at .* gave Pod note with no spec.containers\[0\].readinessProbe,`, "probe.HTTPGet"},
+		"a panic that is caught":   {catchesItself, `with no immutable`, "*note.Immutable"},
 		"another kind's field":     {writesOwnMap, "", `secret.Data["key"]`},
 		"a field that is tested":   {guardsTheField, "", "*settings["},
 	} {
 		t.Run(name, func(t *testing.T) {
 			g := NewWithT(t)
 			f := firstFinding(t, noting(c.value, noWatch), sim.Apply(pod), sim.Settle(), lateSecret[0])
-			g.Expect(f.Check).To(Equal("panic"))
+			g.Expect(f.Message).To(ContainSubstring("cause_panic_test.go:%d)", f.Source.Line))
 			g.Expect(f.Source.Code).To(ContainSubstring(c.code))
 			if c.text == "" {
 				g.Expect(f.Cause).To(BeNil())

@@ -13,14 +13,27 @@ var plumbing = []string{"github.com/reconsim/reconsim/fixtures/", "/clientset/ve
 
 // UserCallers returns the user's calls on the calling goroutine, from the innermost. It leaves
 // out the methods of a client's wrapper, which have the name of the method that they call.
-func UserCallers() []runtime.Frame {
+func UserCallers() []runtime.Frame { return usersAmong(callers()) }
+
+// PanicCallers is UserCallers from where the calling goroutine panicked.
+func PanicCallers() []runtime.Frame {
+	return usersAmong(sincePanic(callers(), func(f runtime.Frame) bool { return f.Function == "runtime.gopanic" }))
+}
+
+func callers() (all []runtime.Frame) {
 	var pcs [96]uintptr
-	var users []runtime.Frame
-	var callee string
-	frames := runtime.CallersFrames(pcs[:runtime.Callers(2, pcs[:])])
+	frames := runtime.CallersFrames(pcs[:runtime.Callers(3, pcs[:])])
 	for more := true; more; {
 		var f runtime.Frame
 		f, more = frames.Next()
+		all = append(all, f)
+	}
+	return all
+}
+
+func usersAmong(calls []runtime.Frame) (users []runtime.Frame) {
+	var callee string
+	for _, f := range calls {
 		name := f.Function[strings.LastIndex(f.Function, ".")+1:]
 		if isUsers(f) && (len(users) > 0 || name != callee || !slices.Contains(clientMethods, name)) {
 			users = append(users, f)

@@ -16,7 +16,7 @@ var machinery = []string{
 // UserFrame returns the innermost frame that is neither Go's nor a Kubernetes
 // library's nor the simulator's, as "function (file:line)", or "".
 func (g Goroutine) UserFrame() string {
-	for _, frame := range g.frames() {
+	for _, frame := range sincePanic(g.frames(), isPanic) {
 		if !frame.isMachinery() {
 			return frame.function[strings.LastIndex(frame.function, "/")+1:] + " (" + frame.shortPlace() + ")"
 		}
@@ -27,10 +27,7 @@ func (g Goroutine) UserFrame() string {
 // Trimmed returns the stack down to the user's outermost frame, without
 // arguments and addresses, which differ from one run to the next.
 func (g Goroutine) Trimmed() string {
-	frames := g.frames()
-	if i := slices.IndexFunc(frames, func(f frame) bool { return f.function == "panic" }); i >= 0 {
-		frames = frames[i+1:]
-	}
+	frames := sincePanic(g.frames(), isPanic)
 	last := len(frames) - 1
 	for last >= 0 && frames[last].isMachinery() {
 		last--
@@ -44,6 +41,18 @@ func (g Goroutine) Trimmed() string {
 	}
 	return strings.Join(lines, "\n")
 }
+
+// sincePanic leaves out the deferred calls that have caught a panic, and perhaps raised it again.
+func sincePanic[F any](frames []F, isPanic func(F) bool) []F {
+	for i, f := range slices.Backward(frames) {
+		if isPanic(f) {
+			return frames[i+1:]
+		}
+	}
+	return frames
+}
+
+func isPanic(f frame) bool { return f.function == "panic" }
 
 // In reports whether a call of the function f is under way. For a method, pass
 // a method expression such as (*T).Method.

@@ -30,14 +30,19 @@ type detail struct {
 }
 
 // Caller returns, in a verbose run, the user's calls on the calling goroutine, and the reconcile that it works for.
-func Caller() ([]trace.Frame, *trace.Reconcile) {
+func Caller() ([]trace.Frame, *trace.Reconcile) { return caller(compat.UserCallers) }
+
+// PanicCaller is Caller from where the goroutine panicked.
+func PanicCaller() ([]trace.Frame, *trace.Reconcile) { return caller(compat.PanicCallers) }
+
+func caller(calls func() []runtime.Frame) ([]trace.Frame, *trace.Reconcile) {
 	h := active()
 	if h == nil || !h.Verbose {
 		return nil, nil
 	}
 	found, _ := h.detail.reconciles.Load(compat.Label(reconcileLabel))
 	record, _ := found.(*trace.Reconcile)
-	return framesOf(compat.UserCallers()...), record
+	return framesOf(calls()...), record
 }
 
 func framesOf(calls ...runtime.Frame) []trace.Frame {

@@ -83,11 +83,11 @@ func (o observer) Exited(hosted *host.Process, err error) {
 }
 
 func (o observer) Panicked(hosted *host.Process, cause host.Panic) {
-	stack, _ := host.Caller()
+	stack, reconcile := host.PanicCaller()
 	o.with(hosted, func(p *Process) {
 		frame := cause.Goroutine.UserFrame()
 		o.w.Record(&trace.Entry{
-			Kind: trace.Note, Actor: p.Name, Name: p.Name + " panics", Reconcile: cause.Reconcile, Verb: "panic", Text: "panics in " + frame,
+			Kind: trace.Note, Actor: p.Name, Name: p.Name + " panics", Reconcile: cmp.Or(cause.Reconcile, reconcile), Verb: "panic", Text: "panics in " + frame,
 			Stack: stack, Detail: cause.Value,
 		})
 		o.w.Notice(trace.Panic{Where: cause.Where, Frame: frame, Value: cause.Value, Stack: cause.Goroutine.Trimmed()})
