@@ -156,7 +156,11 @@ func sorted(setup *engine.Setup, objects []*unstructured.Unstructured) *workload
 		}
 		return false
 	}
-	return workload.Sorted(objects, isCustom, func(o *unstructured.Unstructured) bool {
+	var installed []*unstructured.Unstructured
+	for _, operator := range setup.Operators {
+		installed = append(installed, operator.Installed...)
+	}
+	return workload.Sorted(objects, installed, isCustom, func(o *unstructured.Unstructured) bool {
 		mapping, err := setup.Mapper.RESTMapping(o.GroupVersionKind().GroupKind())
 		return err != nil || mapping.Scope.Name() == meta.RESTScopeNameNamespace // The first run reports an unknown kind.
 	})

@@ -39,10 +39,16 @@ func newVolumes(a *Actor) controller { return volumes{a, map[string]bool{}, map[
 
 func (c volumes) found() { c.set.server.Preload(c.kinds.storageClass, standardClass()) }
 
+// The name and the provisioner of the default StorageClass.
+const (
+	StandardClass = "standard"
+	Provisioner   = "storage.reconsim.test"
+)
+
 func standardClass() *storagev1.StorageClass {
 	return &storagev1.StorageClass{
-		ObjectMeta:           metav1.ObjectMeta{Name: "standard", Annotations: map[string]string{defaultClassAnnotation: "true"}},
-		Provisioner:          "storage.reconsim.test",
+		ObjectMeta:           metav1.ObjectMeta{Name: StandardClass, Annotations: map[string]string{defaultClassAnnotation: "true"}},
+		Provisioner:          Provisioner,
 		AllowVolumeExpansion: ptr.To(true),
 	}
 }

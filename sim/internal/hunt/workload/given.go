@@ -25,8 +25,9 @@ type Given struct {
 	namespaced func(object) bool
 }
 
-// Sorted sorts objects out. It adds the Namespaces that they lack, and a Node if they need a special one. If none is a sample, all are.
-func Sorted(objects []object, isSample, namespaced func(object) bool) *Given {
+// Sorted sorts objects out. If none is a sample, all are. It adds the Namespaces that they lack, a Node if
+// they need a special one, and the StorageClasses that are neither among them nor installed.
+func Sorted(objects, installed []object, isSample, namespaced func(object) bool) *Given {
 	g := &Given{namespaced: namespaced}
 	if !slices.ContainsFunc(objects, isSample) {
 		isSample = func(o object) bool { return !isNamespace(o) }
@@ -49,6 +50,7 @@ func Sorted(objects []object, isSample, namespaced func(object) bool) *Given {
 	if node := fittingNode(g.Samples); node != nil && !slices.ContainsFunc(objects, func(o object) bool { return o.GetKind() == "Node" }) {
 		g.Needs = append(g.Needs, node)
 	}
+	g.Needs = append(g.Needs, missingClasses(g.Samples, slices.Concat(objects, installed))...)
 	slices.SortStableFunc(g.Needs, func(a, b object) int { return cmp.Compare(order(a), order(b)) })
 	return g
 }

@@ -23,7 +23,7 @@ func given(t *testing.T, texts ...string) *Given {
 			t.Fatal(err)
 		}
 	}
-	return Sorted(objects, func(o object) bool { return o.GetKind() == "App" }, func(o object) bool { return !isNamespace(o) })
+	return Sorted(objects, nil, func(o object) bool { return o.GetKind() == "App" }, func(o object) bool { return !isNamespace(o) })
 }
 
 const (
@@ -66,6 +66,16 @@ func TestANodeFitsTheSamples(t *testing.T) {
 	usual := given(t, `{apiVersion: example.com/v1, kind: App, metadata: {name: shop}, spec: {nodeSelector: {kubernetes.io/os: linux}}}`)
 	if node := fittingNode(usual.Samples); node != nil {
 		t.Errorf("got %v, where every node will do", node)
+	}
+}
+
+func TestAClaimGetsItsStorageClass(t *testing.T) {
+	const class = `{apiVersion: storage.k8s.io/v1, kind: StorageClass, metadata: {name: own}, provisioner: disks.example.com}`
+	g := given(t, class, `{apiVersion: example.com/v1, kind: App, metadata: {name: shop}, spec: {
+		data: {storageClassName: fast, size: 1Gi}, logs: {storageClass: own, size: 1Gi}, cache: {storageClassName: standard, size: 1Gi},
+		backup: {storageClassName: "", size: 1Gi}, offers: {storageClassName: made-by-the-operator}}}`)
+	if got := items(g.Needs, object.GetName); got != "fast, own" {
+		t.Errorf("the needs are %s, want fast, own", got)
 	}
 }
 
