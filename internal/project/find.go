@@ -19,6 +19,8 @@ var manifestPlaces = []string{
 	"dist/install.yaml", "install.yaml", "bundle.yaml", "deploy/*.yaml",
 	"dist/chart", "chart", "helm", "charts/*", "helm/*", "helm-chart/*", "deploy/chart*/*", "deploy/helm*/*", "deploy/chart",
 	"deployment*/helm*/*", "deployment*/chart*/*", "install/helm*/*", "install/chart*/*", "deploy*/*/Chart.yaml", "install/*/Chart.yaml",
+	"kustomize/default", "*/kustomize/default", "*/kustomize/overlays/*", "kustomize/overlays/*", "kustomize/base", "*/kustomize/base", "kustomize", "*/kustomize",
+	"deploy*/base", "k8s/base", "kubernetes/base", "config/base",
 	"deploy", "k8s", "manifests", "kubernetes", "deployment", "config/manager", "config",
 }
 

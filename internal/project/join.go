@@ -2,13 +2,16 @@ package project
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/reconsim/reconsim/internal/input"
+	"github.com/reconsim/reconsim/internal/required"
 )
 
 // Join makes one set of samples that were found apart. Where they name different objects of one
-// custom kind in one namespace, all come to name the first, so that their controllers meet.
+// custom kind in one namespace, all come to name the first, so that their controllers meet. So do names that were made up.
 func (in *Installation) Join(samples []input.Object) (joined []input.Object) {
 	samples = Distinct(samples)
 	isNamed := func(o input.Object) bool {
@@ -30,7 +33,42 @@ func (in *Installation) Join(samples []input.Object) (joined []input.Object) {
 			}
 		}
 	}
+	if slices.ContainsFunc(joined, func(o input.Object) bool { return o.GetName() == required.Placeholder }) {
+		return joined
+	}
+	for _, o := range joined {
+		link(o.Object["spec"], "", slices.DeleteFunc(slices.Clone(joined), func(other input.Object) bool {
+			return other.GetKind() == o.GetKind() || in.definition(other.GroupVersionKind().GroupKind()) == nil
+		}))
+	}
 	return joined
+}
+
+var referenceEnding = regexp.MustCompile(`(Ref|Reference)?(Name)?s?$`)
+
+// link has each made-up name refer to the sample of the kind that its field is called after, as clusterRef is after RedisCluster.
+func link(value any, field string, samples []input.Object) any {
+	switch v := value.(type) {
+	case []any:
+		for i := range v {
+			v[i] = link(v[i], field, samples)
+		}
+	case map[string]any:
+		for key := range v {
+			if key == "name" {
+				v[key] = link(v[key], field, samples)
+			} else {
+				v[key] = link(v[key], key, samples)
+			}
+		}
+	case string:
+		kind := strings.ToLower(referenceEnding.ReplaceAllString(field, ""))
+		i := slices.IndexFunc(samples, func(o input.Object) bool { return strings.HasSuffix(strings.ToLower(o.GetKind()), kind) })
+		if v == required.Placeholder && kind != "" && i >= 0 {
+			return samples[i].GetName()
+		}
+	}
+	return value
 }
 
 // namedTogether reports whether some sample needs both objects.

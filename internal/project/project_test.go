@@ -176,6 +176,13 @@ func TestSamplesThatWereFoundApartComeToNameOneObject(t *testing.T) {
 	want(t, "the memo", memo.Object["spec"], "map[text:drawer]")
 }
 
+func TestAMadeUpReferenceNamesTheSampleOfItsKind(t *testing.T) {
+	memo, folder := newObject("memos.example.com/v1", "Memo", "", "note"), newObject("memos.example.com/v1", "Folder", "", "drawer")
+	memo.Object["spec"] = map[string]any{"folderRef": map[string]any{"name": "example", "key": "example"}, "folderName": "example", "folder": "own", "text": "example"}
+	must(Install(FindCRDs(memos), Program{})).Join([]input.Object{memo, folder})
+	want(t, "the memo", memo.Object["spec"], "map[folder:own folderName:drawer folderRef:map[key:example name:drawer] text:example]")
+}
+
 func TestTheLikeliestMainComesFirst(t *testing.T) {
 	root := tree(t, map[string]string{
 		"cmd/cli/main.go": `"k8s.io/client-go"`, "cmd/widgets/main.go": "ctrl.NewManager(", "test/e2e/operator/main.go": "ctrl.NewManager(",
@@ -225,6 +232,12 @@ func TestAChartIsFoundInAFolderOfAnyName(t *testing.T) {
 	t.Setenv("PATH", filepath.Join(root, "bin"))
 	place, _, _, err := FindManifests(t.Context(), root)
 	want(t, "place", fmt.Sprint(Relative(root, place), err), "deployments/widgets<nil>")
+}
+
+func TestAKustomizationIsPreferredToTheFolderAroundIt(t *testing.T) {
+	root := tree(t, map[string]string{"manifests/kustomize/base/kustomization.yaml": "resources: [all.yaml]", "manifests/kustomize/base/all.yaml": bareDeployment})
+	place, _, _, err := FindManifests(t.Context(), root)
+	want(t, "place", fmt.Sprint(Relative(root, place), err), "manifests/kustomize/base<nil>")
 }
 
 func TestAChartIsRenderedThoughItsDependenciesWereNotFetched(t *testing.T) {

@@ -96,8 +96,11 @@ var stringsByFormat = map[string]string{
 	"uuid": "00000000-0000-4000-8000-000000000000",
 }
 
+// Placeholder is the string that a field gets if nothing speaks for another.
+const Placeholder = "example"
+
 // commonStrings are tried against a schema's pattern, in order.
-var commonStrings = []string{"example", "example.com", "https://example.com", "example:1.0", "1", "1m", "1Gi", "1.0.0", "v1.0.0", "/example", "Example", "* * * * *"}
+var commonStrings = []string{Placeholder, "example.com", "https://example.com", "example:1.0", "example.com:443", "1", "1m", "1Gi", "1.0.0", "v1.0.0", "/example", "Example", "* * * * *"}
 
 // stringsByName are tried first for a field whose name ends so, since an operator is likely to parse it.
 var stringsByName = map[string]string{

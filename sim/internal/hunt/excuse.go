@@ -35,7 +35,7 @@ func (r *runner) excuses(t trial, f *check.Failure) bool {
 }
 
 var (
-	notFound = regexp.MustCompile(`([\w.]+) \\?"([^"\\]+)\\?" not found`)
+	notFound = regexp.MustCompile(`([\w.-]+) \\?"([^"\\]+)\\?" not found`)
 	// inOwnWords is how operators say the same.
 	inOwnWords = regexp.MustCompile(`(?i)not found|(to|not) find|not exist|missing`)
 )

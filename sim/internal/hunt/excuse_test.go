@@ -19,4 +19,7 @@ func TestAnErrorNamesWhatIsMissing(t *testing.T) {
 			t.Errorf("%s: got %q, want %q", message, got, want)
 		}
 	}
+	if kind, _ := missedIn(`Pool.x-k8s.io "a" not found`, nil); kind != "Pool.x-k8s.io" {
+		t.Errorf("got the kind %q", kind)
+	}
 }
