@@ -75,8 +75,6 @@ type trial struct {
 	Plain bool
 	// MadeUp is set if the workload is about a needed object that was not given.
 	MadeUp bool
-	// Partial is set for an install that lacks some of the samples.
-	Partial bool
 }
 
 // A change is as much of one as it takes to judge its runs.

@@ -89,13 +89,32 @@ var _ = Describe("A hunt", func() {
 		Expect(report.Notes).To(ContainElement("The hunt went on without the samples that fail as they are: App picky."))
 	})
 
-	It("goes on after a changed cache", func() {
-		config := editsCache.config(40)
+	It("goes on with a sample that only a failing one names", func() {
+		config := refusesSelectors.config(30)
+		config.FailFast = false
+		picky := app(map[string]any{"image": "shop", "nodeSelector": map[string]any{"kubernetes.io/os": "linux"}})
+		picky.SetName("picky")
+		Expect(hunt(config, shop, picky).Notes).To(ContainElement("The hunt went on without the samples that fail as they are: App picky."))
+	})
+
+	It("only asks about a sample that fails while another is held back", func() {
+		primary := app(map[string]any{"image": "app:1"})
+		primary.SetName("primary")
+		report := hunt(needsPrimary.config(40), primary, shop)
+		Expect(report.Findings).To(BeEmpty())
+		Expect(report.Questions).To(ContainElement(about("error-loop", "after making App primary last")))
+	})
+
+	DescribeTable("goes on after a failure that lets the operator work", func(h habit, check string) {
+		config := h.config(60)
 		config.FailFast = false
 		report := hunt(config, shop)
-		Expect(report.Findings).To(ConsistOf(HaveField("Check", "cache-mutation")))
+		Expect(report.Findings).To(ConsistOf(HaveField("Check", check)))
 		Expect(report.Explored.Covered).To(ContainElement(reports.Coverage{Name: "fields", Tried: 3, Total: 3}))
-	})
+	},
+		Entry(nil, editsCache, "cache-mutation"),
+		Entry(nil, stampsChild, "hot-loop"),
+	)
 
 	It("keeps the values of Secrets out of its reports", func() {
 		config := givesUpOnSecret.config(60)

@@ -1,6 +1,8 @@
 package hunt
 
 import (
+	"slices"
+
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/reconsim/reconsim/sim/internal/check"
@@ -11,20 +13,26 @@ import (
 // install returns a survey of the samples, or nil. If they fail, it goes on with those that pass by themselves.
 func (h *hunt) install() *survey {
 	try := func(g *workload.Given) *survey {
-		t := trial{Workload: g.Install(), Given: g == h.Given, Partial: g != h.Given}
-		if t.Partial {
-			t.Doing = "making only some of the samples"
+		t := trial{Workload: g.Install(), Given: true}
+		if g != h.Given {
+			t = trial{Workload: g.PartialInstall()}
 		}
 		return h.do(errand{Action: installing, Trials: []trial{t}}).Surveys[0]
 	}
-	installed, roots := try(h.Given), h.Given.Roots()
+	installed := try(h.Given)
 	if installed != nil || h.over() {
 		return installed
 	}
 	var passing []*unstructured.Unstructured
 	var failing []string
-	for _, sample := range roots {
-		if len(roots) > 1 && !h.over() && try(h.Given.Only(sample)) != nil {
+	tried := map[*unstructured.Unstructured]bool{}
+	// A sample that a failing one names may pass by itself.
+	for _, sample := range slices.Concat(h.Given.Roots(), h.Given.Samples) {
+		if tried[sample] || slices.Contains(h.Given.Only(passing...).Samples, sample) {
+			continue
+		}
+		tried[sample] = true
+		if part := h.Given.Only(sample); len(part.Samples) < len(h.Given.Samples) && !h.over() && try(part) != nil {
 			passing = append(passing, sample)
 		} else {
 			failing = append(failing, sample.GetKind()+" "+sample.GetName())
@@ -69,5 +77,6 @@ func (r *runner) install() {
 // leavesWorkWhole reports whether the operator can do its work in spite of a failure,
 // which would otherwise hide every other result.
 func leavesWorkWhole(f *check.Failure) bool {
-	return f.Check == check.Restart || f.Check == check.MissedWakeup || f.Check == check.CacheMutation || f.Check == check.Forbidden && f.Object.Kind == "Event"
+	return f.Check == check.Restart || f.Check == check.MissedWakeup || f.Check == check.CacheMutation ||
+		f.Check == check.Forbidden && f.Object.Kind == "Event" || f.Check == check.HotLoop && f.Run.Plan.Timing.SlowUpdates
 }

@@ -136,7 +136,7 @@ func verdictOf(t trial, f *check.Failure) verdict {
 	case f.Question, slices.ContainsFunc(faults, isDoubtful) && !f.OfUser, slices.Contains(faults, outage) && f.Compared:
 		// An operator may set itself a deadline, and say that it has passed.
 		return asked
-	case t.Partial && (f.Check == check.ErrorLoop || f.Check == check.Converged):
+	case t.IsPartialAt(f.Run.Step) && (f.Check == check.ErrorLoop || f.Check == check.Converged):
 		return asked // A sample may need the others.
 	case f.Check == check.Forbidden && t.Change != nil && t.Change.Embeds && f.Object.Kind == vary.EmbeddedKind:
 		return asked // The hunt chose that kind, for a field that takes any object.

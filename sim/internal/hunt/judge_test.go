@@ -13,6 +13,7 @@ import (
 
 func TestWhatTheHuntBroughtAboutIsOnlyAskedAbout(t *testing.T) {
 	install, edit := workload.Workload{Sort: workload.Lifecycle}, workload.Workload{Sort: workload.Edit}
+	partial := (&workload.Given{Samples: []*unstructured.Unstructured{{}}}).PartialInstall()
 	for name, test := range map[string]struct {
 		trial trial
 		check check.Name
@@ -20,8 +21,8 @@ func TestWhatTheHuntBroughtAboutIsOnlyAskedAbout(t *testing.T) {
 		want  verdict
 	}{
 		"errors with all samples":         {trial{Workload: install, Given: true}, check.ErrorLoop, "", found},
-		"errors without some":             {trial{Workload: install, Partial: true}, check.ErrorLoop, "", asked},
-		"a panic without some":            {trial{Workload: install, Partial: true}, check.Panic, "", found},
+		"errors without some":             {trial{Workload: partial}, check.ErrorLoop, "", asked},
+		"a panic without some":            {trial{Workload: partial}, check.Panic, "", found},
 		"a denial after an edit":          {trial{Workload: edit, Change: &change{}}, check.Forbidden, "ConfigMap", found},
 		"a denial of the hunt's own kind": {trial{Workload: edit, Change: &change{Embeds: true}}, check.Forbidden, "ConfigMap", asked},
 		"a denial of another kind":        {trial{Workload: edit, Change: &change{Embeds: true}}, check.Forbidden, "Secret", found},

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"maps"
 	"strings"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -36,6 +37,8 @@ const (
 	needsSettings    habit = "reads settings that another installation brings"
 	forgetsSettings  habit = "reads its own settings, and never makes them"
 	editsCache       habit = "labels the cache's own object in a predicate"
+	needsPrimary     habit = "returns an error until there is an App named primary"
+	stampsChild      habit = "writes the time on its child in every pass"
 	notesWithChild   habit = "makes a ConfigMap only in the pass that creates the child"
 )
 
@@ -73,6 +76,8 @@ func (h habit) sync(ctx context.Context, mgr ctrl.Manager, a *unstructured.Unstr
 		return mgr.GetClient().Get(ctx, client.ObjectKey{Namespace: a.GetNamespace(), Name: name}, &corev1.ConfigMap{})
 	}
 	switch {
+	case h == needsPrimary && mgr.GetClient().Get(ctx, client.ObjectKey{Namespace: a.GetNamespace(), Name: "primary"}, app(nil)) != nil:
+		return errors.New("there is no primary")
 	case h == assumesSelector:
 		_ = a.Object["spec"].(map[string]any)["nodeSelector"].(map[string]any)
 	case h == refusesSelectors && selector != nil:
@@ -102,6 +107,9 @@ func (h habit) sync(ctx context.Context, mgr ctrl.Manager, a *unstructured.Unstr
 		}
 		if shape(child, image, secret, selector); h == sharesLabels {
 			child.Spec.Template.Labels["app"] = "app"
+		}
+		if h == stampsChild {
+			metav1.SetMetaDataAnnotation(&child.ObjectMeta, "example.com/seen", time.Now().Format(time.RFC3339))
 		}
 		return ctrl.SetControllerReference(a, child, mgr.GetScheme())
 	})

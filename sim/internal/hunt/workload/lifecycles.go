@@ -13,6 +13,11 @@ import (
 // Install makes the objects as they were given.
 func (g *Given) Install() Workload { return g.installed().as(Lifecycle, "installing the samples") }
 
+// PartialInstall is Install for objects that lack some of the samples.
+func (g *Given) PartialInstall() Workload {
+	return g.installed().as(Lifecycle, "making only some of the samples").partialAt(len(g.All()))
+}
+
 // Plain installs the samples, deletes them, and makes them again.
 func (g *Given) Plain() Workload {
 	return g.installed().delete(g.Samples...).settle().apply(g.Samples...).as(Lifecycle, "deleting the samples").andThen("making them again")
@@ -30,7 +35,7 @@ func (g *Given) Latecomers() (all []Workload) {
 	for _, sample := range g.Roots() {
 		if len(g.Samples) > 1 {
 			all = append(all, script{}.apply(g.Without(sample)...).settle().apply(sample).settle().delete(sample).
-				as(Lifecycle, "making "+title(sample)+" last").andThen("deleting it"))
+				as(Lifecycle, "making "+title(sample)+" last").andThen("deleting it").partialAt(len(g.All())-1))
 		}
 	}
 	return all

@@ -1,6 +1,7 @@
 package workload
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -46,6 +47,19 @@ type Workload struct {
 	Hurried bool
 	// Racing, if set, is the index of the step that is to come in the middle of the work on those before it.
 	Racing int
+	// Partial holds the indexes of the steps at which the cluster comes to rest with only some of the samples.
+	Partial []int
+}
+
+// IsPartialAt reports whether some of the samples are missing at a step. Nil stands for the last.
+func (w Workload) IsPartialAt(s *step.Step) bool {
+	return len(w.Partial) > 0 && slices.Contains(w.Partial, cmp.Or(s, w.Steps[len(w.Steps)-1]).Index)
+}
+
+// partialAt takes the indexes of steps, and adds that of the last.
+func (w Workload) partialAt(indexes ...int) Workload {
+	w.Partial = append(indexes, len(w.Steps)-1)
+	return w
 }
 
 // DoingAt is Doing for a run that ended at a step, which may be nil.
