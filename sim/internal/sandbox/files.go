@@ -85,7 +85,7 @@ func (f *Files) place(name string, write bool) string {
 	switch {
 	case write:
 		f.prepare(path, original)
-	case exists(private) && !(f.outlined[path] && exists(original)):
+	case exists(private) && (!f.outlined[path] || !exists(original)):
 	case original == path:
 		return name
 	case original != "":
