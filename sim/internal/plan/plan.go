@@ -97,7 +97,9 @@ func Of(steps []*step.Step, seed uint64) Plan {
 // Runs that wait for rest after each step take turns with runs that make them all at once.
 func (p Plan) Reference(n int) Plan {
 	r := Of(p.Steps, schedule.Hash(uint64(n), "undisturbed")>>11)
-	r.Timing.Pace, r.Timing.SlowUpdates = []schedule.Pace{schedule.AtRest, schedule.AtOnce}[n%2], n == 2
+	r.Timing.Pace = []schedule.Pace{schedule.AtRest, schedule.AtOnce}[n%2]
+	// Slow updates are there for that check, which is off once they have shown a loop.
+	r.Timing.SlowUpdates = n == 2 && !slices.Contains(p.Off, "hot-loop")
 	r.Undisturbed, r.Departures, r.Inline, r.Patient, r.Off = true, p.Setup(), p.Inline, p.Patient, p.Off
 	return r
 }
