@@ -66,7 +66,7 @@ func (p project) write(name, text string) string {
 	path := filepath.Join(string(p), name)
 	Expect(os.MkdirAll(filepath.Dir(path), 0o700)).To(Succeed())
 	Expect(os.WriteFile(path, []byte(text), 0o600)).To(Succeed())
-	DeferCleanup(os.Remove, path)
+	DeferCleanup(os.RemoveAll, path)
 	return name
 }
 
