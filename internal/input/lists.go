@@ -88,7 +88,8 @@ var (
 
 // cutItems returns YAML with blank lines in place of the items of its Lists, and those by the line of their key.
 func cutItems(start Place, text []byte) (rest []byte, items map[int][]*yaml.Node) {
-	if !bytes.Contains(text, []byte("items:")) || bytes.Contains(text, []byte("&")) && anchor.Match(text) {
+	hasItems := bytes.HasPrefix(text, []byte("items:")) || bytes.Contains(text, []byte("\nitems:"))
+	if !hasItems || bytes.Contains(text, []byte("&")) && anchor.Match(text) {
 		return text, nil // One item may refer to another.
 	}
 	items = map[int][]*yaml.Node{}
