@@ -1,6 +1,7 @@
 package sim_test
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"path/filepath"
@@ -20,6 +21,7 @@ import (
 	"pgregory.net/rapid"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
 	"github.com/reconsim/reconsim/fixtures/apis"
 	"github.com/reconsim/reconsim/reports"
@@ -106,6 +108,25 @@ var _ = Describe("The verdict", func() {
 			})
 			report := passes(runs(3, twoPhases), createAndAwait(Default, "working", "done"))
 			Expect(report.Warnings).To(ContainElement(HaveField("Message", ContainSubstring("a state that passes"))))
+		})
+	})
+
+	Describe("of a finalizer's update that a zero overtakes", func() {
+		storing := func(unset int32) sim.Config {
+			return searching(widgets(func(ctx context.Context, c client.Client, w *apis.Widget) (ctrl.Result, error) {
+				if !controllerutil.AddFinalizer(w, "example.com/cleanup") {
+					return ctrl.Result{}, nil
+				}
+				w.Spec.Replicas = cmp.Or(w.Spec.Replicas, unset)
+				return ctrl.Result{}, c.Update(ctx, w)
+			}))
+		}
+		steps := []sim.Step{sim.Apply(w), sim.Advance(time.Second), sim.Patch(w, `{"spec":{"replicas":0}}`)}
+
+		It("is passed if the update only leaves the zero out", func() { passes(storing(0), steps...) })
+
+		It("is a divergence if it puts a default in its place", func() {
+			Expect(fails("divergence", storing(1), steps...).Message).To(ContainSubstring("ends with spec.replicas 1, but with 0"))
 		})
 	})
 

@@ -5,10 +5,6 @@ import (
 	"reflect"
 	"slices"
 	"strings"
-	"time"
-
-	"k8s.io/apimachinery/pkg/api/resource"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/reconsim/reconsim/sim/internal/state"
 	"github.com/reconsim/reconsim/sim/internal/step"
@@ -44,26 +40,8 @@ func pastDifferences(o *Outcome, r Rest, installs int, lab Lab) []state.Differen
 	return unlikeFresh(o, r.State, intent, installs, lab, func(d state.Difference) bool {
 		// A webhook that decodes an object writes a quantity of 4 back as "4", and may do so only at a create.
 		respelt := d.Path != "" && d.Was != nil && d.Is != nil && fmt.Sprint(d.Was) == fmt.Sprint(d.Is)
-		return !lab.Rules().Cover(History, d.Object, d.Path) && !isKeptClaim(o, d) && !respelt && !isReencoded(d, intent)
+		return !lab.Rules().Cover(History, d.Object, d.Path) && !isKeptClaim(o, d) && !respelt && !isReencoded(o, d)
 	})
-}
-
-// isReencoded reports whether one of the user's objects has the same value in both runs, in two spellings.
-// An operator that stores its finalizer by an update writes the spec as its Go type does, but only at a create.
-func isReencoded(d state.Difference, intent step.Intent) bool {
-	return state.Within(d.Path, "spec") && spellAlike(d.Was, d.Is) && slices.ContainsFunc(intent, func(o *unstructured.Unstructured) bool {
-		return isCustom(o) && o.GetKind() == d.Object.Kind && o.GetName() == d.Object.Name
-	})
-}
-
-// spellAlike reports whether two values are both empty, or one quantity, or one duration.
-func spellAlike(a, b any) bool {
-	isZero := func(value any) bool { return value == nil || reflect.ValueOf(value).IsZero() }
-	amount, amountErr := resource.ParseQuantity(fmt.Sprint(a))
-	otherAmount, otherAmountErr := resource.ParseQuantity(fmt.Sprint(b))
-	span, spanErr := time.ParseDuration(fmt.Sprint(a))
-	otherSpan, otherSpanErr := time.ParseDuration(fmt.Sprint(b))
-	return isZero(a) && isZero(b) || amountErr == nil && otherAmountErr == nil && amount.Equal(otherAmount) || spanErr == nil && otherSpanErr == nil && span == otherSpan
 }
 
 // isKeptClaim reports whether a difference is a claim that Kubernetes made, and keeps by design.

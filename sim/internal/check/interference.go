@@ -60,8 +60,9 @@ func interfering(o *Outcome, r Rest, installs int, lab Lab) *Failure {
 	return selectsOthers(o, r.State)
 }
 
-func isCustom(o *unstructured.Unstructured) bool {
-	group := o.GroupVersionKind().Group
+func isCustom(o *unstructured.Unstructured) bool { return isCustomGroup(o.GroupVersionKind().Group) }
+
+func isCustomGroup(group string) bool {
 	return strings.Contains(group, ".") && !slices.Contains([]string{"networking.k8s.io", "rbac.authorization.k8s.io", "storage.k8s.io"}, group)
 }
 

@@ -75,14 +75,16 @@ func (y *Yardstick) Hash(o *Outcome) uint64 { return y.end.Hash(o.End.State) }
 // DiffersAt reports whether a run's state at one of its Settles differs where the undisturbed runs agree.
 func (y *Yardstick) DiffersAt(o *Outcome, r Rest) bool {
 	agreed := y.rests[r.Step.Index]
-	return agreed != nil && len(y.withoutHeartbeats(o, agreed.Compare(r.State))) > 0
+	return agreed != nil && len(y.withoutNoise(o, agreed.Compare(r.State))) > 0
 }
 
 // differences returns how a run's end state differs where the undisturbed runs agree.
 func (y *Yardstick) differences(o *Outcome) []state.Difference {
-	return y.withoutHeartbeats(o, y.end.Compare(o.End.State))
+	return y.withoutNoise(o, y.end.Compare(o.End.State))
 }
 
-func (y *Yardstick) withoutHeartbeats(o *Outcome, differences []state.Difference) []state.Difference {
-	return slices.DeleteFunc(differences, func(d state.Difference) bool { return y.heartbeats.Cover(d) || o.Heartbeats.Cover(d) })
+func (y *Yardstick) withoutNoise(o *Outcome, differences []state.Difference) []state.Difference {
+	return slices.DeleteFunc(differences, func(d state.Difference) bool {
+		return y.heartbeats.Cover(d) || o.Heartbeats.Cover(d) || isReencoded(o, d)
+	})
 }
