@@ -2,10 +2,12 @@ package reconcilers_test
 
 import (
 	"flag"
+	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	. "github.com/onsi/gomega"
 	ctrl "sigs.k8s.io/controller-runtime"
@@ -87,6 +89,23 @@ func TestDeletingAChildThatCameTooLateIsNotWrong(t *testing.T) {
 	report := explore(t, config, nil)
 	g.Expect(report).To(matchers.HavePassed())
 	g.Expect(report.Explored.Controllers).To(ConsistOf(HaveField("Writes", 6)), "it is to add and remove its finalizer, make three children and delete one")
+}
+
+// Which claims a StatefulSet has made and left depends on how far it had come when the user acted.
+func TestAUserWhoDoesNotWaitRaisesNoAlarm(t *testing.T) {
+	scale := func(n int) sim.Step { return sim.Patch(stored, fmt.Sprintf(`{"spec":{"replicas":%d}}`, n)) }
+	for name, steps := range map[string][]sim.Step{
+		"a pause before a delete": {sim.Apply(stored), sim.Advance(time.Second), sim.Delete(stored)},
+		"a pause before an edit":  {sim.Apply(stored), settle, sim.Delete(stored), settle, sim.Apply(stored), sim.Advance(time.Second), scale(1)},
+		"a delete in a scale-in":  {sim.Apply(stored), settle, scale(3), scale(2), sim.Delete(stored)},
+		"a delete after edits":    {sim.Apply(stored), settle, scale(0), scale(2), sim.Delete(stored)},
+	} {
+		t.Run(name, func(t *testing.T) {
+			config := configFor(managed(bugs.MissedTermination)(bugs.Fixed))
+			config.Seed, config.Runs = 1, 40
+			NewWithT(t).Expect(explore(t, config, steps)).To(matchers.HavePassed())
+		})
+	}
 }
 
 func TestExamplesPass(t *testing.T) {

@@ -23,6 +23,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
+	"github.com/reconsim/reconsim/fixtures/apis"
 	"github.com/reconsim/reconsim/reports"
 	"github.com/reconsim/reconsim/sim"
 )
@@ -95,6 +96,16 @@ func TestAMissedWakeupSaysWhyNothingWoke(t *testing.T) {
 				HaveField("Text", ContainSubstring("begins")), HaveField("Text", HavePrefix("updates ConfigMap note")), HaveField("Text", "holds")))
 		})
 	}
+}
+
+func TestAPredicateThatMissesANewObjectIsToldSo(t *testing.T) {
+	w := widget("w", "a")
+	config := searching(widgets(func(ctx context.Context, c client.Client, w *apis.Widget) (reconcile.Result, error) {
+		return reconcile.Result{}, publish(ctx, c, w)
+	}, onGeneration))
+	config.FailFast, config.Faults = true, sim.OnlyFaults("watch-expire")
+	found := firstFinding(t, config, sim.Apply(w), sim.Settle(), sim.Delete(w), sim.Apply(w))
+	NewWithT(t).Expect(found.Cause).To(And(HaveField("Kind", "predicate"), HaveField("Text", ContainSubstring("deleted and made again"))))
 }
 
 // eachSecret has a controller call work for each Secret that it has not yet marked as done.

@@ -8,6 +8,7 @@ import (
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/event"
 	"sigs.k8s.io/controller-runtime/pkg/predicate"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
@@ -28,10 +29,11 @@ func manage(mgr ctrl.Manager, p pass, owned ...client.Object) error {
 	return b.Complete(reconcile.AsReconciler(mgr.GetClient(), p))
 }
 
-// manageSpecs runs p for every Widget whose generation changes.
+// manageSpecs runs p for every Widget whose generation changes. One that takes the place of another may have the same generation.
 func manageSpecs(mgr ctrl.Manager, p pass) error {
+	replaced := predicate.Funcs{UpdateFunc: func(e event.UpdateEvent) bool { return e.ObjectOld.GetUID() != e.ObjectNew.GetUID() }}
 	return ctrl.NewControllerManagedBy(mgr).
-		For(&apis.Widget{}, builder.WithPredicates(predicate.GenerationChangedPredicate{})).
+		For(&apis.Widget{}, builder.WithPredicates(predicate.Or[client.Object](predicate.GenerationChangedPredicate{}, replaced))).
 		Complete(reconcile.AsReconciler(mgr.GetClient(), p))
 }
 

@@ -31,8 +31,11 @@ func filtered(q *inquiry) *found {
 		if event == "" {
 			event = "deletion"
 		}
-		return &found{proof: proof, evidence: entries{e}, lines: []trace.Frame{line}, text: fmt.Sprintf(
-			"%s %s dropped the %s of %s, which would have woken the controller %s.", name, line, event, e.Object, e.Text)}
+		text := fmt.Sprintf("%s %s dropped the %s of %s, which would have woken the controller %s.", name, line, event, e.Object, e.Text)
+		if e.Replaced {
+			text += " The object had been deleted and made again, and an informer that lists again tells that as one update, with a new UID."
+		}
+		return &found{proof: proof, evidence: entries{e}, lines: []trace.Frame{line}, text: text}
 	}
 	return nil
 }

@@ -24,6 +24,7 @@ type Baseline struct {
 
 	confirming []*Outcome
 	confirmed  *Yardstick
+	unpaused   []*Outcome
 	// orders are the fault-free ways to make the steps. Their runs are made when first needed.
 	orders []order
 }
@@ -56,9 +57,18 @@ func (b *Baseline) compare(o *Outcome, lab Lab, judge func(*Yardstick) []*Failur
 		return last, failures
 	}
 	last = b.Confirmed(lab)
-	if failures = judge(last); slices.ContainsFunc(failures, grave) && slices.ContainsFunc(append(b.confirming[:len(b.confirming):len(b.confirming)], o), hasFarTimer) {
-		last = b.sameDay(o, lab)
-		failures = judge(last)
+	outcomes, failures := slices.Clone(b.confirming), judge(last)
+	widen := func(more []*Outcome) {
+		if outcomes = append(outcomes, more...); len(more) > 0 {
+			last = NewYardstick(outcomes)
+			failures = judge(last)
+		}
+	}
+	if slices.ContainsFunc(failures, grave) && (o.FarTimer || slices.ContainsFunc(outcomes, hasFarTimer)) {
+		widen(b.sameDay(o, lab))
+	}
+	if slices.ContainsFunc(failures, func(f *Failure) bool { return grave(f) && f.Field == "" }) {
+		widen(b.withoutPauses(lab))
 	}
 	return last, failures
 }
@@ -66,15 +76,26 @@ func (b *Baseline) compare(o *Outcome, lab Lab, judge func(*Yardstick) []*Failur
 func grave(f *Failure) bool       { return !f.Warning }
 func hasFarTimer(o *Outcome) bool { return o.FarTimer }
 
-// sameDay adds to the confirmed runs two that begin when a run began and when it
+// withoutPauses returns two runs in which none of the work is done during a short pause, or all of it.
+// A fault may bring about either, and so decides which objects there are by the next step.
+func (b *Baseline) withoutPauses(lab Lab) []*Outcome {
+	plain := b.Runs[0].Plan.Plain()
+	if p := plain.Unpaused(); len(p.Steps) < len(plain.Steps) {
+		lab.Once(b, "unpaused", func() {
+			b.unpaused = addPassed(addPassed(nil, lab.Reference(p.Reference(0))), lab.Reference(p.Reference(1)))
+		})
+	}
+	return b.unpaused
+}
+
+// sameDay returns two runs that begin when a run began and when it
 // came to rest. A timer that goes by the calendar, as a nightly job's does, falls
 // due in few runs, and then also in one of these.
-func (b *Baseline) sameDay(o *Outcome, lab Lab) *Yardstick {
-	outcomes := slices.Clone(b.confirming)
+func (b *Baseline) sameDay(o *Outcome, lab Lab) (outcomes []*Outcome) {
 	for n, begin := range []time.Time{o.Plan.Begin, o.Rested} {
 		p := b.Runs[0].Plan.Reference(UndisturbedRuns + confirmingRuns + n)
 		p.Begin, p.Timing.Pace = begin, schedule.AtOnce // The other pace would make the steps minutes later.
 		outcomes = addPassed(outcomes, lab.Reference(p))
 	}
-	return NewYardstick(outcomes)
+	return outcomes
 }

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"time"
 
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
 	"github.com/reconsim/reconsim/sim/internal/phrase"
 	"github.com/reconsim/reconsim/sim/internal/plan"
 	"github.com/reconsim/reconsim/sim/internal/schedule"
@@ -37,7 +39,7 @@ func (b *Baseline) reachedInSomeOrder(o *Outcome, differences []state.Difference
 		material, _ := splitRemarks(lab.Rules().sift(Divergence, y.differences(candidate.outcome)))
 		itsFields, itsObjects := splitWhole(material)
 		fields = slices.DeleteFunc(fields, func(d string) bool { return slices.Contains(itsFields, d) })
-		if !candidate.interrupts && slices.Equal(objects, itsObjects) {
+		if (!candidate.interrupts || b.keepsClaims(o, differences)) && slices.Equal(objects, itsObjects) {
 			objects = nil
 		}
 		if len(fields)+len(objects) == 0 {
@@ -45,6 +47,19 @@ func (b *Baseline) reachedInSomeOrder(o *Outcome, differences []state.Difference
 		}
 	}
 	return false
+}
+
+// keepsClaims reports whether the user has deleted all custom objects, the operator lets their claims outlive
+// them, and a run differs in no other whole object. Which claims there are then depends on how far the work had come.
+func (b *Baseline) keepsClaims(o *Outcome, differences []state.Difference) bool {
+	const claim = "PersistentVolumeClaim"
+	intent, ok := intentAt(o, *o.End)
+	isKept := func(left state.Object) bool {
+		return left.Ref.Kind == claim && !slices.ContainsFunc(intent, func(own *unstructured.Unstructured) bool { return own.GetName() == left.Ref.Name })
+	}
+	return ok && !slices.ContainsFunc(intent, isCustom) && slices.ContainsFunc(b.Runs[0].End.State, isKept) &&
+		slices.ContainsFunc(o.Plan.Steps, func(s *step.Step) bool { return s.Verb == step.Delete && isCustom(s.Object) }) &&
+		!slices.ContainsFunc(differences, func(d state.Difference) bool { return isWhole(d) && d.Object.Kind != claim })
 }
 
 // splitWhole words the differences in fields, and those in whole objects, without generated names.

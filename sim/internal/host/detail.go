@@ -94,22 +94,24 @@ func (h *Handler) followPredicates() {
 	followed := make([]predicate.Predicate, len(*field))
 	for i, p := range *field {
 		followed[i] = predicate.Funcs{
-			CreateFunc: func(e event.CreateEvent) bool { return p.Create(e) || h.dropped(p, "Create") },
-			UpdateFunc: func(e event.UpdateEvent) bool { return p.Update(e) || h.dropped(p, "Update") },
-			DeleteFunc: func(e event.DeleteEvent) bool { return p.Delete(e) || h.dropped(p, "Delete") },
+			CreateFunc: func(e event.CreateEvent) bool { return p.Create(e) || h.dropped(p, "Create", false) },
+			UpdateFunc: func(e event.UpdateEvent) bool {
+				return p.Update(e) || h.dropped(p, "Update", e.ObjectOld.GetUID() != e.ObjectNew.GetUID())
+			},
+			DeleteFunc: func(e event.DeleteEvent) bool { return p.Delete(e) || h.dropped(p, "Delete", false) },
 		}
 	}
 	*field = followed
 }
 
 // dropped records that a predicate's method has said no, and reports whether the run's twist overrules it.
-func (h *Handler) dropped(p predicate.Predicate, method string) bool {
+func (h *Handler) dropped(p predicate.Predicate, method string, replaced bool) bool {
 	process := h.informer.process
 	number := int(process.host.detail.filtered.Add(1))
 	if number == process.host.Twist.Unfilter {
 		return true
 	}
-	e := &trace.Entry{Kind: trace.Filter, Code: number, Request: h.told, Text: h.controller, Stack: h.setup, Detail: "predicate"}
+	e := &trace.Entry{Kind: trace.Filter, Code: number, Request: h.told, Text: h.controller, Stack: h.setup, Detail: "predicate", Replaced: replaced}
 	if function, ok := compat.UserFunction(decider(p, method)); ok {
 		e.Stack, e.Detail = framesOf(function), ""
 	} else if name, _, _ := strings.Cut(reflect.TypeOf(p).Name(), "["); strings.HasSuffix(name, "Predicate") {

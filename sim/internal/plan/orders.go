@@ -3,6 +3,7 @@ package plan
 import (
 	"cmp"
 	"slices"
+	"time"
 
 	"github.com/reconsim/reconsim/sim/internal/step"
 )
@@ -70,4 +71,20 @@ func permutations(items []string, most int) (orders [][]string) {
 		}
 	}
 	return orders
+}
+
+// shortPause is how long faults and the retries after them can keep an operator from its work.
+const shortPause = 5 * time.Minute
+
+// Unpaused returns the plan without the short Advances that come between two steps that act.
+func (p Plan) Unpaused() Plan {
+	steps := p.Steps
+	p.Steps = nil
+	for i, s := range steps {
+		between := 0 < i && i < len(steps)-1 && steps[i-1].Acts() && steps[i+1].Acts()
+		if s.Verb != step.Advance || s.For >= shortPause || !between {
+			p.Steps = append(p.Steps, s)
+		}
+	}
+	return p
 }

@@ -82,6 +82,8 @@ type Entry struct {
 	Request *Entry
 	// Detail is the value of a panic, or the type of a predicate that is not the user's.
 	Detail string
+	// Replaced is set if the update that a Filter drops is from one object to another of the same name.
+	Replaced bool
 }
 
 // IsMove reports whether the entry is a decision of the scheduler.
