@@ -38,16 +38,7 @@ func pastDifferences(o *Outcome, r Rest, installs int, lab Lab) []state.Differen
 		return nil
 	}
 	return unlikeFresh(o, r.State, intent, installs, lab, func(d state.Difference) bool {
-		// A webhook that decodes an object writes a quantity of 4 back as "4", and may do so only at a create.
-		respelt := d.Path != "" && d.Was != nil && d.Is != nil && fmt.Sprint(d.Was) == fmt.Sprint(d.Is)
-		return !lab.Rules().Cover(History, d.Object, d.Path) && !isKeptClaim(o, d) && !respelt && !isReencoded(o, d)
-	})
-}
-
-// isKeptClaim reports whether a difference is a claim that Kubernetes made, and keeps by design.
-func isKeptClaim(o *Outcome, d state.Difference) bool {
-	return d.Object.Kind == "PersistentVolumeClaim" && isWhole(d) && d.Is != nil && !slices.ContainsFunc(o.History, func(c *trace.Change) bool {
-		return c.Object.Kind == d.Object.Kind && c.Old == nil && c.By.Role == trace.ByOperator
+		return !lab.Rules().Cover(History, d.Object, d.Path) && !isKeptClaim(o, d) && !isQuoted(d) && !isReencoded(o, d)
 	})
 }
 

@@ -6,8 +6,6 @@ import (
 	"slices"
 	"time"
 
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-
 	"github.com/reconsim/reconsim/sim/internal/phrase"
 	"github.com/reconsim/reconsim/sim/internal/plan"
 	"github.com/reconsim/reconsim/sim/internal/schedule"
@@ -32,6 +30,7 @@ type order struct {
 // yardstick as the run does. One of them must have just the same objects.
 func (b *Baseline) reachedInSomeOrder(o *Outcome, differences []state.Difference, y *Yardstick, lab Lab) bool {
 	fields, objects := splitWhole(differences)
+	onlyKeptClaims := b.keepsClaims(o, differences)
 	for candidate := range b.ordersFor(o, lab) {
 		if !candidate.outcome.Passed() {
 			continue
@@ -39,7 +38,7 @@ func (b *Baseline) reachedInSomeOrder(o *Outcome, differences []state.Difference
 		material, _ := splitRemarks(lab.Rules().sift(Divergence, y.differences(candidate.outcome)))
 		itsFields, itsObjects := splitWhole(material)
 		fields = slices.DeleteFunc(fields, func(d string) bool { return slices.Contains(itsFields, d) })
-		if (!candidate.interrupts || b.keepsClaims(o, differences)) && slices.Equal(objects, itsObjects) {
+		if (!candidate.interrupts || onlyKeptClaims) && slices.Equal(objects, itsObjects) {
 			objects = nil
 		}
 		if len(fields)+len(objects) == 0 {
@@ -47,19 +46,6 @@ func (b *Baseline) reachedInSomeOrder(o *Outcome, differences []state.Difference
 		}
 	}
 	return false
-}
-
-// keepsClaims reports whether the user has deleted all custom objects, the operator lets their claims outlive
-// them, and a run differs in no other whole object. Which claims there are then depends on how far the work had come.
-func (b *Baseline) keepsClaims(o *Outcome, differences []state.Difference) bool {
-	const claim = "PersistentVolumeClaim"
-	intent, ok := intentAt(o, *o.End)
-	isKept := func(left state.Object) bool {
-		return left.Ref.Kind == claim && !slices.ContainsFunc(intent, func(own *unstructured.Unstructured) bool { return own.GetName() == left.Ref.Name })
-	}
-	return ok && !slices.ContainsFunc(intent, isCustom) && slices.ContainsFunc(b.Runs[0].End.State, isKept) &&
-		slices.ContainsFunc(o.Plan.Steps, func(s *step.Step) bool { return s.Verb == step.Delete && isCustom(s.Object) }) &&
-		!slices.ContainsFunc(differences, func(d state.Difference) bool { return isWhole(d) && d.Object.Kind != claim })
 }
 
 // splitWhole words the differences in fields, and those in whole objects, without generated names.

@@ -19,6 +19,12 @@ func isReencoded(o *Outcome, d state.Difference) bool {
 		slices.ContainsFunc(o.History, func(c *trace.Change) bool { return c.Object == d.Object && c.By.Role == trace.ByUser })
 }
 
+// isQuoted reports whether a number has become a string. A webhook that decodes an object
+// writes a quantity of 4 back as "4", and may do so only at a create.
+func isQuoted(d state.Difference) bool {
+	return !isWhole(d) && d.Was != nil && d.Is != nil && fmt.Sprint(d.Was) == fmt.Sprint(d.Is)
+}
+
 // spellAlike reports whether two values are both empty, or one quantity, or one duration.
 func spellAlike(a, b any) bool {
 	isZero := func(value any) bool { return value == nil || reflect.ValueOf(value).IsZero() }

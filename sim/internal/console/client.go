@@ -15,11 +15,8 @@ import (
 	clientwebsocket "k8s.io/client-go/transport/websocket"
 
 	"github.com/reconsim/reconsim/sim/internal/compat"
+	"github.com/reconsim/reconsim/sim/internal/memnet"
 )
-
-type roundTripper func(*http.Request) (*http.Response, error)
-
-func (f roundTripper) RoundTrip(request *http.Request) (*http.Response, error) { return f(request) }
 
 // Wrap is a rest.Config's WrapTransport. client-go runs commands through transports of its
 // own, which dial a real socket. In their place, this hands them a connection in memory.
@@ -28,13 +25,13 @@ func (c *Console) Wrap(transport http.RoundTripper) http.RoundTripper {
 		return c.Connect(ctx, func(plain net.Conn) net.Conn { return plain })
 	}
 	if holder, ok := transport.(*clientwebsocket.RoundTripper); ok {
-		return roundTripper(func(request *http.Request) (response *http.Response, err error) {
+		return memnet.Transport(func(request *http.Request) (response *http.Response, err error) {
 			holder.Conn, response, err = dialWebSocket(request, connect(request.Context()))
 			return response, err
 		})
 	}
 	if held := compat.SPDYConnection(transport); held != nil {
-		return roundTripper(func(request *http.Request) (*http.Response, error) {
+		return memnet.Transport(func(request *http.Request) (*http.Response, error) {
 			*held = connect(request.Context())
 			return upgradeToSPDY(request.Clone(request.Context()), *held)
 		})

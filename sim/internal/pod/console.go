@@ -20,6 +20,7 @@ import (
 
 	"github.com/reconsim/reconsim/internal/deployed"
 	"github.com/reconsim/reconsim/sim/internal/console"
+	"github.com/reconsim/reconsim/sim/internal/memnet"
 )
 
 // The methods by which a fake for Pods hears of a command, and of a read of a log.
@@ -43,7 +44,7 @@ func (c *container) Connect(ctx context.Context, address string) net.Conn {
 }
 
 // askForConsole is the transport of the console, which passes on whatever is not a command.
-func (c *container) askForConsole(cluster http.RoundTripper) roundTripper {
+func (c *container) askForConsole(cluster http.RoundTripper) memnet.Transport {
 	return func(request *http.Request) (*http.Response, error) {
 		if path := request.URL.Path; strings.Contains(path, "/pods/") && (strings.HasSuffix(path, "/attach") || strings.HasSuffix(path, "/portforward")) {
 			const what = "attach and port forwarding"

@@ -16,6 +16,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/reconsim/reconsim/internal/deployed"
+	"github.com/reconsim/reconsim/sim/internal/memnet"
 )
 
 func (d *Deployment) newFakes() []http.Handler {
@@ -75,7 +76,7 @@ func (c *container) fakeFor(name string, target *url.URL) http.RoundTripper {
 			if c.Called != nil {
 				c.Called(i)
 			}
-			return roundTripper(func(request *http.Request) (*http.Response, error) { return c.call(c.fakes[i], who, exists, request) })
+			return memnet.Transport(func(request *http.Request) (*http.Response, error) { return c.call(c.fakes[i], who, exists, request) })
 		}
 	}
 	return nil

@@ -7,17 +7,14 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/reconsim/reconsim/internal/deployed"
+	"github.com/reconsim/reconsim/sim/internal/memnet"
 )
-
-type roundTripper func(*http.Request) (*http.Response, error)
-
-func (f roundTripper) RoundTrip(request *http.Request) (*http.Response, error) { return f(request) }
 
 // Route sends a request to the cluster or to a fake. Any other goes to the Pod's own network.
 func (c *container) Route(request *http.Request) http.RoundTripper {
 	name := strings.TrimSuffix(strings.TrimSuffix(request.URL.Hostname(), "."), ".cluster.local")
 	if name == apiServer || name == "kubernetes.default" {
-		return roundTripper(c.askCluster)
+		return memnet.Transport(c.askCluster)
 	}
 	return c.fakeFor(name, request.URL)
 }

@@ -1,0 +1,33 @@
+package check
+
+import (
+	"slices"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/reconsim/reconsim/sim/internal/state"
+	"github.com/reconsim/reconsim/sim/internal/step"
+	"github.com/reconsim/reconsim/sim/internal/trace"
+)
+
+// A claim holds data, so Kubernetes and many operators let it outlive what it was made for.
+const claim = "PersistentVolumeClaim"
+
+// isKeptClaim reports whether a difference is a claim that Kubernetes made, and keeps by design.
+func isKeptClaim(o *Outcome, d state.Difference) bool {
+	return d.Object.Kind == claim && isWhole(d) && d.Is != nil && !slices.ContainsFunc(o.History, func(c *trace.Change) bool {
+		return c.Object.Kind == d.Object.Kind && c.Old == nil && c.By.Role == trace.ByOperator
+	})
+}
+
+// keepsClaims reports whether the user has deleted all custom objects, the operator lets their claims outlive
+// them, and a run differs in no other whole object. Which claims there are then depends on how far the work had come.
+func (b *Baseline) keepsClaims(o *Outcome, differences []state.Difference) bool {
+	intent, ok := intentAt(o, *o.End)
+	isKept := func(left state.Object) bool {
+		return left.Ref.Kind == claim && !slices.ContainsFunc(intent, func(own *unstructured.Unstructured) bool { return own.GetName() == left.Ref.Name })
+	}
+	return ok && !slices.ContainsFunc(intent, isCustom) && slices.ContainsFunc(b.Runs[0].End.State, isKept) &&
+		slices.ContainsFunc(o.Plan.Steps, func(s *step.Step) bool { return s.Verb == step.Delete && isCustom(s.Object) }) &&
+		!slices.ContainsFunc(differences, func(d state.Difference) bool { return isWhole(d) && d.Object.Kind != claim })
+}
