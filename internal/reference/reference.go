@@ -1,4 +1,4 @@
-// Package reference finds the Secrets and ConfigMaps that an object names. It goes by the names of fields alone.
+// Package reference finds what an object names. It tells Secrets and ConfigMaps by the names of fields alone.
 package reference
 
 import (
@@ -9,7 +9,7 @@ import (
 
 var referring = regexp.MustCompile(`(?i)(secret|configmap)(name|ref|keyref)?s?$`)
 
-// Names returns those in a value, in the order of its fields.
+// Names returns those of the Secrets and ConfigMaps in a value, in the order of its fields.
 func Names(value any) []string { return namesIn(value, false) }
 
 func namesIn(value any, refers bool) (names []string) {
@@ -28,4 +28,21 @@ func namesIn(value any, refers bool) (names []string) {
 		}
 	}
 	return names
+}
+
+// Mentions reports whether a value holds a name.
+func Mentions(value any, name string) bool {
+	switch value := value.(type) {
+	case map[string]any:
+		for key, field := range value {
+			if key != "metadata" && Mentions(field, name) {
+				return true
+			}
+		}
+	case []any:
+		return slices.ContainsFunc(value, func(item any) bool { return Mentions(item, name) })
+	case string:
+		return value == name
+	}
+	return false
 }

@@ -7,6 +7,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/reconsim/reconsim/internal/reference"
 	"github.com/reconsim/reconsim/sim/internal/state"
 	"github.com/reconsim/reconsim/sim/internal/step"
 	"github.com/reconsim/reconsim/sim/internal/trace"
@@ -36,7 +37,7 @@ var interference = &Check{Name: Interference, OptIn: true, Judge: func(o *Outcom
 func interfering(o *Outcome, r Rest, installs int, lab Lab) *Failure {
 	intent, _ := intentAt(o, r)
 	rivals := slices.DeleteFunc(slices.Clone(intent), func(a *unstructured.Unstructured) bool {
-		return !isCustom(a) || !slices.ContainsFunc(intent, func(b *unstructured.Unstructured) bool { return a != b && a.GetKind() == b.GetKind() })
+		return !isCustom(a) || !slices.ContainsFunc(intent, func(b *unstructured.Unstructured) bool { return areRivals(a, b) })
 	})
 	for _, rival := range slices.Backward(rivals[max(0, len(rivals)-mostLeftOut):]) {
 		others := slices.DeleteFunc(slices.Clone(intent), func(other *unstructured.Unstructured) bool { return other == rival })
@@ -58,6 +59,13 @@ func interfering(o *Outcome, r Rest, installs int, lab Lab) *Failure {
 		return nil
 	}
 	return selectsOthers(o, r.State)
+}
+
+// areRivals reports whether two objects may want the same children: they are of one kind, or share a name by chance.
+func areRivals(a, b *unstructured.Unstructured) bool {
+	isNamesake := isCustom(b) && a.GetName() == b.GetName() && a.GetNamespace() == b.GetNamespace() &&
+		!reference.Mentions(a.Object, b.GetName()) && !reference.Mentions(b.Object, a.GetName())
+	return a != b && (a.GetKind() == b.GetKind() || isNamesake)
 }
 
 func isCustom(o *unstructured.Unstructured) bool { return isCustomGroup(o.GroupVersionKind().Group) }

@@ -21,6 +21,8 @@ var all = []*Check{
 	interference,
 	inUse,
 	needlessDelete,
+	overwritten,
+	falseReady,
 
 	noOpWrite,
 	surplusCreate,

@@ -3,6 +3,7 @@ package hunt
 import (
 	"cmp"
 
+	"github.com/reconsim/reconsim/internal/reference"
 	"github.com/reconsim/reconsim/sim/internal/check"
 	"github.com/reconsim/reconsim/sim/internal/hunt/workload"
 	"github.com/reconsim/reconsim/sim/internal/state"
@@ -25,7 +26,7 @@ func changeOf(c vary.Change) *change {
 	return &change{
 		Sample: trace.Ref{Kind: c.To.GetKind(), Namespace: c.To.GetNamespace(), Name: c.To.GetName()}, Field: c.Field, Way: c.Way, Guessed: c.Guessed,
 		AsksAnEffect: c.Way == vary.Edit || c.Way == vary.Add && (!empty || !isObject && c.Defaulted),
-		Embeds:       c.Guessed && workload.Mentions(c.Value, vary.EmbeddedKind),
+		Embeds:       c.Guessed && reference.Mentions(c.Value, vary.EmbeddedKind),
 	}
 }
 
@@ -89,6 +90,7 @@ func (r *runner) vary() {
 	case !check.Works(made):
 		r.Hopeless = true
 	default:
+		r.compare(r.Trials[created], made, check.Overwritten)
 		r.Surveys[created] = r.surveyInstall(made)
 		if len(r.Trials) > roundTrip && r.undisturbed(roundTrip).Err != nil {
 			r.undisturbed(oneWay) // The cluster may refuse only the way back.

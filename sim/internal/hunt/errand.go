@@ -137,14 +137,19 @@ func (r *runner) undisturbed(place int) *check.Outcome {
 	if r.take(t, o); !o.Passed() {
 		return o
 	}
-	remarks := check.Compare(o, r.Lab, t.comparisons())
-	for _, f := range remarks {
-		r.judge(t, f)
-	}
-	s := surveyOf(o)
+	remarks, s := r.compare(t, o, t.comparisons()...), surveyOf(o)
 	s.Remarks, s.NoEffect = len(remarks), slices.ContainsFunc(remarks, func(f *check.Failure) bool { return f.Check == check.NoEffect })
 	r.Surveys[place] = s
 	return o
+}
+
+// compare judges a run with no faults by some of the comparisons, and returns their failures.
+func (r *runner) compare(t trial, o *check.Outcome, names ...check.Name) []*check.Failure {
+	remarks := check.Compare(o, r.Lab, names)
+	for _, f := range remarks {
+		r.judge(t, f)
+	}
+	return remarks
 }
 
 // disturbed makes a run with faults, and judges it. If its workload fails without them, that is what counts.
@@ -152,6 +157,9 @@ func (r *runner) disturbed(t trial, p plan.Plan) *check.Outcome {
 	if len(p.Departures) == 1 && p.Departures[0].Type == tamper {
 		// Whatever else a stranger's change brings about follows from its staying.
 		p.Off = append(p.Off, string(check.MissedWakeup), string(check.Restart), string(check.Divergence), string(check.WrongDelete))
+	}
+	if len(p.Departures) == 1 && p.Departures[0].Type == nodeLoss {
+		p.Off = slices.DeleteFunc(slices.Clone(p.Off), func(name string) bool { return name == string(check.FalseReady) })
 	}
 	o := r.Make(p)
 	if o.Failure != nil && len(o.Plan.Setup()) == 0 {

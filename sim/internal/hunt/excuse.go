@@ -53,7 +53,7 @@ func neverGiven(f *check.Failure) (missing, who string) {
 	switch {
 	case f.Check != check.ErrorLoop || name == "" || slices.ContainsFunc(f.Run.Created, func(o trace.Ref) bool { return o.Name == name }):
 		return "", ""
-	case slices.ContainsFunc(applied, func(o *unstructured.Unstructured) bool { return workload.Mentions(o.Object, name) }):
+	case slices.ContainsFunc(applied, func(o *unstructured.Unstructured) bool { return reference.Mentions(o.Object, name) }):
 		return kind + " " + name, "a sample names"
 	case slices.ContainsFunc(applied, func(o *unstructured.Unstructured) bool { return strings.Contains(name, o.GetName()) }):
 		return "", ""

@@ -20,6 +20,7 @@ const (
 	conflict        schedule.Type = "conflict"
 	watchExpire     schedule.Type = "watch-expire"
 	outage          schedule.Type = "outage"
+	nodeLoss        schedule.Type = "node-loss"
 	tamper          schedule.Type = "tamper"
 	platformWebhook schedule.Type = "platform-webhook"
 )

@@ -34,7 +34,11 @@ func (t trial) comparisons() []check.Name {
 	case t.Steps[0].Verb == step.Inherit:
 		return []check.Name{check.History, check.InUse, check.Restart}
 	case t.Sort == workload.Recovery:
-		return []check.Name{check.History} // A rollout that cannot end keeps the old Pods.
+		return []check.Name{check.History, check.FalseReady} // A rollout that cannot end keeps the old Pods.
+	case t.Sort == workload.Annotation:
+		return []check.Name{check.Overwritten}
+	case t.Plain:
+		return []check.Name{check.History, check.InUse, check.Overwritten}
 	default:
 		return []check.Name{check.History, check.InUse}
 	}

@@ -40,7 +40,7 @@ func (r reduction) hunt(buggy bool, runs int, faults sim.Faults) *reports.Report
 	config, routes := plain.config(runs), external.New("Route")
 	config.Faults, config.Externals = faults, []sim.External{routes}
 	config.Operators = []sim.Operator{sim.Manager("apps", func(mgr ctrl.Manager) error {
-		return ctrl.NewControllerManagedBy(mgr).For(app(nil)).Owns(&appsv1.Deployment{}).Owns(&corev1.ConfigMap{}).
+		return ctrl.NewControllerManagedBy(mgr).For(app(nil)).Owns(&appsv1.Deployment{}).Owns(&corev1.ConfigMap{}).Owns(&corev1.ServiceAccount{}).
 			Complete(reconcile.Func(func(ctx context.Context, req ctrl.Request) (ctrl.Result, error) {
 				a := app(nil)
 				if err := mgr.GetClient().Get(ctx, req.NamespacedName, a); err != nil {

@@ -156,7 +156,7 @@ func leadIn(t trial, f *check.Failure) string {
 func instanceOf(t trial, f *check.Failure) instance {
 	one := instance{Subject: t.DoingAt(f.Run.Step), Field: f.Field, Names: namesOf(f)}
 	switch {
-	case f.Check == check.Unrepaired:
+	case f.Check == check.Unrepaired, f.Check == check.Overwritten:
 		one.Subject = cmp.Or(f.Field, f.Object.String())
 	case len(f.Run.Plan.Departures) > 0:
 		one.Subject = cmp.Or(f.Field, f.Object.Kind)

@@ -5,6 +5,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/reconsim/reconsim/internal/reference"
 	"github.com/reconsim/reconsim/sim/internal/hunt/workload"
 	"github.com/reconsim/reconsim/sim/internal/state"
 	"github.com/reconsim/reconsim/sim/internal/step"
@@ -89,6 +90,8 @@ func (h *hunt) addInTurn(s *sweep, lists [][]*job) {
 
 func (h *hunt) planNeighbours(installed *survey) {
 	s := &h.sweeps.neighbours
+	h.each(s, asTrials(h.Given.Annotations(installed.Children)...)...)
+	h.each(s, asTrials(h.Given.SharedNames()...)...)
 	for _, dependency := range h.Given.Dependencies() {
 		h.each(s, asTrials(h.around(h.Given, dependency, mostNeedEdits)...)...)
 	}
@@ -131,7 +134,7 @@ func (h *hunt) planMadeUp(c vary.Change, made *survey) {
 		return
 	}
 	need := c.Needs[len(c.Needs)-1]
-	if !slices.Contains(made.Asked, need.GetKind()) || c.Nested && !workload.Mentions(c.Value, need.GetName()) || !h.isNew("made up "+need.GetKind()+" "+c.Field) {
+	if !slices.Contains(made.Asked, need.GetKind()) || c.Nested && !reference.Mentions(c.Value, need.GetName()) || !h.isNew("made up "+need.GetKind()+" "+c.Field) {
 		return
 	}
 	for _, w := range h.around(h.Given.Changed(c), need, 1) {

@@ -8,6 +8,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/reconsim/reconsim/internal/reference"
 	"github.com/reconsim/reconsim/sim/internal/step"
 	"github.com/reconsim/reconsim/sim/internal/vary"
 )
@@ -87,7 +88,7 @@ func (g *Given) Roots() []object { return slices.DeleteFunc(slices.Clone(g.Sampl
 func (g *Given) Only(samples ...object) *Given {
 	for i := 0; i < len(samples); i++ {
 		for _, o := range g.Samples {
-			if !slices.Contains(samples, o) && Mentions(samples[i].Object, o.GetName()) {
+			if !slices.Contains(samples, o) && reference.Mentions(samples[i].Object, o.GetName()) {
 				samples = append(slices.Clip(samples), o)
 			}
 		}
@@ -157,21 +158,4 @@ func renamed(o object, name string) object {
 	o = o.DeepCopy()
 	o.SetName(name)
 	return o
-}
-
-// Mentions reports whether a value holds a name.
-func Mentions(value any, name string) bool {
-	switch value := value.(type) {
-	case map[string]any:
-		for key, field := range value {
-			if key != "metadata" && Mentions(field, name) {
-				return true
-			}
-		}
-	case []any:
-		return slices.ContainsFunc(value, func(item any) bool { return Mentions(item, name) })
-	case string:
-		return value == name
-	}
-	return false
 }

@@ -9,7 +9,9 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/reconsim/reconsim/internal/reference"
 	"github.com/reconsim/reconsim/sim/internal/phrase"
+	"github.com/reconsim/reconsim/sim/internal/step"
 	"github.com/reconsim/reconsim/sim/internal/vary"
 )
 
@@ -25,7 +27,7 @@ func (g *Given) Dependencies() []object {
 
 // isNamed reports whether another sample mentions this one.
 func (g *Given) isNamed(sample object) bool {
-	return slices.ContainsFunc(g.Samples, func(other object) bool { return other != sample && Mentions(other.Object, sample.GetName()) })
+	return slices.ContainsFunc(g.Samples, func(other object) bool { return other != sample && reference.Mentions(other.Object, sample.GetName()) })
 }
 
 // Absences lets a dependency come late, and go for a while.
@@ -90,9 +92,25 @@ func (g *Given) Twins(sample, version object) []Workload {
 		return all
 	}
 	copies := slices.DeleteFunc(g.neighbours(sample), func(o object) bool {
-		return o == sample || slices.Contains(g.Samples, o) && !Mentions(sample.Object, o.GetName())
+		return o == sample || slices.Contains(g.Samples, o) && !reference.Mentions(sample.Object, o.GetName())
 	})
 	copies = moved(append(copies, version))
 	made := g.installed().apply(namespace(otherNamespace)).apply(copies...).settle()
 	return append(all, pair(Namesake, copies[len(copies)-1], made, "making "+phrase.A(sample.GetKind())+" of the same name in another namespace")...)
+}
+
+// mostSharedNames is how many samples are given the name of one of another kind.
+const mostSharedNames = 3
+
+// SharedNames makes samples of two kinds under one name, so that children which are named after them may collide.
+func (g *Given) SharedNames() (all []Workload) {
+	roots := slices.DeleteFunc(g.Roots(), func(o object) bool { return !g.namespaced(o) })
+	for i := 1; i < len(roots) && len(all) < mostSharedNames; i++ {
+		first, second := roots[i-1], renamed(roots[i], roots[i-1].GetName())
+		if first.GetNamespace() == second.GetNamespace() && step.Intent(g.All()).Index(second) < 0 {
+			all = append(all, script{}.apply(g.Without(roots[i])...).settle().apply(second).
+				as(Sibling, "giving "+phrase.A(second.GetKind())+" the name of "+title(first)).partialAt(len(g.All())-1))
+		}
+	}
+	return all
 }

@@ -28,6 +28,8 @@ const (
 	Absence Sort = "absence"
 	// Surroundings changes objects that the operator only reads.
 	Surroundings Sort = "surroundings"
+	// Annotation has the user annotate the operator's children.
+	Annotation Sort = "annotation"
 	// Orphaning leaves children without their owner.
 	Orphaning Sort = "orphaning"
 	// Sibling makes a second sample beside the first, and Namesake one in another namespace.

@@ -1,0 +1,106 @@
+//go:build hunt
+
+package hunt_test
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	ctrl "sigs.k8s.io/controller-runtime"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+
+	"github.com/reconsim/reconsim/fixtures/apis"
+	"github.com/reconsim/reconsim/sim"
+)
+
+func annotationsReplaced(ctx context.Context, p pass) (ctrl.Result, error) {
+	account := &corev1.ServiceAccount{}
+	return ctrl.Result{}, p.ensure(ctx, account, func() {
+		if p.buggy {
+			account.Annotations = nil
+		}
+		metav1.SetMetaDataAnnotation(&account.ObjectMeta, "example.com/image", p.image())
+	})
+}
+
+func defaultStored(ctx context.Context, p pass) (ctrl.Result, error) {
+	if spec := p.app.Object["spec"].(map[string]any); p.buggy && spec["secretName"] == nil {
+		spec["secretName"] = "standard"
+		return ctrl.Result{}, p.GetClient().Update(ctx, p.app)
+	}
+	return ctrl.Result{}, nil
+}
+
+// reportsPhase deploys the App's image, and stores whether a Pod is ready. The buggy operator also takes isReady for that.
+func (p pass) reportsPhase(ctx context.Context, isReady func(was string) bool) (ctrl.Result, error) {
+	d := &appsv1.Deployment{}
+	if err := p.deploy(ctx, func(c *corev1.Container) { c.Image = p.image() }); err != nil || p.app.GetDeletionTimestamp() != nil {
+		return ctrl.Result{}, err
+	}
+	if err := p.GetClient().Get(ctx, client.ObjectKeyFromObject(p.app), d); err != nil {
+		return ctrl.Result{RequeueAfter: time.Second}, client.IgnoreNotFound(err)
+	}
+	was, _, _ := unstructured.NestedString(p.app.Object, "status", "phase")
+	phase := map[bool]string{true: "Ready", false: "Pending"}[d.Status.ReadyReplicas > 0 || p.buggy && isReady(was)]
+	if phase == was {
+		return ctrl.Result{}, nil
+	}
+	p.app.Object["status"] = map[string]any{"phase": phase}
+	return ctrl.Result{}, p.GetClient().Status().Update(ctx, p.app)
+}
+
+func readyAtOnce(ctx context.Context, p pass) (ctrl.Result, error) {
+	return p.reportsPhase(ctx, func(string) bool { return true })
+}
+
+func readyForGood(ctx context.Context, p pass) (ctrl.Result, error) {
+	return p.reportsPhase(ctx, func(was string) bool { return was == "Ready" })
+}
+
+var _ = DescribeTable("A hunt asks about an operator, and not about its fix,", func(r reduction, runs int, faults sim.Faults, check, message string) {
+	Expect(r.hunt(true, runs, faults).Questions).To(ContainElement(about(check, message)))
+	fixed := r.hunt(false, runs, faults)
+	Expect(fixed.Findings).To(BeEmpty())
+	Expect(fixed.Questions).NotTo(ContainElement(HaveField("Check", check)))
+},
+	Entry("that replaces a child's annotations", annotationsReplaced, 30, sim.NoFaults(),
+		"overwritten", "the operator removed the annotation example.com/set-by, which the user had put on ServiceAccount shop"),
+	Entry("that stores a default in the spec", defaultStored, 20, sim.NoFaults(),
+		"overwritten", `the operator changed spec.secretName of the user's App shop from unset to "standard"`),
+	Entry("that is ready before its Pods", readyAtOnce, 80, sim.NoFaults(),
+		"false-ready", "App shop goes on saying phase: Ready, though its Deployment shop has had no ready Pod"),
+	Entry("that stays ready without its Pods", readyForGood, 60, sim.OnlyFaults("node-loss"),
+		"false-ready", "under the fault node-loss, App shop goes on saying phase: Ready"),
+)
+
+// givesAConfigMap makes one for each object of a kind, unless there is one of that name.
+func givesAConfigMap(mgr ctrl.Manager, kind client.Object, suffix string) error {
+	return ctrl.NewControllerManagedBy(mgr).For(kind).Owns(&corev1.ConfigMap{}).Complete(reconcile.Func(func(ctx context.Context, req ctrl.Request) (ctrl.Result, error) {
+		owner, child := kind.DeepCopyObject().(client.Object), &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Namespace: req.Namespace, Name: req.Name + suffix}}
+		if err := mgr.GetClient().Get(ctx, req.NamespacedName, owner); err != nil || owner.GetDeletionTimestamp() != nil {
+			return ctrl.Result{}, client.IgnoreNotFound(err)
+		}
+		return ctrl.Result{}, errors.Join(ctrl.SetControllerReference(owner, child, mgr.GetScheme()), client.IgnoreAlreadyExists(mgr.GetClient().Create(ctx, child)))
+	}))
+}
+
+var _ = DescribeTable("A hunt gives samples of two kinds one name", func(suffix string, questions OmegaMatcher) {
+	config := plain.config(60)
+	config.Scheme, config.CRDs, config.Faults = apis.NewScheme(), append(config.CRDs, apis.CRDs()), sim.NoFaults()
+	config.Ignore = []sim.Ignore{{Check: "no-effect"}}
+	config.Operators = []sim.Operator{sim.Manager("both", func(mgr ctrl.Manager) error {
+		return errors.Join(givesAConfigMap(mgr, app(nil), "-config"), givesAConfigMap(mgr, &apis.Widget{}, suffix))
+	})}
+	Expect(hunt(config, shop, &apis.Widget{ObjectMeta: metav1.ObjectMeta{Name: "w"}}).Questions).To(questions)
+},
+	Entry("and asks if their children collide", "-config", ContainElement(about("interference", "after giving a Widget the name of App shop"))),
+	Entry("and is content if they do not", "-widget", Not(ContainElement(HaveField("Check", "interference")))),
+)
