@@ -38,7 +38,7 @@ func (r *Report) whole() bool { return r.Shard == nil || r.Shard.Count == 1 }
 func (r *Report) missedExpectations() []Finding {
 	var missed []Finding
 	for _, check := range r.Expect {
-		if slices.ContainsFunc(r.Findings, func(f Finding) bool { return f.Check == check }) {
+		if slices.ContainsFunc(slices.Concat(r.Findings, r.Questions), func(f Finding) bool { return f.Check == check }) {
 			continue
 		}
 		missed = append(missed, Finding{

@@ -20,4 +20,10 @@ var _ = Describe("Known findings", func() {
 		Expect(run(dir, `"$RUN" s.yaml --jobs 1 --runs 1 --known known.json --report out`, 1)).To(ContainSubstring("was in none of 1 run"))
 		Expect(os.ReadFile(filepath.Join(dir, "out", "annotations.txt"))).To(MatchRegexp(`^::error title=reconsim converged,file=\S*s.yaml,line=1::`))
 	})
+
+	It("do not depend on how the path of a scenario is written", func() {
+		dir := folder("s.yaml", scenario("operators: []", `invariants: [{cel: "cluster.get('ConfigMap', 'default', 'a') == null"}]`, "steps:", "- apply: "+configMap("a", "data: {k: v}")))
+		run(dir, `"$RUN" s.yaml --jobs 1 --runs 1 --write-known known.json`, 0)
+		Expect(run(dir, `"$RUN" "$PWD/s.yaml" --jobs 1 --runs 1 --known known.json`, 0)).To(ContainSubstring("1 known finding"))
+	})
 })

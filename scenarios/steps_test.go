@@ -125,6 +125,21 @@ var _ = Describe("steps", func() {
 	It("fails a scenario whose expected finding does not come", func() {
 		expectFinding(explore(scenario("expect: invariant", "steps: [settle]")), "invariant", "expects this check to fail")
 	})
+
+	It("takes a question for an expected failure, and prints a rule that the file can hold", func() {
+		spec := []string{"operators: [replicas]", "crds: [$CRDS]", "faults: none", "enableChecks: [unrepaired]", "steps:",
+			"- apply: {file: $EXAMPLES/manifests/workerpool.yaml}", "- settle", "- fault: {type: tamper, verb: patch, kind: Pod}"}
+		asked := explore(scenario(append(spec, "expect: unrepaired")...))
+		expectPass(asked)
+		Expect(asked.Questions).To(ContainElement(HaveField("Accept", HavePrefix(`ignore: [{check: "unrepaired", kind: "Pod", field: `))))
+		Expect(explore(scenario(append(spec, "ignore: [{check: idle-fault}, {check: no-op-write}]")...)).Warnings).To(BeEmpty())
+	})
+
+	It("notes a step that does nothing without an optional controller", func() {
+		const drain = "- apply: {resource: {apiVersion: v1, kind: Node, metadata: {name: node-1, annotations: {reconsim.test/drain: 'true'}}}}"
+		Expect(explore(scenario("operators: []", "steps:", drain)).Notes).To(ConsistOf(ContainSubstring(`does nothing unless you enable the built-in controller "drain"`)))
+		Expect(explore(scenario("operators: []", "enableBuiltins: [drain]", "steps:", drain)).Notes).To(BeEmpty())
+	})
 })
 
 var _ = Describe("CEL", func() {

@@ -81,7 +81,7 @@ type FaultSpec struct {
 	// Verb is a request's: get, list, watch, create, update, patch, delete or deletecollection.
 	Verb string
 	// For is how long a watch lags or stays away, a request takes, or a crashed
-	// operator is down. 0 stands for a few seconds.
+	// operator is down. 0 stands for the fault's own default, which for most is five seconds.
 	For time.Duration
 	// Count is the number of requests that are hit. 0 stands for 1.
 	Count int

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/base64"
 	"fmt"
+	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
@@ -32,7 +33,20 @@ func fit(setup *engine.Setup, steps ...Step) (prepared []*step.Step, notes []str
 		kinds.Learn(object)
 	}
 	notes, err = step.Fit(prepared, &kinds)
-	return prepared, append(notes, idleRules(setup.Rules, &kinds)...), plain.Error(err)
+	return prepared, slices.Concat(notes, idleRules(setup.Rules, &kinds), idleSteps(setup, prepared)), plain.Error(err)
+}
+
+// idleSteps returns a note for each step that is meant for an optional controller which does not run.
+func idleSteps(setup *engine.Setup, steps []*step.Step) (notes []string) {
+	for _, s := range steps {
+		if s.Verb != step.Apply && s.Verb != step.Patch {
+			continue
+		}
+		if lacked := setup.Builtins.Lacks(s.Object.GetKind(), fmt.Sprint(s.Object.GetAnnotations(), s.Patch)); lacked != "" {
+			notes = append(notes, fmt.Sprintf("%s does nothing unless you enable the built-in controller %q", s.Title(), lacked))
+		}
+	}
+	return notes
 }
 
 // idleRules returns a note for each ignore rule that names a kind or a field which the cluster lacks.

@@ -72,7 +72,7 @@ func disabledBuiltins(wanted []string) ([]string, error) {
 	}
 	for _, name := range wanted {
 		if !slices.Contains(all, name) {
-			return nil, fmt.Errorf("--builtins: there is no controller %q: give all, none, or some of %s", name, strings.Join(all, ", "))
+			return nil, fmt.Errorf("--builtins: there is no controller %q: give all, none, or some of %s; an optional one goes under --enable-builtins", name, strings.Join(all, ", "))
 		}
 	}
 	return slices.DeleteFunc(slices.Clone(all), func(name string) bool { return slices.Contains(wanted, name) }), nil

@@ -19,7 +19,7 @@ var enums = map[string][]string{
 	"fault":           sim.FaultNames(),
 	"check":           sim.CheckNames(),
 	"check to enable": append(sim.CheckNames(), "all"),
-	"check to ignore": append(sim.CheckNames(), "unmatched"),
+	"check to ignore": append(sim.CheckNames(), "no-op-write", "surplus-create", "unmatched", "idle-fault", "early-exit"),
 	"verb":            {"get", "list", "watch", "create", "update", "patch", "delete", "deletecollection"},
 	"policy":          {"Background", "Foreground", "Orphan"},
 	"subresource":     {"status"},
@@ -135,7 +135,7 @@ type Fault struct {
 	Kind     *Text         `key:"kind" doc:"The kind of the watches, requests or object that are hit."`
 	Name     string        `key:"name" doc:"The name of the object; it may hold *."`
 	Verb     string        `key:"verb" enum:"verb" doc:"The verb of the requests that are hit."`
-	For      time.Duration `key:"for" doc:"How long a lag, a slow request or a crash lasts. By default, a few seconds."`
+	For      time.Duration `key:"for" doc:"How long a lag, a slow request or a crash lasts. The default depends on the fault."`
 	Count    int           `key:"count" min:"1" doc:"How many requests are hit. By default, 1."`
 	On       *Trigger      `key:"on" doc:"Hold the fault back until this happens."`
 }
@@ -168,7 +168,7 @@ type Pod struct {
 	Outcome   string            `key:"outcome,required" enum:"outcome" doc:"What becomes of the Pods."`
 	After     time.Duration     `key:"after" doc:"How long a Pod runs until its outcome."`
 	ExitCode  int32             `key:"exitCode" min:"1" doc:"That of a container that crashes or fails. By default, 1."`
-	Times     int               `key:"times" min:"1" doc:"Limit the behaviour to this many Pods."`
+	Times     int               `key:"times" min:"1" doc:"Limit the behaviour to this many exits. Pods of one name or generateName share the count."`
 }
 
 // Ignore holds back the findings that match it.

@@ -135,12 +135,18 @@ func (p *Plan) Explore(ctx context.Context, config sim.Config) (*reports.Report,
 	}
 	report.Name, report.Notes = p.Name, slices.Concat(p.Notes, report.Notes)
 	for finding := range report.All() {
+		if rule, isGo := strings.CutPrefix(finding.Accept, "sim.Ignore"); isGo {
+			finding.Accept = "ignore: [" + ruleKeys.Replace(rule) + "]"
+		}
 		if finding.Replay != nil {
 			finding.Replay.Scenario = p.Origin
 		}
 	}
 	return report, nil
 }
+
+// ruleKeys turns the literal of a [sim.Ignore] into YAML.
+var ruleKeys = strings.NewReplacer("Check: ", "check: ", "Kind: ", "kind: ", "Field: ", "field: ")
 
 // locate names the file in an error that does not.
 func (p *Plan) locate(err error) error {

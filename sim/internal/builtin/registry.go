@@ -20,6 +20,8 @@ const (
 	cloudManager      = "cloud-controller-manager"
 
 	garbageCollector     = "garbage-collector"
+	podAutoscaler        = "autoscaler"
+	resourceQuota        = "resource-quota"
 	rootCAPublisher      = "root-ca"
 	volumeAttachment     = "volume-attachment"
 	schedulerConstraints = "scheduler-constraints"
@@ -66,8 +68,8 @@ var registry = []registration{
 var optional = []registration{
 	{"replicationcontroller", controllerManager, newReplicationControllers},
 	{"cronjob", controllerManager, newCronJobs},
-	{"autoscaler", controllerManager, newAutoscalers},
-	{"resource-quota", controllerManager, newQuotas},
+	{podAutoscaler, controllerManager, newAutoscalers},
+	{resourceQuota, controllerManager, newQuotas},
 	{"clusterrole-aggregation", "clusterrole-aggregation-controller", newRoleAggregation},
 	{"service-account-token", controllerManager, newTokens},
 	{rootCAPublisher, controllerManager, newRootCAs},

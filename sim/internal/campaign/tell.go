@@ -2,6 +2,7 @@ package campaign
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -99,13 +100,16 @@ func (c *Campaign) explain(f *check.Failure) cause.Explanation {
 	})
 }
 
+// placeInFile matches what a scenario calls an invariant that has no name. It depends on how the file's path was written.
+var placeInFile = regexp.MustCompile(`^.*?:\d+:\d+: `)
+
 // identity names a failure whose key counts steps or invariants, and so changes when one
 // is added before it. For any other it returns "", which stands for the key.
 func identity(found *reports.Finding, f *check.Failure) string {
 	switch {
 	case f.Check == check.Invariant:
 		message, _, _ := strings.Cut(found.Message, "\n")
-		return "invariant: " + phrase.Gist(message)
+		return "invariant: " + phrase.Gist(placeInFile.ReplaceAllString(message, ""))
 	case strings.HasPrefix(f.Cause, "step ") && f.Run.Step != nil:
 		return strings.TrimSpace(found.Check + ": " + f.Run.Step.String() + " " + f.Field)
 	}

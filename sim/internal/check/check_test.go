@@ -170,6 +170,10 @@ var scripts = []struct {
 		s.notice(trace.Miss{Step: &step.Step{Verb: step.Place, Fault: step.Fault{Type: "lag"}}})
 	},
 		"warning: step 1 (fault lag): the fault never struck, since nothing that it names happened before the next settle"},
+	{idleFault, "the fault needs something", func(s *scene) {
+		s.notice(trace.Miss{Step: &step.Step{Verb: step.Place, Fault: step.Fault{Type: "pod-failure"}}, Needs: "a Pod"})
+	},
+		"warning: step 1 (fault pod-failure): the fault never struck, since nothing that it names happened before the next settle; it needs a Pod"},
 }
 
 func TestEachCheckAlone(t *testing.T) {

@@ -13,10 +13,11 @@ import (
 const IdleFault Name = "idle-fault"
 
 var idleFault = &Check{Name: IdleFault, OnlyWarns: true, Observe: on(func(_ *View, m trace.Miss) *Failure {
-	return &Failure{
-		Check: IdleFault, Cause: fmt.Sprint(m.Step.Index), Warning: true,
-		Message: m.Step.Title() + ": the fault never struck, since nothing that it names happened before the next settle",
+	message := m.Step.Title() + ": the fault never struck, since nothing that it names happened before the next settle"
+	if m.Needs != "" {
+		message += "; it needs " + m.Needs
 	}
+	return &Failure{Check: IdleFault, Cause: fmt.Sprint(m.Step.Index), Warning: true, Message: message}
 })}
 
 // OutOfReach returns a warning if the operators of an undisturbed run do all their

@@ -31,6 +31,8 @@ type Fault struct {
 	// tried at every idle moment until then. If it is nil, the fault strikes at the calls
 	// that its step names, provided that they are among its points.
 	Placed func(*Injector, *Placement) bool
+	// Needs, if set, is what a placed strike cannot do without.
+	Needs string
 	// Lasts is how long a placed strike does if its step does not say.
 	Lasts time.Duration
 }

@@ -18,6 +18,7 @@ var leaseLoss = &Fault{
 			return schedule.Departure{For: d.Duration(12*time.Second, time.Minute)}
 		},
 	},
+	Needs:  "an operator that elects a leader",
 	Strike: strikeLeaseLoss,
 	Tell: func(e *trace.Entry) string {
 		return "the process cannot reach its Lease" + phrase.Lasting(e.Departure.For)

@@ -57,7 +57,7 @@ func (in *Injector) Withdraw() {
 	in.endEffects(UntilSettled)
 	for _, p := range in.placements {
 		if p.left == max(p.Count, 1) && !p.excused {
-			in.Notice(trace.Miss{Step: p.step})
+			in.Notice(trace.Miss{Step: p.step, Needs: p.fault.Needs})
 		}
 	}
 	in.placements = nil

@@ -29,6 +29,7 @@ var podFailure = &Fault{
 	Odds: schedule.Odds{Type: "pod-failure", OptIn: true, At: schedule.Turn | schedule.Idle, Draw: func(d *schedule.Dice) schedule.Departure {
 		return schedule.Departure{Variant: d.OneOf(evicted, remove, killed)}
 	}},
+	Needs:  "a running Pod that no step made",
 	Strike: func(in *Injector, _ *world.Move, d *schedule.Departure) { failPod(in, d, isRunningPod) },
 	Tell: func(e *trace.Entry) string {
 		switch e.Departure.Variant {

@@ -17,6 +17,7 @@ var webhookOutage = &Fault{
 			return schedule.Departure{For: d.Duration(2*time.Second, time.Minute)}
 		},
 	},
+	Needs:  "an operator that serves a webhook",
 	Strike: func(in *Injector, _ *world.Move, d *schedule.Departure) { barWebhooks(in, d) },
 	Tell: func(e *trace.Entry) string {
 		return "the API server cannot reach the operators' webhooks" + phrase.Lasting(e.Departure.For)

@@ -69,7 +69,11 @@ const (
 )
 
 // A Miss is a fault that a step placed, and that never struck.
-type Miss struct{ Step *step.Step }
+type Miss struct {
+	Step *step.Step
+	// Needs is what the fault cannot do without, or "".
+	Needs string
+}
 
 func (*Change) isFact()  {}
 func (*Entry) isFact()   {}
