@@ -109,6 +109,13 @@ var scripts = []struct {
 	}, "warning: status.conditions[Ready].reason of Thing a tells how it got to its end state, which depends on timing and faults"},
 	{divergence, "a lost Pod has left a mark", func(s *scene) { s.intrude(trace.Mishap, "Thing child", "spec: {size: 2}"); s.compare(makesChild) },
 		"question: Thing child ends with spec.size 2, but with 1 in every undisturbed run"},
+	{divergence, "drift has made Kubernetes add a claim", func(s *scene) {
+		makesChild(s)
+		s.intrude(trace.Drift, "Thing child", "spec: {size: 2}")
+		s.write(trace.ByCluster, "PersistentVolumeClaim data-1", "spec: {}")
+		makesChild(s)
+		s.compare(makesChild)
+	}, ""},
 	{divergence, "something outside outlives its owner", func(s *scene) {
 		s.externals = state.Snapshot{{Ref: trace.Ref{Kind: "Bucket", Name: "b"}, Owner: trace.Ref{Kind: "Thing", Name: "a"}}}
 		s.end()

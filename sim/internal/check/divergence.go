@@ -20,7 +20,9 @@ func diverges(o *Outcome, lab Lab) []*Failure {
 	var material []state.Difference
 	y, failures := base.compare(o, lab, func(y *Yardstick) []*Failure {
 		var remarks []state.Difference
-		material, remarks = splitRemarks(lab.Rules().sift(Divergence, y.differences(o)))
+		// A stranger who scales a StatefulSet up leaves a claim, whatever the operator then does.
+		differences := slices.DeleteFunc(y.differences(o), func(d state.Difference) bool { return len(o.Intrusions) > 0 && isKeptClaim(o, d) })
+		material, remarks = splitRemarks(lab.Rules().sift(Divergence, differences))
 		return appendOne(nil, describeDivergence(material, remarks))
 	})
 	if len(material) == 0 {

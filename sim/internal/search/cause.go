@@ -20,24 +20,33 @@ func (s *shrinker) keepsTheCause(steps []*step.Step) bool {
 	all := s.first.Run.Plan.Steps
 	if s.sound < 0 {
 		s.sound = len(all)
-		if s.failsUnaided(all) {
-			s.sound = sort.Search(len(all)-1, func(n int) bool { return s.failsUnaided(all[:n+1]) })
+		if s.failsUnaided(all, schedule.AtRest) {
+			s.sound = sort.Search(len(all)-1, func(n int) bool { return s.failsUnaided(all[:n+1], schedule.AtRest) })
 		}
 	}
-	if s.sound < len(all) && s.first.OfUser && s.first.Check == check.Converged {
+	isAssertion := s.first.OfUser && s.first.Check == check.Converged
+	if isAssertion && s.sound < len(all) {
 		return s.keepsActs(steps)
 	}
+	// An assertion may also rest on the user's having waited.
+	if isAssertion && s.dropsAWait(steps) && s.failsUnaided(steps, schedule.AtOnce) && !s.failsUnaided(all, schedule.AtOnce) {
+		return false
+	}
 	worked := slices.DeleteFunc(slices.Clone(steps), func(one *step.Step) bool { return !slices.Contains(all[:s.sound], one) })
-	return len(worked) == 0 || !s.failsUnaided(worked)
+	return len(worked) == 0 || !s.failsUnaided(worked, schedule.AtRest)
 }
 
-// failsUnaided reports whether some steps fail in the same way with no fault, each made at rest.
-func (s *shrinker) failsUnaided(steps []*step.Step) bool {
+func (s *shrinker) dropsAWait(steps []*step.Step) bool {
+	return slices.ContainsFunc(s.plan().Steps, func(one *step.Step) bool { return one.Settles() && !slices.Contains(steps, one) })
+}
+
+// failsUnaided reports whether some steps fail in the same way with no fault.
+func (s *shrinker) failsUnaided(steps []*step.Step, pace schedule.Pace) bool {
 	if s.first.Compared {
 		return false // Such a run is what others are compared with.
 	}
 	p := s.first.Run.Plan
-	p.Steps, p.Timing.Pace = steps, schedule.AtRest
+	p.Steps, p.Timing.Pace = steps, pace
 	s.budget.Spend(1)
 	return s.attempt(Attempt{p.Plain(), byItself}) != nil
 }

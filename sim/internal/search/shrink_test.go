@@ -66,6 +66,32 @@ func TestShrinkingDoesNotBreakWhatWorked(t *testing.T) {
 	}
 }
 
+// asserting is a lab in which the rule is a condition of the user's.
+type asserting struct{ rule }
+
+func (a asserting) Run(p plan.Plan) *check.Outcome {
+	o := &check.Outcome{Plan: p}
+	if a.rule(p) {
+		o.Add(&check.Failure{Check: check.Converged, OfUser: true}, nil)
+	}
+	return o
+}
+
+func (a asserting) Try(p plan.Plan) *check.Outcome { return a.Run(p) }
+
+func TestShrinkingKeepsTheWaitThatAnAssertionRestsOn(t *testing.T) {
+	p := plan.Plan{Steps: numbered(3), Departures: []schedule.Departure{{Type: "lag", At: "a"}}}
+	wait := p.Steps[1]
+	wait.Verb = step.Settle
+	lab := asserting{func(q plan.Plan) bool {
+		hurries := !slices.Contains(q.Steps, wait) && q.Timing.Pace != schedule.AtRest
+		return slices.Contains(q.Steps, p.Steps[0]) && slices.Contains(q.Steps, p.Steps[2]) && (hurries || len(q.Departures) > 0)
+	}}
+	if got := Shrink(lab, nil, lab.Run(p).Failure).Run.Plan; !reflect.DeepEqual(got, p) {
+		t.Errorf("the steps %sare left, with %v", indexes(got.Steps), got.Departures)
+	}
+}
+
 func TestShrinkingMakesNoRunInVainTwice(t *testing.T) {
 	p := plan.Plan{Steps: numbered(3), Departures: []schedule.Departure{{Type: "lag", At: "a"}, {Type: "conflict", At: "b"}}}
 	made := map[string]int{}
