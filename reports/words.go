@@ -61,6 +61,9 @@ func (r *Report) summary() string {
 		parts = append(parts, count(len(r.Warnings), "warning"))
 	}
 	summary := strings.Join(parts, ", ") + " in " + count(r.Runs, "run")
+	if r.Runs == 0 && len(r.Findings) > 0 && r.Findings[0].Undisturbed {
+		summary = strings.Join(parts, ", ") + " before the first seeded run"
+	}
 	if len(r.Scenarios) > 1 {
 		return summary + " of " + count(len(r.Scenarios), "scenario")
 	}

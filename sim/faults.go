@@ -10,7 +10,8 @@ import (
 )
 
 // Faults is a set of faults. Its zero value is the default set: those that every
-// controller has to withstand. Order and lag vary in every set.
+// controller has to withstand. Those are lag, watch-drop, watch-expire, resync, api-error,
+// lost-reply, conflict, slow and crash. Order and lag vary in every set.
 type Faults struct {
 	chosen bool
 	names  []string

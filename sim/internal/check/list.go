@@ -23,6 +23,7 @@ var all = []*Check{
 	needlessDelete,
 	overwritten,
 	falseReady,
+	unfinishedRollout,
 
 	noOpWrite,
 	surplusCreate,

@@ -53,6 +53,8 @@ type Outcome struct {
 	Deletes []Delete
 	// Vanished holds what was outside the cluster at some rest, and was then deleted.
 	Vanished []trace.Ref
+	// Outdated holds the workloads that end with old Pods, which they leave to others to delete.
+	Outdated []trace.Ref
 	// Behind holds the objects whose observedGeneration was behind at some rest.
 	Behind     []trace.Ref
 	Heartbeats rest.Heartbeats

@@ -39,6 +39,17 @@ func defaultStored(ctx context.Context, p pass) (ctrl.Result, error) {
 	return ctrl.Result{}, nil
 }
 
+func prunesByName(ctx context.Context, p pass) (ctrl.Result, error) {
+	var all corev1.ConfigMapList
+	err := errors.Join(p.ensure(ctx, &corev1.ConfigMap{}, func() {}), p.GetClient().List(ctx, &all, client.InNamespace(p.app.GetNamespace())))
+	for _, config := range all.Items {
+		if config.Name != p.app.GetName() && config.Name != "kube-root-ca.crt" && metav1.GetControllerOf(&config) == nil && p.buggy {
+			err = errors.Join(err, client.IgnoreNotFound(p.GetClient().Delete(ctx, &config)))
+		}
+	}
+	return ctrl.Result{}, err
+}
+
 // reportsPhase deploys the App's image, and stores whether a Pod is ready. The buggy operator also takes isReady for that.
 func (p pass) reportsPhase(ctx context.Context, isReady func(was string) bool) (ctrl.Result, error) {
 	d := &appsv1.Deployment{}
@@ -75,6 +86,8 @@ var _ = DescribeTable("A hunt asks about an operator, and not about its fix,", f
 		"overwritten", "the operator removed the annotation example.com/set-by, which the user had put on ServiceAccount shop"),
 	Entry("that stores a default in the spec", defaultStored, 20, sim.NoFaults(),
 		"overwritten", `the operator changed spec.secretName of the user's App shop from unset to "standard"`),
+	Entry("that prunes what is not its own", prunesByName, 30, sim.NoFaults(),
+		"history", "after making the samples beside unrelated objects and deleting them, ConfigMap unrelated is missing"),
 	Entry("that is ready before its Pods", readyAtOnce, 80, sim.NoFaults(),
 		"false-ready", "App shop goes on saying phase: Ready, though its Deployment shop has had no ready Pod"),
 	Entry("that stays ready without its Pods", readyForGood, 60, sim.OnlyFaults("node-loss"),

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"time"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
@@ -40,7 +41,7 @@ func (r reduction) hunt(buggy bool, runs int, faults sim.Faults) *reports.Report
 	config, routes := plain.config(runs), external.New("Route")
 	config.Faults, config.Externals = faults, []sim.External{routes}
 	config.Operators = []sim.Operator{sim.Manager("apps", func(mgr ctrl.Manager) error {
-		return ctrl.NewControllerManagedBy(mgr).For(app(nil)).Owns(&appsv1.Deployment{}).Owns(&corev1.ConfigMap{}).Owns(&corev1.ServiceAccount{}).
+		return ctrl.NewControllerManagedBy(mgr).For(app(nil)).Owns(&appsv1.Deployment{}).Owns(&appsv1.StatefulSet{}).Owns(&corev1.ConfigMap{}).Owns(&corev1.ServiceAccount{}).
 			Complete(reconcile.Func(func(ctx context.Context, req ctrl.Request) (ctrl.Result, error) {
 				a := app(nil)
 				if err := mgr.GetClient().Get(ctx, req.NamespacedName, a); err != nil {
@@ -152,6 +153,27 @@ func finalizerStoredLast(ctx context.Context, p pass) (ctrl.Result, error) {
 	return ctrl.Result{}, p.routed(ctx, put)
 }
 
+// From https://github.com/redpanda-data/redpanda/issues/6884.
+func rollsOnlyAfterItsUpdate(ctx context.Context, p pass) (ctrl.Result, error) {
+	set, labels, changed := &appsv1.StatefulSet{}, map[string]string{"app": hash(p.app.GetName())}, false
+	err := p.ensure(ctx, set, func() {
+		if set.Spec.Selector == nil {
+			set.Spec.Selector, set.Spec.Template.Labels = &metav1.LabelSelector{MatchLabels: labels}, labels
+			set.Spec.UpdateStrategy.Type, set.Spec.Template.Spec.Containers = appsv1.OnDeleteStatefulSetStrategyType, []corev1.Container{{Name: "main"}}
+		}
+		main := &set.Spec.Template.Spec.Containers[0]
+		changed, main.Image = main.Image != p.image(), p.image()
+	})
+	if err != nil || p.buggy && !changed || p.app.GetDeletionTimestamp() != nil {
+		return ctrl.Result{}, err
+	}
+	pod := &corev1.Pod{}
+	if err := p.GetAPIReader().Get(ctx, client.ObjectKey{Namespace: set.Namespace, Name: set.Name + "-0"}, pod); err != nil || pod.Spec.Containers[0].Image == p.image() {
+		return ctrl.Result{}, client.IgnoreNotFound(err)
+	}
+	return ctrl.Result{RequeueAfter: time.Minute}, client.IgnoreNotFound(p.GetClient().Delete(ctx, pod, client.Preconditions{UID: &pod.UID}))
+}
+
 var _ = DescribeTable("A hunt's sweeps tell a bug from its fix", func(r reduction, runs int, faults sim.Faults, bug OmegaMatcher) {
 	buggy, fixed := r.hunt(true, runs, faults), r.hunt(false, runs, faults)
 	Expect(append(buggy.Findings, buggy.Questions...)).To(ContainElement(bug))
@@ -161,6 +183,7 @@ var _ = DescribeTable("A hunt's sweeps tell a bug from its fix", func(r reductio
 	Entry("with many entries in a map", variablesFromAMap, 80, sim.NoFaults(), about("hot-loop", "Deployment shop")),
 	Entry("by what a Pod uses", configWithoutARollout, 30, sim.NoFaults(), about("in-use", "changed the data of ConfigMap shop")),
 	Entry("with an error at a live read", errorTakenForAbsence, 250, sim.OnlyFaults("api-error"), about("needless-delete", "deleted Route")),
+	Entry("by the Pods that a rollout leaves", rollsOnlyAfterItsUpdate, 150, sim.OnlyFaults("lost-reply"), about("unfinished-rollout", "StatefulSet shop ends with Pods of an old template")),
 	Entry("with a deletion in the middle of the install", finalizerStoredLast, 80, sim.NoFaults(), about("divergence", "is leaked")),
 )
 

@@ -26,7 +26,7 @@ type survey struct {
 	// The rest is there for an install. Asked holds the kinds that the operators made requests
 	// about, and Labels some keys that they put on what they make.
 	Asked, Labels []string
-	// Children holds the first object of each kind that the operators made under a name of their own.
+	// Children holds the first object of each kind that the operators made.
 	Children []trace.Ref
 	// Targets holds what strangers, the kubelet and the platform could do to it.
 	Targets []schedule.Departure
@@ -70,7 +70,7 @@ func (r *runner) surveyInstall(o *check.Outcome) *survey {
 	var children []trace.Ref
 	for _, c := range o.History {
 		if c.Old == nil && c.By.Role == trace.ByOperator {
-			if c.New.GetGenerateName() == "" && !slices.ContainsFunc(children, func(child trace.Ref) bool { return child.Kind == c.Object.Kind }) {
+			if !slices.ContainsFunc(children, func(child trace.Ref) bool { return child.Kind == c.Object.Kind }) {
 				children = append(children, c.Object)
 			}
 			for key := range c.New.GetLabels() {

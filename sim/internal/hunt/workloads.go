@@ -92,6 +92,7 @@ func (h *hunt) planNeighbours(installed *survey) {
 	s := &h.sweeps.neighbours
 	h.each(s, asTrials(h.Given.Annotations(installed.Children)...)...)
 	h.each(s, asTrials(h.Given.SharedNames()...)...)
+	h.each(s, asTrials(h.Given.Bystanders(installed.Children)...)...)
 	for _, dependency := range h.Given.Dependencies() {
 		h.each(s, asTrials(h.around(h.Given, dependency, mostNeedEdits)...)...)
 	}

@@ -77,15 +77,15 @@ func keyOf(p plan.Plan) string {
 type loan struct {
 	Plan plan.Plan
 	// Rests holds the state at each Settle, whose index is at the same place in Settles.
-	Rests                     []state.Snapshot
-	Settles                   []int
-	End                       state.Snapshot
-	Points                    []schedule.Visit
-	Created, Vanished, Behind []trace.Ref
-	Deletes                   []check.Delete
-	Heartbeats                rest.Heartbeats
-	Waiters                   []int
-	FarTimer                  bool
+	Rests                               []state.Snapshot
+	Settles                             []int
+	End                                 state.Snapshot
+	Points                              []schedule.Visit
+	Created, Vanished, Behind, Outdated []trace.Ref
+	Deletes                             []check.Delete
+	Heartbeats                          rest.Heartbeats
+	Waiters                             []int
+	FarTimer                            bool
 }
 
 // A loan travels as CBOR, since JSON would turn the number 1.0 into an integer, and mend a string that is not UTF-8.
@@ -102,7 +102,7 @@ func pack(o *check.Outcome) []byte {
 		return nil
 	}
 	lent := loan{
-		Plan: o.Plan, End: o.End.State, Points: o.Points, Created: o.Created, Vanished: o.Vanished, Behind: o.Behind,
+		Plan: o.Plan, End: o.End.State, Points: o.Points, Created: o.Created, Vanished: o.Vanished, Behind: o.Behind, Outdated: o.Outdated,
 		Deletes: o.Deletes, Heartbeats: o.Heartbeats, Waiters: o.Waiters, FarTimer: o.FarTimer,
 	}
 	for _, r := range o.Interim() {
@@ -122,7 +122,7 @@ func unpack(data []byte, steps []*step.Step) *check.Outcome {
 	}
 	lent.Plan.Steps = steps
 	o := &check.Outcome{
-		Plan: lent.Plan, End: &check.Rest{State: lent.End}, Points: lent.Points, Created: lent.Created, Vanished: lent.Vanished, Behind: lent.Behind,
+		Plan: lent.Plan, End: &check.Rest{State: lent.End}, Points: lent.Points, Created: lent.Created, Vanished: lent.Vanished, Behind: lent.Behind, Outdated: lent.Outdated,
 		Deletes: lent.Deletes, Heartbeats: lent.Heartbeats, Waiters: lent.Waiters, FarTimer: lent.FarTimer,
 	}
 	for i, index := range lent.Settles {

@@ -58,7 +58,7 @@ func describeFields(changed []state.Difference) string {
 
 // NewSpec spells out the spec of an object that a change creates, if that is short.
 func NewSpec(c *trace.Change) string {
-	if c.Old != nil {
+	if c.Old != nil || c.Object.Kind == "Namespace" { // The server writes all of a Namespace's.
 		return ""
 	}
 	spec := state.Fields{"spec": state.Content(c.New)["spec"]}

@@ -21,6 +21,8 @@ const (
 	mostChoices = 6
 	// pastTen is a count at which names no longer sort as their numbers do.
 	pastTen = 12
+	// farOff takes a number past those of the other items, in a list that is keyed by it.
+	farOff = 100
 )
 
 func isScalar(p place) bool {
@@ -46,7 +48,9 @@ func (w *walker) editScalar(from start, p place, value any) {
 	case bool:
 		each(!value)
 	case int64:
-		each(nearIntegers(p, value)...)
+		if each(nearIntegers(p, value)...); w.rounds[p.field] == 0 {
+			each(value + farOff)
+		}
 	case float64:
 		w.first(from, p, way, []any{value + 1, value / 2})
 	case string:

@@ -82,6 +82,8 @@ func TestChanges(t *testing.T) {
 		{"a list", `{users: {type: array, items: {type: string}}}`, `{users: [a, b]}`, []string{
 			"add {users:[a,b]} {users:[a,b,b2]}", "edit {users:[a,b]} {users:[a2,b]}", "remove {users:[a,b]} {users:[b]}", "remove {users:[a,b]} {}", "crowd of 9",
 		}},
+		{"a number that is a key", `{nodes: {type: array, maxItems: 2, minItems: 2, x-kubernetes-list-type: map, x-kubernetes-list-map-keys: [id], items: {type: object, required: [id], properties: {id: {type: integer}}}}}`,
+			`{nodes: [{id: 1}, {id: 2}]}`, []string{"edit {nodes:[{id:1},{id:2}]} {nodes:[{id:101},{id:2}]}", "remove {nodes:[{id:1},{id:2}]} {}"}},
 		{"a reference", `{secretName: {type: string}}`, `{secretName: login}`, []string{
 			"edit {secretName:login} {secretName:login-b} needs Secret login-b", "break {secretName:login} {secretName:login-missing}", "remove {secretName:login} {}",
 		}},
