@@ -9,6 +9,7 @@ import (
 	. "github.com/onsi/gomega"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/informers"
 	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/rest"
@@ -56,3 +57,20 @@ var _ = DescribeTable("Checks wait for the retry of a queue that cannot be seen"
 	Entry("whose backoff begins with seconds", 5*time.Second, 1, 7),
 	Entry("whose backoff events have doubled", 5*time.Millisecond, 20, 3),
 )
+
+var _ = It("An apply waits for the late retry that ends a deletion", func() {
+	held := configMap("held")
+	held.Finalizers = []string{"example.com/slow"}
+	slow := sim.Process("slow", func(ctx context.Context, config *rest.Config) error {
+		maps := kubernetes.NewForConfigOrDie(config).CoreV1().ConfigMaps("default")
+		_, _ = maps.Create(ctx, held, metav1.CreateOptions{})
+		return wait.PollUntilContextCancel(ctx, 15*time.Minute, false, func(ctx context.Context) (bool, error) {
+			if live, err := maps.Get(ctx, held.Name, metav1.GetOptions{}); err == nil && live.DeletionTimestamp != nil {
+				live.Finalizers = nil
+				_, _ = maps.Update(ctx, live, metav1.UpdateOptions{})
+			}
+			return false, nil
+		})
+	})
+	passes(calmly(slow), sim.Settle(), sim.Delete(held), sim.Apply(configMap("held")))
+})

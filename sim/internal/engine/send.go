@@ -2,6 +2,7 @@ package engine
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -57,12 +58,19 @@ func (r *run) persist(s *step.Step, attempt func() error) bool {
 		if r.Over() || err == nil {
 			return !r.Over()
 		}
-		if atRest {
-			r.judge(r.checks.Causes().AtRest)
+		if atRest && !r.outwaits() {
 			r.Stop(&StepError{s, err})
 			return false
 		}
 	}
+}
+
+// outwaits judges a cluster that is at rest while a step cannot be made. It reports
+// whether the long wait before a failure has ended that, as a late retry may.
+func (r *run) outwaits() bool {
+	defer r.faults.Heal()()
+	changes := len(r.Ledger.History)
+	return r.judge(r.checks.Causes().AtRest) && slices.ContainsFunc(r.Ledger.History[changes:], func(c *trace.Change) bool { return c.New == nil })
 }
 
 // awaitNews waits until something has changed, and reports whether rest came first.
