@@ -301,6 +301,27 @@ var _ = Describe("The check", func() {
 			Expect(worked.Load()).To(BeTrue())
 		})
 
+		It("passes a nightly job that a goroutine starts", func() {
+			var worked atomic.Bool
+			config := configOf(sim.Process("nightly", func(ctx context.Context, config *rest.Config) error {
+				maps := kubernetes.NewForConfigOrDie(config).CoreV1().ConfigMaps("default")
+				for minutes := time.Tick(time.Minute); ctx.Err() == nil; {
+					select {
+					case now := <-minutes:
+						if now.UTC().Hour() == 2 {
+							_, err := maps.Create(ctx, configMap(now.Format(time.DateOnly)), metav1.CreateOptions{})
+							worked.CompareAndSwap(false, err == nil)
+						}
+					case <-ctx.Done():
+					}
+				}
+				return nil
+			}))
+			config.Runs, config.Faults = 30, sim.NoFaults()
+			passes(config, sim.Apply(w))
+			Expect(worked.Load()).To(BeTrue(), "some seed is to meet that hour")
+		})
+
 		It("names a condition's status, and ends its story before the probes", func() {
 			grudging := widgets(func(ctx context.Context, c client.Client, w *apis.Widget) (ctrl.Result, error) {
 				if err := c.Create(ctx, configMap(w.Name)); client.IgnoreAlreadyExists(err) != nil {

@@ -2,9 +2,6 @@ package check
 
 import (
 	"slices"
-	"time"
-
-	"github.com/reconsim/reconsim/sim/internal/schedule"
 )
 
 // The number of undisturbed runs, and of those more that confirm a difference from them.
@@ -25,6 +22,8 @@ type Baseline struct {
 	confirming []*Outcome
 	confirmed  *Yardstick
 	unpaused   []*Outcome
+	// spanning holds the runs that went through the same hours as some other.
+	spanning map[string][]*Outcome
 	// orders are the fault-free ways to make the steps. Their runs are made when first needed.
 	orders []order
 }
@@ -67,6 +66,9 @@ func (b *Baseline) compare(o *Outcome, lab Lab, judge func(*Yardstick) []*Failur
 	if slices.ContainsFunc(failures, grave) && (o.FarTimer || slices.ContainsFunc(outcomes, hasFarTimer)) {
 		widen(b.sameDay(o, lab))
 	}
+	if slices.ContainsFunc(failures, func(f *Failure) bool { return grave(f) && o.mayBeScheduled(f.Object) }) {
+		widen(b.sameHours(o, lab))
+	}
 	if slices.ContainsFunc(failures, func(f *Failure) bool { return grave(f) && f.Field == "" }) {
 		widen(b.withoutPauses(lab))
 	}
@@ -86,16 +88,4 @@ func (b *Baseline) withoutPauses(lab Lab) []*Outcome {
 		})
 	}
 	return b.unpaused
-}
-
-// sameDay returns two runs that begin when a run began and when it
-// came to rest. A timer that goes by the calendar, as a nightly job's does, falls
-// due in few runs, and then also in one of these.
-func (b *Baseline) sameDay(o *Outcome, lab Lab) (outcomes []*Outcome) {
-	for n, begin := range []time.Time{o.Plan.Begin, o.Rested} {
-		p := b.Runs[0].Plan.Reference(UndisturbedRuns + confirmingRuns + n)
-		p.Begin, p.Timing.Pace = begin, schedule.AtOnce // The other pace would make the steps minutes later.
-		outcomes = addPassed(outcomes, lab.Reference(p))
-	}
-	return outcomes
 }

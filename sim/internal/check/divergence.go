@@ -29,6 +29,7 @@ func diverges(o *Outcome, lab Lab) []*Failure {
 		return failures
 	}
 	f := failures[0]
+	f.Question = picksAnotherPod(o, material)
 	if f.Entries = o.End.Entries; !f.Warning && base.reachedInSomeOrder(o, material, y, lab) {
 		return []*Failure{orderOnly(f)}
 	}

@@ -2,7 +2,6 @@ package check
 
 import (
 	"slices"
-	"time"
 
 	"github.com/reconsim/reconsim/sim/internal/plan"
 	"github.com/reconsim/reconsim/sim/internal/schedule"
@@ -54,8 +53,7 @@ func Works(o *Outcome) bool {
 func freshPlan(o *Outcome, intent step.Intent, n int) plan.Plan {
 	p := o.Plan
 	if p.Steps = intent.Install(); n == agedInstall {
-		age := o.Trace[len(o.Trace)-1].At.Truncate(10*time.Minute) + 10*time.Minute
-		p.Steps = append(p.Steps, &step.Step{Verb: step.Advance, Index: len(p.Steps), For: age})
+		p = aged(p, o)
 	}
 	p = p.Reference(n)
 	p.Timing.Pace, p.Timing.SlowUpdates = schedule.AtRest, false
