@@ -69,7 +69,7 @@ func (c Config) hunt(ctx context.Context, test string, samples []client.Object) 
 	}
 	c.EnableChecks, c.EnableBuiltins = slices.Concat(c.EnableChecks, []string{"all"}), slices.Concat(c.EnableBuiltins, []string{"all"})
 	ownRules := len(c.Pods)
-	c.Pods = slices.Concat([]PodBehavior{{Image: "*" + vary.NeverReady + "*", Outcome: PodNeverReady}}, c.Pods)
+	c.Pods = slices.Concat([]PodBehavior{{Image: "*" + vary.NeverReady + "*", Outcome: PodNeverReady}, {Image: "*" + vary.AlwaysFails, Outcome: PodCrash}}, c.Pods)
 	if !c.Faults.chosen {
 		c.Faults = AllFaults()
 	}

@@ -1,15 +1,14 @@
 package check
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/utils/ptr"
 
 	"github.com/reconsim/reconsim/sim/internal/kinds"
@@ -17,29 +16,31 @@ import (
 	"github.com/reconsim/reconsim/sim/internal/trace"
 )
 
-// FalseReady asks about a custom object that says it is ready, while a workload of its own has no
-// ready Pod. Some operators mean only that they have written their children, so this is always a question.
+// FalseReady asks about a custom object that says all is well, while a workload of its own is in
+// trouble. Some operators mean only that they have written their children, so this is always a question.
 const FalseReady Name = "false-ready"
 
-// noticedWithin is how long an operator may take to report that a workload is down.
+// noticedWithin is how long an operator may take to report trouble.
 // The Pods of a lost node are not ready for five minutes before they are replaced.
 const noticedWithin = 4 * time.Minute
 
-var falseReady = &Check{Name: FalseReady, OptIn: true, Judge: func(o *Outcome, lab Lab) []*Failure {
+var falseReady = &Check{Name: FalseReady, OptIn: true, Judge: func(o *Outcome, lab Lab) (failures []*Failure) {
 	if slices.ContainsFunc(o.Plan.Departures, o.mayHinderOperators) {
 		o = faultless(o, lab)
 	}
 	if !o.Passed() {
 		return nil
 	}
-	watch := readiness{ready: map[types.UID]*trace.Change{}}
-	for _, c := range o.History[:o.End.Changes] {
-		if f := watch.judge(o, c.At); f != nil {
-			return []*Failure{f}
+	history, end := o.History[:o.End.Changes], o.Trace[o.End.Entries-1].At
+	for _, t := range troubles {
+		for _, bad := range spansOf(history, end, t.has) {
+			if f := t.unreported(o, bad, end); f != nil {
+				failures = append(failures, f)
+				break
+			}
 		}
-		watch.follow(c)
 	}
-	return appendOne(nil, watch.judge(o, o.Trace[o.End.Entries-1].At))
+	return failures
 }}
 
 // mayHinderOperators holds for every departure but one that hit only a Pod or a node.
@@ -47,42 +48,64 @@ func (o *Outcome) mayHinderOperators(d schedule.Departure) bool {
 	return d.At != schedule.AtSetup && !slices.ContainsFunc(o.Intrusions, func(e *trace.Entry) bool { return e.Intrusion == trace.Mishap && e.Departure.Type == d.Type })
 }
 
-// A readiness holds the changes since which custom objects have said that they are ready, and since which workloads have been down.
-type readiness struct {
-	ready map[types.UID]*trace.Change
-	down  []*trace.Change
+// A trouble is a state of a workload that its owner's status should not belie.
+type trouble struct {
+	cause, text string
+	has         func(kinds.Object) bool
+	// denial returns the words by which a status denies it, or "".
+	denial func(status) string
+	// alone is set if it counts only in an owner's only workload. A Job may be one try of several, or a server's chore.
+	alone bool
 }
 
-func (r *readiness) follow(c *trace.Change) {
-	uid := c.Latest().GetUID()
-	if readyField(c.New) == "" {
-		delete(r.ready, uid)
-	} else {
-		r.ready[uid] = cmp.Or(r.ready[uid], c)
-	}
-	if isSame := func(since *trace.Change) bool { return since.New.GetUID() == uid }; !isDown(c.New) {
-		r.down = slices.DeleteFunc(r.down, isSame)
-	} else if !slices.ContainsFunc(r.down, isSame) {
-		r.down = append(r.down, c)
-	}
+var troubles = []trouble{
+	{cause: "down", text: "has had no ready Pod", has: isDown, denial: status.ready},
+	{cause: "stuck", text: "has been stuck in a rollout", has: isStuckInRollout, denial: status.settled},
+	{cause: "failed", text: "has been marked as failed", has: isFailedJob, denial: status.unfailed, alone: true},
 }
 
-func (r *readiness) judge(o *Outcome, now time.Duration) *Failure {
-	for _, down := range r.down {
-		ready := r.ready[ptr.Deref(metav1.GetControllerOfNoCopy(down.New), metav1.OwnerReference{}).UID]
-		if ready == nil {
-			continue
-		}
-		if due := max(ready.At, down.At) + noticedWithin; due < now {
-			field := readyField(ready.New)
+func (t trouble) unreported(o *Outcome, bad span, end time.Duration) *Failure {
+	history, owner := o.History[:o.End.Changes], metav1.GetControllerOfNoCopy(bad.first.New)
+	if owner == nil || t.alone && hasSiblingWorkload(history, bad.first) {
+		return nil
+	}
+	denies := func(obj kinds.Object) bool { return obj.GetUID() == owner.UID && t.denial(statusOf(obj)) != "" }
+	for _, well := range spansOf(history, end, denies) {
+		if due := max(well.first.At, bad.first.At) + noticedWithin; due < min(well.until, bad.until) {
 			return &Failure{
-				Check: FalseReady, Cause: ready.Object.Kind, Object: ready.Object, Field: "status", Run: o, Question: true, Compared: true,
+				Check: FalseReady, Cause: well.first.Object.Kind + " " + t.cause, Object: well.first.Object, Field: "status", Run: o, Question: true, Compared: true,
 				Entries: slices.IndexFunc(o.Trace, func(e *trace.Entry) bool { return e.At > due }),
-				Message: fmt.Sprintf("%s goes on saying %s, though its %s has had no ready Pod for more than %d minutes", ready.Object, field, down.Object, noticedWithin/time.Minute),
+				Message: fmt.Sprintf("%s goes on saying %s, though its %s %s for more than %d minutes",
+					well.first.Object, t.denial(statusOf(well.last)), bad.first.Object, t.text, noticedWithin/time.Minute),
 			}
 		}
 	}
 	return nil
+}
+
+// A span is a time in which something held of one object: from a change on, and up to a last version.
+type span struct {
+	first *trace.Change
+	last  kinds.Object
+	until time.Duration
+}
+
+// spansOf returns those that are longer than an operator may take to notice.
+func spansOf(history []*trace.Change, end time.Duration, holds func(kinds.Object) bool) (spans []span) {
+	open := map[trace.Ref]int{}
+	for _, c := range history {
+		switch i, isOpen := open[c.Object]; {
+		case c.New == nil || !holds(c.New):
+			if delete(open, c.Object); isOpen {
+				spans[i].until = c.At
+			}
+		case isOpen:
+			spans[i].last = c.New
+		default:
+			open[c.Object], spans = len(spans), append(spans, span{c, c.New, end})
+		}
+	}
+	return slices.DeleteFunc(spans, func(s span) bool { return s.until-s.first.At <= noticedWithin })
 }
 
 // isDown reports whether an object is a workload that wants Pods, and has none that is ready.
@@ -98,39 +121,22 @@ func isDown(obj kinds.Object) bool {
 	return false
 }
 
-// readyWords are those by which a status says that its object works.
-var readyWords = []string{"Ready", "Available", "Healthy", "Running"}
+// isStuckInRollout reports whether a Deployment's old Pods serve, since its new ones do not get ready.
+func isStuckInRollout(obj kinds.Object) bool {
+	d, ok := obj.(*appsv1.Deployment)
+	return ok && !d.Spec.Paused && d.Status.ReadyReplicas > 0 && d.Status.Replicas > max(d.Status.UpdatedReplicas, d.Status.ReadyReplicas)
+}
 
-// readyField returns the words in which a custom object says that it is ready, or "". A status of an earlier generation says nothing.
-func readyField(obj kinds.Object) string {
-	custom, ok := obj.(*unstructured.Unstructured)
-	if !ok || custom.GetDeletionTimestamp() != nil {
-		return ""
-	}
-	isOld := func(fields map[string]any) bool {
-		observed, _ := fields["observedGeneration"].(int64)
-		return observed > 0 && observed < custom.GetGeneration()
-	}
-	status, _ := custom.Object["status"].(map[string]any)
-	if isOld(status) {
-		return ""
-	}
-	conditions, _ := status["conditions"].([]any)
-	for _, word := range readyWords {
-		for _, item := range conditions {
-			// One that is false outweighs a phase.
-			if condition, _ := item.(map[string]any); condition["type"] == word {
-				if condition["status"] != "True" || isOld(condition) {
-					return ""
-				}
-				return word + "=True"
-			}
-		}
-	}
-	for _, name := range []string{"ready", "phase", "state", "status"} {
-		if word, _ := status[name].(string); status[name] == true || slices.Contains(readyWords, word) {
-			return fmt.Sprintf("%s: %v", name, status[name])
-		}
-	}
-	return ""
+func isFailedJob(obj kinds.Object) bool {
+	job, ok := obj.(*batchv1.Job)
+	return ok && slices.ContainsFunc(job.Status.Conditions, func(c batchv1.JobCondition) bool {
+		return c.Type == batchv1.JobFailed && c.Status == corev1.ConditionTrue
+	})
+}
+
+func hasSiblingWorkload(history []*trace.Change, workload *trace.Change) bool {
+	return slices.ContainsFunc(history, func(c *trace.Change) bool {
+		return c.Old == nil && c.Object != workload.Object && (c.Object.Group == appsv1.GroupName || c.Object.Group == batchv1.GroupName) &&
+			ptr.Deref(metav1.GetControllerOfNoCopy(c.New), metav1.OwnerReference{}).UID == metav1.GetControllerOfNoCopy(workload.New).UID
+	})
 }

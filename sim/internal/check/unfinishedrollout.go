@@ -49,4 +49,3 @@ func awaitsDeletions(r *state.Record) bool {
 func (o *Outcome) replacesPods() bool {
 	return slices.ContainsFunc(o.Deletes, func(d Delete) bool { return d.ByOperator && d.OwnerAlive && d.Object.Kind == "Pod" })
 }
-

@@ -5,19 +5,24 @@ package hunt_test
 import (
 	"context"
 	"errors"
+	"fmt"
 	"time"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 	appsv1 "k8s.io/api/apps/v1"
+	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/types"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"github.com/reconsim/reconsim/fixtures/apis"
+	"github.com/reconsim/reconsim/reports"
 	"github.com/reconsim/reconsim/sim"
 )
 
@@ -50,7 +55,7 @@ func prunesByName(ctx context.Context, p pass) (ctrl.Result, error) {
 	return ctrl.Result{}, err
 }
 
-// reportsPhase deploys the App's image, and stores whether a Pod is ready. The buggy operator also takes isReady for that.
+// reportsPhase deploys the App's image, and stores whether that is ready. The buggy operator also takes isReady for that.
 func (p pass) reportsPhase(ctx context.Context, isReady func(was string) bool) (ctrl.Result, error) {
 	d := &appsv1.Deployment{}
 	if err := p.deploy(ctx, func(c *corev1.Container) { c.Image = p.image() }); err != nil || p.app.GetDeletionTimestamp() != nil {
@@ -59,13 +64,24 @@ func (p pass) reportsPhase(ctx context.Context, isReady func(was string) bool) (
 	if err := p.GetClient().Get(ctx, client.ObjectKeyFromObject(p.app), d); err != nil {
 		return ctrl.Result{RequeueAfter: time.Second}, client.IgnoreNotFound(err)
 	}
-	was, _, _ := unstructured.NestedString(p.app.Object, "status", "phase")
-	phase := map[bool]string{true: "Ready", false: "Pending"}[d.Status.ReadyReplicas > 0 || p.buggy && isReady(was)]
-	if phase == was {
-		return ctrl.Result{}, nil
+	return ctrl.Result{}, p.setPhase(ctx, d.Status.ReadyReplicas > 0 && d.Status.UpdatedReplicas == d.Status.Replicas || p.buggy && isReady(p.phase()), "Ready")
+}
+
+func (p pass) phase() string {
+	phase, _, _ := unstructured.NestedString(p.app.Object, "status", "phase")
+	return phase
+}
+
+// setPhase stores a phase if something holds, and otherwise another.
+func (p pass) setPhase(ctx context.Context, holds bool, phase string) error {
+	if !holds {
+		phase = "Not" + phase
+	}
+	if p.phase() == phase || p.app.GetDeletionTimestamp() != nil {
+		return nil
 	}
 	p.app.Object["status"] = map[string]any{"phase": phase}
-	return ctrl.Result{}, p.GetClient().Status().Update(ctx, p.app)
+	return client.IgnoreNotFound(p.GetClient().Status().Update(ctx, p.app))
 }
 
 func readyAtOnce(ctx context.Context, p pass) (ctrl.Result, error) {
@@ -74,6 +90,45 @@ func readyAtOnce(ctx context.Context, p pass) (ctrl.Result, error) {
 
 func readyForGood(ctx context.Context, p pass) (ctrl.Result, error) {
 	return p.reportsPhase(ctx, func(was string) bool { return was == "Ready" })
+}
+
+func readyOnOldPods(ctx context.Context, p pass) (ctrl.Result, error) {
+	d := &appsv1.Deployment{}
+	if err := errors.Join(p.deploy(ctx, func(c *corev1.Container) { c.Image = p.image() }), p.GetClient().Get(ctx, client.ObjectKeyFromObject(p.app), d)); err != nil {
+		return ctrl.Result{}, client.IgnoreNotFound(err)
+	}
+	return ctrl.Result{}, p.setPhase(ctx, d.Status.ReadyReplicas > 0 && (p.buggy || d.Status.UpdatedReplicas == d.Status.Replicas), "Ready")
+}
+
+func blindToFailure(ctx context.Context, p pass) (ctrl.Result, error) {
+	job := &batchv1.Job{}
+	err := p.ensure(ctx, job, func() {
+		if job.ResourceVersion == "" {
+			job.Spec.Template.Spec = corev1.PodSpec{RestartPolicy: corev1.RestartPolicyNever, Containers: []corev1.Container{{Name: "main", Image: p.image()}}}
+		}
+	})
+	if err != nil {
+		return ctrl.Result{}, err
+	}
+	return ctrl.Result{}, p.setPhase(ctx, job.Status.Succeeded == 0 && (p.buggy || job.Status.Active > 0), "Running")
+}
+
+// cordonsAgain takes a terminating App that it has let go for a new one.
+func cordonsAgain(ctx context.Context, p pass) (ctrl.Result, error) {
+	const finalizer = "example.com/cordon"
+	cordon := func(on bool) error {
+		patch := fmt.Appendf(nil, `{"spec":{"unschedulable":%t}}`, on)
+		return p.GetClient().Patch(ctx, &corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: "node-1"}}, client.RawPatch(types.MergePatchType, patch))
+	}
+	switch leaving := p.app.GetDeletionTimestamp() != nil; {
+	case !leaving && controllerutil.AddFinalizer(p.app, finalizer):
+		return ctrl.Result{}, p.GetClient().Update(ctx, p.app)
+	case leaving && controllerutil.RemoveFinalizer(p.app, finalizer):
+		return ctrl.Result{}, errors.Join(cordon(false), client.IgnoreNotFound(p.GetClient().Update(ctx, p.app)))
+	case leaving && !p.buggy:
+		return ctrl.Result{}, nil
+	}
+	return ctrl.Result{}, cordon(true)
 }
 
 var _ = DescribeTable("A hunt asks about an operator, and not about its fix,", func(r reduction, runs int, faults sim.Faults, check, message string) {
@@ -92,7 +147,20 @@ var _ = DescribeTable("A hunt asks about an operator, and not about its fix,", f
 		"false-ready", "App shop goes on saying phase: Ready, though its Deployment shop has had no ready Pod"),
 	Entry("that stays ready without its Pods", readyForGood, 60, sim.OnlyFaults("node-loss"),
 		"false-ready", "under the fault node-loss, App shop goes on saying phase: Ready"),
+	Entry("that is ready while its rollout is stuck", readyOnOldPods, 80, sim.NoFaults(),
+		"false-ready", "while spec.image cannot work, App shop goes on saying phase: Ready, though its Deployment shop has been stuck in a rollout"),
+	Entry("that is running after its Job has failed", blindToFailure, 120, sim.NoFaults(),
+		"false-ready", "App shop goes on saying phase: Running, though its Job shop has been marked as failed"),
 )
+
+var _ = It("A hunt holds a deletion back, and asks about what stays on a Node", func() {
+	left := about("history", "while another tool's finalizer holds it, spec.unschedulable of Node node-1 stays true")
+	questions := func(buggy bool) []reports.Finding {
+		return reduction(cordonsAgain).hunt(buggy, 100, sim.NoFaults()).Questions
+	}
+	Expect(questions(true)).To(ContainElement(left))
+	Expect(questions(false)).NotTo(ContainElement(HaveField("Check", "history")))
+})
 
 // givesAConfigMap makes one for each object of a kind, unless there is one of that name.
 func givesAConfigMap(mgr ctrl.Manager, kind client.Object, suffix string) error {

@@ -13,6 +13,7 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 	appsv1 "k8s.io/api/apps/v1"
+	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -41,7 +42,8 @@ func (r reduction) hunt(buggy bool, runs int, faults sim.Faults) *reports.Report
 	config, routes := plain.config(runs), external.New("Route")
 	config.Faults, config.Externals = faults, []sim.External{routes}
 	config.Operators = []sim.Operator{sim.Manager("apps", func(mgr ctrl.Manager) error {
-		return ctrl.NewControllerManagedBy(mgr).For(app(nil)).Owns(&appsv1.Deployment{}).Owns(&appsv1.StatefulSet{}).Owns(&corev1.ConfigMap{}).Owns(&corev1.ServiceAccount{}).
+		return ctrl.NewControllerManagedBy(mgr).For(app(nil)).Owns(&appsv1.Deployment{}).Owns(&appsv1.StatefulSet{}).
+			Owns(&batchv1.Job{}).Owns(&corev1.ConfigMap{}).Owns(&corev1.ServiceAccount{}).
 			Complete(reconcile.Func(func(ctx context.Context, req ctrl.Request) (ctrl.Result, error) {
 				a := app(nil)
 				if err := mgr.GetClient().Get(ctx, req.NamespacedName, a); err != nil {

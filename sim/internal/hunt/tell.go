@@ -140,6 +140,10 @@ func leadIn(t trial, f *check.Failure) string {
 	switch i := slices.IndexFunc(faults, isDoubtful); {
 	case f.Check == check.NoEffect || f.Check == check.Unrepaired:
 		return ""
+	case f.Check == check.FalseReady && t.Sort == workload.Recovery:
+		return "while " + t.Change.Field + " cannot work, "
+	case f.Check == check.Overwritten && t.Plain:
+		return ""
 	case f.Check == check.NeedlessDelete:
 		return "in a disturbed run, "
 	case i >= 0:

@@ -2,6 +2,7 @@ package hunt
 
 import (
 	"slices"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
@@ -9,6 +10,7 @@ import (
 	"github.com/reconsim/reconsim/sim/internal/hunt/workload"
 	"github.com/reconsim/reconsim/sim/internal/state"
 	"github.com/reconsim/reconsim/sim/internal/step"
+	"github.com/reconsim/reconsim/sim/internal/trace"
 	"github.com/reconsim/reconsim/sim/internal/vary"
 )
 
@@ -16,7 +18,7 @@ import (
 func (h *hunt) plan(installed *survey) {
 	h.sweeps, h.installSize = newSweeps(), installed.Moves
 	h.planLifecycles()
-	h.planFields()
+	h.planFields(installed)
 	h.planNeighbours(installed)
 	h.planDisturbances(h.Given.Install(), installed)
 }
@@ -55,15 +57,18 @@ func (h *hunt) planLifecycles() {
 }
 
 // planFields has the samples take turns, so that a large schema does not use up the others' share.
-func (h *hunt) planFields() {
+func (h *hunt) planFields(installed *survey) {
+	runsJobs := slices.ContainsFunc(installed.Children, func(child trace.Ref) bool { return child.Kind == "Job" })
 	var fields, values [][]*job
 	for _, sample := range h.Given.Samples {
 		var first, further []*job
 		changes, tried := vary.Changes(h.Definitions[sample], sample, h.Given.Without(sample))
 		for _, c := range changes {
-			if c.Round == 0 && c.Field != "spec" {
+			switch image, _ := c.Value.(string); {
+			case strings.HasSuffix(image, vary.AlwaysFails) && !runsJobs: // For a server, that is much like never getting ready.
+			case c.Round == 0 && c.Field != "spec":
 				first = append(first, h.variation(c))
-			} else {
+			default:
 				further = append(further, h.variation(c))
 			}
 		}
@@ -106,7 +111,7 @@ func (h *hunt) planNeighbours(installed *survey) {
 		}
 		h.add(s, fixed("a second "+sample.GetKind()+" that is the same", twins(sample)))
 		if slices.Contains(h.Given.Roots(), sample) {
-			h.each(s, asTrials(h.Given.LongName(sample))...)
+			h.each(s, asTrials(h.Given.HeldDeletion(sample), h.Given.LongName(sample))...)
 		}
 	}
 	if slices.Contains(installed.Asked, "Node") {

@@ -15,15 +15,20 @@ import (
 type Intent []*unstructured.Unstructured
 
 // IntentOf sums steps up. It reports false if they do what no list of objects can
-// say: call a function, orphan children, or touch what they have not applied.
+// say: call a function, orphan children, hold a deletion back, or touch what they have not applied.
 func IntentOf(steps []*Step) (Intent, bool) {
-	var intent Intent
+	// held are deleted, and wait for a finalizer of the user's own.
+	var intent, held Intent
 	for _, s := range steps {
 		i := -1
 		if s.Object != nil {
 			i = intent.Index(s.Object)
 		}
 		switch {
+		case s.Verb == Patch && held.Index(s.Object) >= 0:
+			held = slices.DeleteFunc(held, func(o *unstructured.Unstructured) bool {
+				return Intent{o}.Index(s.Object) == 0 && len(Patched(o, s.Patch).GetFinalizers()) == 0
+			})
 		case s.Verb == Do, s.Verb == Patch && i < 0, s.Verb == Delete && (i < 0 || s.orphans()):
 			return nil, false
 		case s.Verb == Apply && i < 0:
@@ -33,12 +38,15 @@ func IntentOf(steps []*Step) (Intent, bool) {
 		case s.Verb == Patch:
 			intent[i] = Patched(intent[i], s.Patch)
 		case s.Verb == Delete:
+			if len(intent[i].GetFinalizers()) > 0 {
+				held = append(held, intent[i])
+			}
 			intent = slices.DeleteFunc(slices.Delete(intent, i, i+1), func(o *unstructured.Unstructured) bool {
 				return s.Object.GetKind() == "Namespace" && o.GetNamespace() == s.Object.GetName()
 			})
 		}
 	}
-	return intent, true
+	return intent, len(held) == 0
 }
 
 func (s *Step) orphans() bool {

@@ -23,8 +23,11 @@ const (
 	Break Way = "break"
 )
 
-// NeverReady is the tag of the images that a Break sets. Their Pods are meant never to get ready.
-const NeverReady = "never-ready"
+// The tags of the images that a Break sets. Their Pods are meant never to get ready, or to exit with an error.
+const (
+	NeverReady  = "never-ready"
+	AlwaysFails = "always-fails"
+)
 
 // A Change is one edit of an object. Its objects share their parts, and must not be written to.
 type Change struct {

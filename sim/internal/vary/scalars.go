@@ -68,9 +68,10 @@ func (w *walker) addScalar(from start, p place) {
 			break
 		}
 	}
-	// A pointer tells these from no value, and omitempty does not.
 	switch {
-	case p.schema.Type == "boolean":
+	case p.schema.Type == "string" && isImage(p):
+		w.breakImage(from, p, "example.com/app")
+	case p.schema.Type == "boolean": // A pointer tells false and 0 from no value, and omitempty does not.
 		w.try(from, p, Add, false)
 	case p.schema.Type == "integer" && isCount(p):
 		w.try(from, p, Add, int64(0))
@@ -127,11 +128,17 @@ func (w *walker) editString(from start, p place, way Way, value string) {
 	case quantity.MatchString(value):
 		w.try(from, p, way, bump(value, -1))
 	case isImage(p):
-		w.try(from, p, Break, imageName.FindString(value)+":"+NeverReady)
+		w.breakImage(from, p, value)
 	case p.name == "tag" || strings.HasSuffix(p.name, "version"):
 		w.try(from, p, Break, value+"-"+NeverReady)
 	case notDuration == nil || strings.Contains(value, "* *") || strings.Contains(value, "://"):
 		w.try(from, p, Break, "not valid")
+	}
+}
+
+func (w *walker) breakImage(from start, p place, image string) {
+	for _, tag := range []string{NeverReady, AlwaysFails} {
+		w.try(from, p, Break, imageName.FindString(image)+":"+tag)
 	}
 }
 

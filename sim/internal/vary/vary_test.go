@@ -61,7 +61,8 @@ func TestChanges(t *testing.T) {
 			[]string{"edit {replicas:2} {replicas:3}", "edit {replicas:2} {replicas:1}", "edit {replicas:2} {replicas:4}", "remove {replicas:2} {}"}},
 		{"a default is no change", `{mode: {type: string, enum: [a, b], default: a}}`, `{}`, []string{"add {} {mode:b}"}},
 		{"an image", `{image: {type: string}}`, `{image: "host:5000/app:1.9"}`, []string{
-			"edit {image:host:5000/app:1.9} {image:host:5000/app:1.10}", "break {image:host:5000/app:1.9} {image:host:5000/app:never-ready}", "remove {image:host:5000/app:1.9} {}",
+			"edit {image:host:5000/app:1.9} {image:host:5000/app:1.10}", "break {image:host:5000/app:1.9} {image:host:5000/app:never-ready}",
+			"break {image:host:5000/app:1.9} {image:host:5000/app:always-fails}", "remove {image:host:5000/app:1.9} {}",
 		}},
 		{"a null of no known type", `{meta: {type: object, x-kubernetes-preserve-unknown-fields: true}}`, `{meta: {creationTimestamp: null}}`,
 			[]string{"remove {meta:{creationTimestamp:null}} {}"}},

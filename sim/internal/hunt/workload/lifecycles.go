@@ -62,6 +62,14 @@ func (g *Given) Deletions() []Workload {
 	return all
 }
 
+// HeldDeletion deletes a sample that has another tool's finalizer too, which is removed when the operator is done.
+func (g *Given) HeldDeletion(sample object) Workload {
+	held := sample.DeepCopy()
+	held.SetFinalizers(append(held.GetFinalizers(), "example.com/another-tool"))
+	return g.with(held).settle().delete(sample).settle().patch(sample, `{"metadata":{"finalizers":null}}`).
+		as(Surroundings, "deleting "+title(sample)+" while another tool's finalizer holds it")
+}
+
 // teardown deletes a sample's namespace. The default one cannot go, so its objects are made elsewhere.
 func (g *Given) teardown(sample object) Workload {
 	const doing = "deleting the namespace"

@@ -47,13 +47,19 @@ func (Scenario) Rule(rule check.Ignore) string {
 // Rule returns an item of Config.Ignore.
 func (Go) Rule(rule check.Ignore) string { return rule.GoString() }
 
-// neverReadyImages matches the images that a hunt breaks.
-const neverReadyImages = "*" + vary.NeverReady + "*"
+// A brokenImage is the tag of one that a hunt sets, with the outcome of its Pods in each language.
+type brokenImage struct{ tag, outcome, constant string }
 
-func (p Paste) breaksImages() bool {
-	return slices.ContainsFunc(p.Steps, func(s *step.Step) bool {
-		return strings.Contains(s.Patch, vary.NeverReady) || s.Object != nil && strings.Contains(flow(s.Object.Object), vary.NeverReady)
-	})
+// brokenImage returns the one that the steps have. A workload breaks one thing at most.
+func (p Paste) brokenImage() (brokenImage, bool) {
+	for _, image := range []brokenImage{{vary.NeverReady, "never-ready", "PodNeverReady"}, {vary.AlwaysFails, "crash", "PodCrash"}} {
+		if slices.ContainsFunc(p.Steps, func(s *step.Step) bool {
+			return strings.Contains(s.Patch, image.tag) || s.Object != nil && strings.Contains(flow(s.Object.Object), image.tag)
+		}) {
+			return image, true
+		}
+	}
+	return brokenImage{}, false
 }
 
 // Print returns a scenario file.
@@ -73,8 +79,8 @@ func (l Scenario) Print(p Paste) string {
 	if len(p.Faults) > 0 {
 		list("faults", append([]string{"default"}, p.Faults...))
 	}
-	if p.breaksImages() {
-		lines = append(lines, fmt.Sprintf("  pods: [{image: %q, outcome: never-ready}]", neverReadyImages))
+	if image, ok := p.brokenImage(); ok {
+		lines = append(lines, fmt.Sprintf(`  pods: [{image: "*%s*", outcome: %s}]`, image.tag, image.outcome))
 	}
 	lines = append(lines, "  steps:")
 	secrets := standIns{}
@@ -113,8 +119,8 @@ func (l Go) Print(p Paste) string {
 	for _, fault := range p.Faults {
 		lines = append(lines, fmt.Sprintf("config.Faults = config.Faults.With(%q)", fault))
 	}
-	if p.breaksImages() {
-		lines = append(lines, fmt.Sprintf("config.Pods = []sim.PodBehavior{{Image: %q, Outcome: sim.PodNeverReady}}", neverReadyImages))
+	if image, ok := p.brokenImage(); ok {
+		lines = append(lines, fmt.Sprintf(`config.Pods = []sim.PodBehavior{{Image: "*%s*", Outcome: sim.%s}}`, image.tag, image.constant))
 	}
 	lines = append(lines, "sim.Test(t, config,")
 	secrets := standIns{}

@@ -83,8 +83,9 @@ func (w Workload) hurried() Workload {
 	return w
 }
 
-// whileBroken is how long something that cannot work is left so. It outlasts a Deployment's progress deadline.
-const whileBroken = 12 * time.Minute
+// whileBroken is how long something that cannot work is left so. It outlasts a Deployment's progress deadline,
+// and a Job's default retries, by the time that an operator gets to report that.
+const whileBroken = 16 * time.Minute
 
 // A script is steps in the making. Its methods leave their receiver as it is.
 type script []step.Step
