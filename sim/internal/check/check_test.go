@@ -164,6 +164,9 @@ var scripts = []struct {
 	}, ""},
 	{needlessDelete, "something outside goes for a while", func(s *scene) { losesRoute(s); s.compare(makesChild) },
 		"question: the operator deleted Route r, though it deletes no Route in an undisturbed run"},
+	{needlessDelete, "a claim is made anew", func(s *scene) { remakesClaim(s, trace.ByOperator); s.compare(makesChild) },
+		"question: the operator deleted PersistentVolumeClaim data, which was then made anew"},
+	{needlessDelete, "a claim is made anew after an edit", func(s *scene) { remakesClaim(s, trace.ByUser); s.compare(makesChild) }, ""},
 	{needlessDelete, "it does in every run", func(s *scene) {
 		losesRoute(s)
 		s.compare(func(usual *scene) { usual.suite = Suite{needlessDelete}; losesRoute(usual) })
@@ -181,6 +184,15 @@ var scripts = []struct {
 		s.notice(trace.Miss{Step: &step.Step{Verb: step.Place, Fault: step.Fault{Type: "pod-failure"}}, Needs: "a Pod"})
 	},
 		"warning: step 1 (fault pod-failure): the fault never struck, since nothing that it names happened before the next settle; it needs a Pod"},
+}
+
+// remakesClaim has someone write another object between the delete and the create.
+func remakesClaim(s *scene, between trace.Role) {
+	s.write(operator, "PersistentVolumeClaim data", "spec: {}")
+	s.write(operator, "PersistentVolumeClaim data", "")
+	s.write(between, "Thing a", "spec: {size: 2}")
+	s.write(operator, "PersistentVolumeClaim data", "spec: {}")
+	s.Outcome.History = s.Ledger.History
 }
 
 func TestEachCheckAlone(t *testing.T) {

@@ -4,18 +4,21 @@ import (
 	"fmt"
 	"slices"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
 	"github.com/reconsim/reconsim/sim/internal/state"
 	"github.com/reconsim/reconsim/sim/internal/trace"
 )
 
 // NeedlessDelete asks about what a fault makes an operator delete, where the end state does
 // not show it and wrong-delete does not look: a child with a generated name, or a resource
-// outside the cluster. That may be how the operator starts over, so this is always a question.
+// outside the cluster. It also asks about data that an operator deletes and starts over with, in any run.
+// That may be its design, so this is always a question.
 const NeedlessDelete Name = "needless-delete"
 
 var needlessDelete = &Check{Name: NeedlessDelete, OptIn: true, Stored: noteVanished, Judge: func(o *Outcome, lab Lab) (failures []*Failure) {
-	if len(o.Intrusions) > 0 || len(o.Plan.Departures) == len(o.Plan.Setup()) {
-		return nil
+	if failures = remade(o); len(o.Intrusions) > 0 || len(o.Plan.Departures) == len(o.Plan.Setup()) {
+		return failures
 	}
 	deleted := slices.Clone(o.Vanished)
 	for _, d := range o.Deletes {
@@ -33,6 +36,35 @@ var needlessDelete = &Check{Name: NeedlessDelete, OptIn: true, Stored: noteVanis
 	}
 	return failures
 }}
+
+// remade finds a claim, or a StatefulSet with its Pods, that an operator deletes and that is
+// made again before the user has done anything more. The end state does not show what was lost.
+func remade(o *Outcome) []*Failure {
+	history := o.History[:o.End.Changes]
+	for i, c := range history {
+		if c.By.Role != trace.ByOperator || !startsDeletion(c) || c.Object.Kind != claim && c.Object.Kind != "StatefulSet" ||
+			slices.Contains(c.Latest().GetFinalizers(), metav1.FinalizerOrphanDependents) || followsUsersDelete(o, c) {
+			continue
+		}
+		next := slices.IndexFunc(history[i:], func(later *trace.Change) bool {
+			return later.By.Role == trace.ByUser || later.Object == c.Object && later.Old == nil
+		})
+		if next >= 0 && history[i+next].By.Role != trace.ByUser {
+			return []*Failure{{
+				Check: NeedlessDelete, Cause: c.Object.Kind + " remade", Object: c.Object, Run: o, Version: history[i+next].Version, Question: true, Compared: true,
+				Message: fmt.Sprintf("the operator deleted %s, which was then made anew", c.Object),
+			}}
+		}
+	}
+	return nil
+}
+
+// followsUsersDelete reports whether the user has deleted something before a change, which may then clear up after that.
+func followsUsersDelete(o *Outcome, c *trace.Change) bool {
+	return slices.ContainsFunc(o.History, func(earlier *trace.Change) bool {
+		return earlier.Version < c.Version && earlier.By.Role == trace.ByUser && startsDeletion(earlier)
+	})
+}
 
 func (o *Outcome) deletesAny(kind string) bool {
 	return slices.ContainsFunc(o.Vanished, func(ref trace.Ref) bool { return ref.Kind == kind }) ||

@@ -57,7 +57,7 @@ func (s *scene) notice(fact trace.Fact) { s.hear(s.suite.Observe(&s.View, fact))
 func (s *scene) settle()                { s.hear(s.suite.AtRest(&s.View)) }
 
 func (s *scene) end() *Outcome {
-	s.Outcome.End = &Rest{State: s.Ledger.Snapshot(nil)}
+	s.Outcome.End = &Rest{State: s.Ledger.Snapshot(nil), Changes: len(s.Outcome.History)}
 	s.hear(s.suite.AtEnd(&s.View))
 	return s.Outcome
 }

@@ -2,6 +2,10 @@ package hunt
 
 import (
 	"cmp"
+	"reflect"
+	"regexp"
+	"slices"
+	"strings"
 
 	"github.com/reconsim/reconsim/internal/reference"
 	"github.com/reconsim/reconsim/sim/internal/check"
@@ -50,7 +54,11 @@ func (h *hunt) variation(c vary.Change) *job {
 		if made := r.Surveys[created]; made != nil && c.Way != vary.Break && !c.Crowd {
 			h.planDisturbances(j.sent.Trials[created].Workload, made)
 			h.planMadeUp(c, made)
-			if edited := cmp.Or(r.Surveys[roundTrip], r.Surveys[oneWay]); edited != nil && !edited.NoEffect {
+			switch edited := cmp.Or(r.Surveys[roundTrip], r.Surveys[oneWay]); {
+			case edited == nil && c.Way == vary.Edit && c.Round == 0: // That is how a user changes an immutable field.
+				h.each(&h.sweeps.deletions, trialsOf(c, h.Given.ReplacedWith(c))...)
+			case edited != nil && !edited.NoEffect:
+				h.planWhileStopped(c)
 				h.planAfterEdit(c, j.sent.Trials[oneWay], edited)
 			}
 		}
@@ -98,6 +106,22 @@ func (r *runner) vary() {
 	}
 }
 
+var stopping = regexp.MustCompile(`(?i)(suspend|pause|stop|hibernate)(p?e?d)?$`)
+
+// planWhileStopped pairs a change that scales a sample to zero or suspends it with an edit that works, of its image if there is one.
+func (h *hunt) planWhileStopped(stop vary.Change) {
+	if stop.Nested || (stop.Value != int64(0) || !vary.IsCount(stop.Field)) && (stop.Value != true || !stopping.MatchString(stop.Field)) {
+		return
+	}
+	edits := slices.DeleteFunc(slices.Clone(h.sound), func(c vary.Change) bool {
+		return c.Field == stop.Field || c.Nested || len(c.Needs) > 0 || !reflect.DeepEqual(c.From, stop.From)
+	})
+	if len(edits) > 0 {
+		c := edits[max(0, slices.IndexFunc(edits, func(c vary.Change) bool { return strings.HasSuffix(c.Field, "image") }))]
+		h.each(&h.sweeps.values, trial{Workload: h.Given.WhileStopped(stop, c)})
+	}
+}
+
 // heaviestMixed is how many installs' worth of work a change and its undoing may be, to go into
 // mixes. A dozen Pods make each run several times as long, and race no differently from three.
 const heaviestMixed = 4
@@ -108,6 +132,9 @@ func (h *hunt) planAfterEdit(c vary.Change, t trial, edited *survey) {
 		h.sound = append(h.sound, c)
 	}
 	if !h.planFaults(t, edited) {
+		if _, isSwitch := c.Value.(bool); isSwitch { // A mode may change how a deletion goes, and nothing before it.
+			h.each(&h.sweeps.deletions, trialsOf(c, h.Given.DeletedWith(c))...)
+		}
 		return
 	}
 	h.pool = append(h.pool, &candidate{trial: t, promise: 1})

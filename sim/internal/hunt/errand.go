@@ -9,6 +9,7 @@ import (
 	"github.com/reconsim/reconsim/sim/internal/lab"
 	"github.com/reconsim/reconsim/sim/internal/plan"
 	"github.com/reconsim/reconsim/sim/internal/schedule"
+	"github.com/reconsim/reconsim/sim/internal/step"
 	"github.com/reconsim/reconsim/sim/internal/trace"
 	"github.com/reconsim/reconsim/sim/internal/vary"
 )
@@ -146,10 +147,20 @@ func (r *runner) undisturbed(place int) *check.Outcome {
 // compare judges a run with no faults by some of the comparisons, and returns their failures.
 func (r *runner) compare(t trial, o *check.Outcome, names ...check.Name) []*check.Failure {
 	remarks := check.Compare(o, r.Lab, names)
+	// What the install leaves a Pod with shows in every workload, and says nothing of this one.
+	if i := slices.IndexFunc(remarks, func(f *check.Failure) bool { return f.Check == check.InUse && isAtInstall(t, f) }); i >= 0 && !t.Plain {
+		remarks = slices.DeleteFunc(remarks, remarks[i].Like)
+	}
 	for _, f := range remarks {
 		r.judge(t, f)
 	}
 	return remarks
+}
+
+// isAtInstall reports whether a failure comes before the user has done more than make the first objects.
+func isAtInstall(t trial, f *check.Failure) bool {
+	steps := f.Run.Plan.Steps
+	return len(steps) < len(t.Steps) && !slices.ContainsFunc(steps[:len(steps)-1], func(s *step.Step) bool { return s.Verb != step.Apply })
 }
 
 // disturbed makes a run with faults, and judges it. If its workload fails without them, that is what counts.

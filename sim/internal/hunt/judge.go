@@ -8,8 +8,10 @@ import (
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/utils/ptr"
 
+	"github.com/reconsim/reconsim/internal/reference"
 	"github.com/reconsim/reconsim/sim/internal/check"
 	"github.com/reconsim/reconsim/sim/internal/engine"
 	"github.com/reconsim/reconsim/sim/internal/fault"
@@ -30,7 +32,7 @@ func (t trial) comparisons() []check.Name {
 	case t.Sort == workload.Sibling || t.Sort == workload.Namesake:
 		return []check.Name{check.Interference, check.History}
 	case t.Sort == workload.Edit && t.Change != nil && t.Change.AsksAnEffect:
-		return []check.Name{check.History, check.NoEffect, check.InUse}
+		return []check.Name{check.History, check.NoEffect, check.InUse, check.NeedlessDelete}
 	case t.Steps[0].Verb == step.Inherit:
 		return []check.Name{check.History, check.InUse, check.Restart}
 	case t.Sort == workload.Recovery:
@@ -100,7 +102,7 @@ func (r *runner) judge(t trial, f *check.Failure) {
 			f = same
 		}
 	}
-	if r.isRetained(t, f) {
+	if r.isRetained(t, f) || r.isStillNeeded(f) {
 		r.ask(t, f)
 		return
 	}
@@ -124,6 +126,16 @@ func (r *runner) isRetained(t trial, f *check.Failure) bool {
 		*retains = append(slices.Clip(*retains), f.Object.Kind)
 	}
 	return slices.Contains(*retains, f.Object.Kind) && slices.ContainsFunc(f.Run.Plan.Steps, func(s *step.Step) bool { return s.Verb == step.Delete })
+}
+
+// isStillNeeded reports whether a deletion waits, with no fault, while one of the other given objects
+// names the sample or something that the operator made. A finalizer may be there to protect what is in use.
+func (r *runner) isStillNeeded(f *check.Failure) bool {
+	return f.Check == check.StuckDeletion && len(faultsIn(f.Run)) == 0 && slices.ContainsFunc(f.Run.History, func(c *trace.Change) bool {
+		return c.Old == nil && (c.By.Role == trace.ByOperator || c.Object == f.Object) && slices.ContainsFunc(r.given.Needs, func(need *unstructured.Unstructured) bool {
+			return reference.Mentions(need.Object["spec"], c.Object.Name)
+		})
+	})
 }
 
 func verdictOf(t trial, f *check.Failure) verdict {

@@ -33,6 +33,17 @@ func TestWhatTheHuntBroughtAboutIsOnlyAskedAbout(t *testing.T) {
 	}
 }
 
+func TestADeletionMayWaitForWhatUsesAChild(t *testing.T) {
+	user := &unstructured.Unstructured{Object: map[string]any{"spec": map[string]any{"configMap": "trust"}}}
+	r := &runner{given: &workload.Given{Needs: []*unstructured.Unstructured{user}}}
+	for child, want := range map[string]bool{"trust": true, "other": false} {
+		made := &trace.Change{Object: trace.Ref{Kind: "ConfigMap", Name: child}, By: &trace.Writer{Role: trace.ByOperator}}
+		if got := r.isStillNeeded(&check.Failure{Check: check.StuckDeletion, Run: &check.Outcome{History: []*trace.Change{made}}}); got != want {
+			t.Errorf("with the child %s: got %t", child, got)
+		}
+	}
+}
+
 func TestTheRuleForAnErrorNamesTheKindOfTheFailingSample(t *testing.T) {
 	var samples []*unstructured.Unstructured
 	for i, name := range []string{"shop", "till", "shelf"} {

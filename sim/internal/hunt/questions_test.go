@@ -131,6 +131,25 @@ func cordonsAgain(ctx context.Context, p pass) (ctrl.Result, error) {
 	return ctrl.Result{}, cordon(true)
 }
 
+// configAfterPods fills its ConfigMap in only when its Pods run.
+func configAfterPods(ctx context.Context, p pass) (ctrl.Result, error) {
+	config, d := &corev1.ConfigMap{}, &appsv1.Deployment{}
+	err := client.IgnoreNotFound(p.GetClient().Get(ctx, client.ObjectKeyFromObject(p.app), d))
+	return ctrl.Result{}, errors.Join(err, p.ensure(ctx, config, func() {
+		if d.Status.ReadyReplicas > 0 {
+			config.Data = map[string]string{"FORMED": "true"}
+		}
+	}), p.deploy(ctx, func(c *corev1.Container) {
+		c.Image, c.EnvFrom = p.image(), []corev1.EnvFromSource{{ConfigMapRef: &corev1.ConfigMapEnvSource{LocalObjectReference: corev1.LocalObjectReference{Name: config.Name}}}}
+	}))
+}
+
+var _ = It("A hunt does not hold the question of an install against each edit", func() {
+	report := reduction(configAfterPods).hunt(false, 60, sim.NoFaults())
+	Expect(report.Questions).To(ContainElement(HaveField("Message", HavePrefix("app changed the data of ConfigMap shop"))))
+	Expect(report.Explored.Covered).To(ContainElement(And(HaveField("Name", "races"), HaveField("LeftOut", ContainElement(HavePrefix("editing spec.image"))))))
+})
+
 var _ = DescribeTable("A hunt asks about an operator, and not about its fix,", func(r reduction, runs int, faults sim.Faults, check, message string) {
 	Expect(r.hunt(true, runs, faults).Questions).To(ContainElement(about(check, message)))
 	fixed := r.hunt(false, runs, faults)

@@ -58,7 +58,7 @@ func (r *runner) ask(t trial, f *check.Failure) {
 // tell makes a finding of a failure. A workload about one thing, with one fault at most, is as small as it gets.
 func (r *runner) tell(t trial, f *check.Failure) *reports.Finding {
 	undisturbed, run := len(f.Run.Plan.Departures) == 0, *f.Run
-	if slices.Contains(check.Comparisons(), f.Check) || f.Check == check.Restart && f.Compared {
+	if slices.Contains(check.Comparisons(), f.Check) || f.Check == check.NeedlessDelete || f.Check == check.Restart && f.Compared {
 		// These checks do not judge the runs that others are compared with.
 		run.Plan.Undisturbed = false
 	}
@@ -106,7 +106,7 @@ func keyOf(t trial, f *check.Failure) string {
 	switch i := slices.IndexFunc(faults, isDoubtful); {
 	case f.Check == check.NoEffect, f.Check == check.Unrepaired && f.Field != "":
 		return string(f.Check) + ": " + f.Object.Kind
-	case f.Question:
+	case f.Question, f.Check == check.StuckDeletion && len(faults) == 0:
 		return f.Key()
 	case i >= 0 && fault.Of(faults[i]).Intrusion == trace.Mishap:
 		return f.Key() + ", after the loss of a Pod"
@@ -142,9 +142,9 @@ func leadIn(t trial, f *check.Failure) string {
 		return ""
 	case f.Check == check.FalseReady && t.Sort == workload.Recovery:
 		return "while " + t.Change.Field + " cannot work, "
-	case f.Check == check.Overwritten && t.Plain:
+	case f.Check == check.Overwritten && t.Plain, t.Plain && isAtInstall(t, f):
 		return ""
-	case f.Check == check.NeedlessDelete:
+	case f.Check == check.NeedlessDelete && len(f.Run.Plan.Departures) > 0 && i < 0:
 		return "in a disturbed run, "
 	case i >= 0:
 		return "under the fault " + string(faults[i]) + ", "

@@ -1,6 +1,9 @@
 package workload
 
 import (
+	"slices"
+
+	"github.com/reconsim/reconsim/sim/internal/step"
 	"github.com/reconsim/reconsim/sim/internal/vary"
 )
 
@@ -28,9 +31,20 @@ func (g *Given) Before(c vary.Change) Workload {
 	return g.with(c.From, c.Needs...).as(Edit, "switching the parent of "+c.Field+" on")
 }
 
-// DeletedWith makes a change, and deletes the samples.
+// DeletedWith makes a change, and deletes the samples. Those that name others go first, and so meet the change.
 func (g *Given) DeletedWith(c vary.Change) Workload {
-	return g.with(c.From, c.Needs...).settle().edit(c.From, c.To).settle().delete(g.Samples...).as(Edit, doing(c)).andThen("deleting the samples")
+	s := g.with(c.From, c.Needs...).settle().edit(c.From, c.To).settle().delete(g.Roots()...)
+	if named := slices.DeleteFunc(slices.Clone(g.Samples), func(o object) bool { return !g.isNamed(o) }); len(named) > 0 {
+		s = s.settle().delete(named...)
+	}
+	return s.as(Edit, doing(c)).andThen("deleting the samples")
+}
+
+// WhileStopped makes a change together with one that stops the sample, and then undoes the stop.
+func (g *Given) WhileStopped(stop, c vary.Change) Workload {
+	both := step.Patched(c.To, step.PatchBetween(stop.From, stop.To))
+	return g.with(c.From).settle().edit(c.From, both).settle().edit(both, c.To).
+		as(Edit, doing(c)+" together with "+stop.Field).andThen("undoing the latter")
 }
 
 // ReplacedWith deletes a sample, and at once makes it again with a change.

@@ -52,7 +52,7 @@ func (g *Given) NeedEdits(c vary.Change) []Workload {
 	return all
 }
 
-// NodeChanges adds a Node and takes it away, and cordons one that is there.
+// NodeChanges adds a Node and takes it away, and cordons one that is there, for a while or for good.
 func (g *Given) NodeChanges(existing string) []Workload {
 	node := func(name string, spec map[string]any) object {
 		n := &unstructured.Unstructured{Object: map[string]any{"apiVersion": "v1", "kind": "Node", "spec": spec}}
@@ -61,10 +61,15 @@ func (g *Given) NodeChanges(existing string) []Workload {
 		return n
 	}
 	added := node("added-node", map[string]any{})
+	used := node(existing, nil)
+	if i := slices.IndexFunc(g.All(), func(o object) bool { return o.GetKind() == "Node" && !isScenery(o) }); i >= 0 {
+		used = g.All()[i]
+	}
 	return []Workload{
 		g.installed().apply(added).settle().delete(added).as(Surroundings, "adding a Node and deleting it"),
 		g.installed().apply(node(existing, map[string]any{"unschedulable": true})).advance(whileAbsent).
 			apply(node(existing, map[string]any{"unschedulable": false})).as(Surroundings, "cordoning a Node for a while"),
+		g.installed().patch(used, `{"spec":{"unschedulable":true}}`).as(Surroundings, "cordoning "+title(used)),
 	}
 }
 

@@ -58,6 +58,28 @@ func TestWorkloads(t *testing.T) {
 	}
 }
 
+func TestWorkloadsOfAChange(t *testing.T) {
+	g := given(t, shop, `{apiVersion: example.com/v1, kind: App, metadata: {name: till}, spec: {app: shop}}`)
+	change := func(field, patch string) vary.Change {
+		return vary.Change{Way: vary.Edit, Field: field, From: g.Samples[0], To: step.Patched(g.Samples[0], patch)}
+	}
+	image, stop := change("spec.image", `{"spec":{"image":"b"}}`), change("spec.replicas", `{"spec":{"replicas":0}}`)
+	if got, want := words(g.DeletedWith(image)), "settle, delete App till, settle, delete App shop, settle"; !strings.HasSuffix(got, want) {
+		t.Errorf("got %s, want it to end with %s", got, want)
+	}
+	steps := g.WhileStopped(stop, image).Steps
+	if got, want := steps[3].Patch+steps[5].Patch, `{"spec":{"image":"b","replicas":0}}{"spec":{"replicas":2}}`; got != want {
+		t.Errorf("got the patches %s, want %s", got, want)
+	}
+}
+
+func TestTheGivenNodeIsCordoned(t *testing.T) {
+	g := given(t, `{apiVersion: v1, kind: Node, metadata: {name: worker}}`)
+	if got, want := words(g.NodeChanges("node-1")[2]), "apply Node worker, settle, patch Node worker, settle"; got != want {
+		t.Errorf("got  %s\nwant %s", got, want)
+	}
+}
+
 func TestANodeFitsTheSamples(t *testing.T) {
 	picky := given(t, `{apiVersion: example.com/v1, kind: App, metadata: {name: shop}, spec: {nodeSelector: {disk: ssd}, resources: {limits: {example.com/gpu: 1}}}}`)
 	if node := fittingNode(picky.Samples); node.GetLabels()["disk"] != "ssd" || node.GetAnnotations()[builtin.DevicesAnnotation] != "example.com/gpu" {
