@@ -115,14 +115,40 @@ func (f Finding) occurrence(runs int) string {
 	}
 	switch {
 	case len(f.Story) == 0 || f.Undisturbed:
-		return where + "."
+		return where + "." + f.stepsLeftOut()
 	case !f.Repeatable && f.FirstDifference == "" && f.Replay == nil && f.ReplayFile == "": // in real time, a run is made only once
 		return where + "."
 	case f.Faults == 0:
-		return where + ". It needs no fault."
+		return where + ". It needs no fault." + f.stepsLeftOut()
 	}
-	return where + ". Shrunk to " + count(f.Faults, "fault") + "."
+	return where + ". Shrunk to " + count(f.Faults, "fault") + "." + f.stepsLeftOut()
 }
+
+// stepsLeftOut names the user's steps that shrinking took from before the story's last. A hunt's are not the user's.
+func (f Finding) stepsLeftOut() string {
+	if f.Replay == nil || f.Workload != "" || len(f.Story) == 0 {
+		return ""
+	}
+	var missing []string
+	next := 0
+	for _, s := range f.Replay.Steps {
+		for ; next < s.Index && len(missing) <= mostStepsNamed; next++ {
+			missing = append(missing, strconv.Itoa(next+1))
+		}
+		next = s.Index + 1
+	}
+	switch {
+	case len(missing) == 0:
+		return ""
+	case len(missing) == 1:
+		return " Step " + missing[0] + " is left out."
+	case len(missing) > mostStepsNamed:
+		return " Many steps are left out."
+	}
+	return " Steps " + strings.Join(missing, ", ") + " are left out."
+}
+
+const mostStepsNamed = 8
 
 // caveat warns of a finding whose replay went another way.
 func (f Finding) caveat(mode string) string {

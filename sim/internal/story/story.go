@@ -60,7 +60,7 @@ func tell(entries []*trace.Entry, subject trace.Ref, evidence []*trace.Entry) []
 	t := &teller{subject: subject, logs: logbook{}, troubled: map[*trace.Reconcile]bool{}, overtaken: map[*trace.Entry]*trace.Entry{}}
 	for _, e := range entries {
 		if t.take(e); slices.Contains(evidence, e) {
-			if text := describe(e); t.last().entry != e && text != "" {
+			if text := strings.TrimPrefix(describe(e), actorOf(e)+" "); t.last().entry != e && text != "" {
 				t.add(e, text)
 			}
 			t.last().anchor = true

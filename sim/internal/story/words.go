@@ -3,6 +3,8 @@ package story
 import (
 	"fmt"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
 	"github.com/reconsim/reconsim/sim/internal/phrase"
 	"github.com/reconsim/reconsim/sim/internal/trace"
 )
@@ -11,6 +13,8 @@ func describeRequest(e *trace.Entry) string {
 	switch {
 	case e.Departure != nil:
 		return describeFault(e)
+	case e.Verb == "get" && apierrors.IsNotFound(e.Err):
+		return "does not find " + e.Object.String() + " on the API server"
 	case e.Err != nil && e.Verb != "call":
 		return fmt.Sprintf("its %s is refused: %s", phrase.Request(e), phrase.Reason(e.Err))
 	case e.Err != nil:
