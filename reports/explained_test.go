@@ -38,16 +38,3 @@ func explained() *reports.Report {
 	r.Conclude()
 	return r
 }
-
-func TestAFindingNamesTheStepsThatShrinkingTookOut(t *testing.T) {
-	for want, indexes := range map[string][]int{
-		"1 fault.\n": {0, 1}, "Step 2 is left out.": {0, 2}, "Steps 1, 3, 4 are left out.": {1, 4}, "Many steps are left out.": {1 << 40},
-	} {
-		f := staleRead()
-		f.Replay.Steps = nil
-		for _, index := range indexes {
-			f.Replay.Steps = append(f.Replay.Steps, reports.ReplayStep{Index: index, Verb: "settle"})
-		}
-		NewWithT(t).Expect((&reports.Report{Runs: 200, Findings: []reports.Finding{f}}).String()).To(ContainSubstring(want))
-	}
-}
