@@ -318,7 +318,7 @@ var _ = Describe("The check", func() {
 				return nil
 			}))
 			config.Runs, config.Faults = 30, sim.NoFaults()
-			passes(config, sim.Apply(w))
+			passes(config)
 			Expect(worked.Load()).To(BeTrue(), "some seed is to meet that hour")
 		})
 

@@ -56,7 +56,10 @@ func (o *Outcome) age() time.Duration {
 
 // aged returns a plan that ends by letting as much time pass as a run took.
 func aged(p plan.Plan, o *Outcome) plan.Plan {
-	next := p.Steps[len(p.Steps)-1].Index + 1
+	next := 0
+	for _, s := range p.Steps {
+		next = max(next, s.Index+1)
+	}
 	p.Steps = append(slices.Clip(p.Steps), &step.Step{Verb: step.Advance, Index: next, For: o.age()})
 	return p
 }

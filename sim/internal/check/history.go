@@ -48,7 +48,7 @@ func judgePast(o *Outcome, lab Lab) []*Failure {
 	}
 	differences := pastDifferences(o, *o.End, freshInstalls, lab)
 	if len(differences) == 0 {
-		return appendOne(appendOne(appendOne(nil, renewedSecret(o, lab.Rules())), stuckPod(o, lab)), leftMark(o, lab))
+		return slices.DeleteFunc([]*Failure{renewedSecret(o, lab.Rules()), stuckPod(o, lab), leftMark(o, lab)}, func(f *Failure) bool { return f == nil })
 	}
 	stuck := slices.IndexFunc(differences, func(d state.Difference) bool { return isStuck(o, d) })
 	if stuck > 0 {
