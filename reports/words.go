@@ -183,7 +183,9 @@ func (r *Report) facts() []fact {
 		add("converged", fmt.Sprintf("median %s, worst %s of virtual time", e.Converge.Median(), e.Converge.Worst()))
 	}
 	add("faults", e.fired())
-	add("never fired", strings.Join(e.neverFired(), ", "))
+	if r.Runs > 0 {
+		add("never fired", strings.Join(e.neverFired(), ", "))
+	}
 	for _, c := range e.Controllers {
 		add("controller", c.describe())
 	}

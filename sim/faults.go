@@ -39,7 +39,7 @@ func (f Faults) Without(names ...string) Faults {
 	return Faults{chosen: true, names: kept, mentioned: slices.Concat(f.mentioned, names)}
 }
 
-// FaultNames returns the name of every fault.
+// FaultNames returns the name of every fault. [Faults] names the default ones, and docs/faults.md describes them all.
 func FaultNames() []string { return namesOf(fault.Types()) }
 
 func (f Faults) list() []string {

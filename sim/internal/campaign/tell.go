@@ -61,6 +61,10 @@ func (c *Campaign) tellRun(found *reports.Finding, f *check.Failure) (changes []
 	o, why := f.Run, c.explain(f)
 	account := story.Of(o.Trace)
 	told := trace.UpTo(o.Trace[:cmp.Or(f.Entries, len(o.Trace))], f.Version)
+	for _, version := range f.Shown {
+		upTo := trace.UpTo(told, version)
+		why.Evidence = append(why.Evidence, upTo[len(upTo)-1])
+	}
 	found.Cause, found.Story = why.Cause, account.Story(told, f.Object, why.Evidence, f.Message)
 	found.Timeline, found.Series, found.Caches = account.Timeline(), account.Series(), account.Caches()
 	for _, l := range found.Story {

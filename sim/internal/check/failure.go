@@ -30,6 +30,8 @@ type Failure struct {
 	Run     *Outcome
 	Version uint64
 	Entries int
+	// Shown holds the versions of changes that the story needs, though they are not to the object.
+	Shown []uint64
 
 	Warning, Question bool
 	// OfUser is set if a condition or a step of the user's failed.

@@ -127,16 +127,18 @@ func isStuckInRollout(obj kinds.Object) bool {
 	return ok && !d.Spec.Paused && d.Status.ReadyReplicas > 0 && d.Status.Replicas > max(d.Status.UpdatedReplicas, d.Status.ReadyReplicas)
 }
 
-func isFailedJob(obj kinds.Object) bool {
+func isFailedJob(obj kinds.Object) bool { return isJobWith(batchv1.JobFailed, obj) }
+
+func isJobWith(condition batchv1.JobConditionType, obj kinds.Object) bool {
 	job, ok := obj.(*batchv1.Job)
 	return ok && slices.ContainsFunc(job.Status.Conditions, func(c batchv1.JobCondition) bool {
-		return c.Type == batchv1.JobFailed && c.Status == corev1.ConditionTrue
+		return c.Type == condition && c.Status == corev1.ConditionTrue
 	})
 }
 
 func hasSiblingWorkload(history []*trace.Change, workload *trace.Change) bool {
 	return slices.ContainsFunc(history, func(c *trace.Change) bool {
 		return c.Old == nil && c.Object != workload.Object && (c.Object.Group == appsv1.GroupName || c.Object.Group == batchv1.GroupName) &&
-			ptr.Deref(metav1.GetControllerOfNoCopy(c.New), metav1.OwnerReference{}).UID == metav1.GetControllerOfNoCopy(workload.New).UID
+			controllerOf(c.New) == controllerOf(workload.New)
 	})
 }

@@ -24,6 +24,8 @@ var all = []*Check{
 	overwritten,
 	falseReady,
 	unfinishedRollout,
+	downtime,
+	repeatedJob,
 
 	noOpWrite,
 	surplusCreate,

@@ -48,6 +48,17 @@ type Outcome struct {
 	// Remarks are about a real main.
 	Remarks trace.Remarks
 
+	Tally
+	// Outlasted is set if a Do step ended while the operators had yet to get over a fault.
+	Outlasted bool
+	// Rested is when the last rest began.
+	Rested time.Time
+	// Converge is the longest virtual time from a step to the last change before rest.
+	Converge time.Duration
+}
+
+// A Tally is what other runs are compared with, besides a run's states.
+type Tally struct {
 	// Created holds every name that was ever in use.
 	Created []trace.Ref
 	Deletes []Delete
@@ -57,16 +68,12 @@ type Outcome struct {
 	Outdated []trace.Ref
 	// Behind holds the objects whose observedGeneration was behind at some rest.
 	Behind     []trace.Ref
+	Dips       []Dip
 	Heartbeats rest.Heartbeats
 	// Waiters holds the index of each Do step that let virtual time pass.
 	Waiters []int
-	// Outlasted is set if a Do step ended while the operators had yet to get over a fault.
-	Outlasted bool
-	// Rested is when the last rest began, and FarTimer is set if a timer was too far off to be run after it.
-	Rested   time.Time
+	// FarTimer is set if a timer was too far off to be run after the last rest.
 	FarTimer bool
-	// Converge is the longest virtual time from a step to the last change before rest.
-	Converge time.Duration
 }
 
 // A Rest is the state of the cluster at rest.

@@ -39,10 +39,14 @@ func (l *life) running() bool { return l.doomed == nil && l.Status.Phase == core
 
 // stuck reports whether a Pod has neither got ready nor ended.
 func (l *life) stuck() bool {
-	return l.doomed == nil && l.Status.Phase != corev1.PodSucceeded && l.Status.Phase != corev1.PodFailed &&
-		!slices.ContainsFunc(l.Status.Conditions, func(c corev1.PodCondition) bool {
-			return c.Type == corev1.PodReady && c.Status == corev1.ConditionTrue
-		})
+	return l.doomed == nil && l.Status.Phase != corev1.PodSucceeded && l.Status.Phase != corev1.PodFailed && !isReady(l.Pod)
+}
+
+// isReady holds for no Pod that is being deleted, since Services drop that at once.
+func isReady(pod *corev1.Pod) bool {
+	return pod.DeletionTimestamp == nil && slices.ContainsFunc(pod.Status.Conditions, func(c corev1.PodCondition) bool {
+		return c.Type == corev1.PodReady && c.Status == corev1.ConditionTrue
+	})
 }
 
 // uses reports whether a Pod mounts a claim, a ConfigMap or a Secret, or has variables from it.

@@ -12,10 +12,10 @@ import (
 // A Yardstick is what the undisturbed runs of some steps have in common.
 type Yardstick struct {
 	// end is of their end states, and rests of those at each Settle, by its index.
-	end        *state.Consensus
-	rests      map[int]*state.Consensus
-	heartbeats rest.Heartbeats
-	behind     map[trace.Ref]bool
+	end            *state.Consensus
+	rests          map[int]*state.Consensus
+	heartbeats     rest.Heartbeats
+	behind, dipped map[trace.Ref]bool
 	// created counts the runs that used each name.
 	created map[trace.Ref]int
 	// deleted holds each name that some run deleted, and whether its owner was then alive.
@@ -26,7 +26,7 @@ type Yardstick struct {
 // NewYardstick sums up two or more undisturbed runs that passed.
 func NewYardstick(outcomes []*Outcome) *Yardstick {
 	y := &Yardstick{
-		rests: map[int]*state.Consensus{}, heartbeats: rest.Heartbeats{}, behind: map[trace.Ref]bool{},
+		rests: map[int]*state.Consensus{}, heartbeats: rest.Heartbeats{}, behind: map[trace.Ref]bool{}, dipped: map[trace.Ref]bool{},
 		created: map[trace.Ref]int{}, deleted: map[trace.Ref]bool{}, deletedKinds: map[string]bool{},
 	}
 	var ends []state.Snapshot
@@ -42,6 +42,9 @@ func NewYardstick(outcomes []*Outcome) *Yardstick {
 	for _, o := range outcomes {
 		for _, ref := range o.Behind {
 			y.behind[y.general(ref)] = true
+		}
+		for _, d := range o.Dips {
+			y.dipped[y.general(d.Service)] = true
 		}
 	}
 	y.end = state.Agree(ends)

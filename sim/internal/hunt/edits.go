@@ -54,6 +54,7 @@ func (h *hunt) variation(c vary.Change) *job {
 		if made := r.Surveys[created]; made != nil && c.Way != vary.Break && !c.Crowd {
 			h.planDisturbances(j.sent.Trials[created].Workload, made)
 			h.planMadeUp(c, made)
+			h.planUnusedName(c, made)
 			switch edited := cmp.Or(r.Surveys[roundTrip], r.Surveys[oneWay]); {
 			case edited == nil && c.Way == vary.Edit && c.Round == 0: // That is how a user changes an immutable field.
 				h.each(&h.sweeps.deletions, trialsOf(c, h.Given.ReplacedWith(c))...)
@@ -128,7 +129,7 @@ const heaviestMixed = 4
 
 // planAfterEdit is for a change that works in a new sample and as an edit.
 func (h *hunt) planAfterEdit(c vary.Change, t trial, edited *survey) {
-	if edited.Remarks == 0 && !state.Within(c.Field, "metadata") && c.Field != "spec" && edited.Moves <= heaviestMixed*h.installSize {
+	if edited.Remarks == 0 && !state.Within(c.Field, "metadata") && c.Field != "spec" && edited.Moves <= heaviestMixed*h.installed.Moves {
 		h.sound = append(h.sound, c)
 	}
 	if !h.planFaults(t, edited) {

@@ -59,8 +59,10 @@ type hunt struct {
 	sweeps sweeps
 	// sound holds the changes that an operator follows, there and back, with nothing to remark.
 	sound []vary.Change
-	// installSize is the length of the plain install's trace, and raced counts the edits that races were made of.
-	installSize, raced int
+	// installed is the survey of the plain install, and nil if that fails.
+	installed *survey
+	// raced counts the edits that races were made of.
+	raced int
 	// met holds what has been swept, so that its like is not.
 	met map[string]bool
 	// pool holds the workloads that mixes start from.
@@ -124,7 +126,7 @@ func (h *hunt) complete(report *reports.Report) {
 	report.Findings, report.Questions = append(h.book.findings, report.Findings...), h.book.listQuestions(h.Language)
 	report.Notes = append(report.Notes, h.notes...)
 	isUnmatched := func(w reports.Finding) bool { return w.Check == string(check.Unmatched) }
-	if h.installSize == 0 {
+	if h.installed == nil {
 		report.Warnings = slices.DeleteFunc(report.Warnings, isUnmatched)
 	}
 	for i, w := range report.Warnings {

@@ -32,7 +32,7 @@ func (t trial) comparisons() []check.Name {
 	case t.Sort == workload.Sibling || t.Sort == workload.Namesake:
 		return []check.Name{check.Interference, check.History}
 	case t.Sort == workload.Edit && t.Change != nil && t.Change.AsksAnEffect:
-		return []check.Name{check.History, check.NoEffect, check.InUse, check.NeedlessDelete}
+		return []check.Name{check.History, check.NoEffect, check.InUse, check.NeedlessDelete, check.Downtime, check.RepeatedJob}
 	case t.Steps[0].Verb == step.Inherit:
 		return []check.Name{check.History, check.InUse, check.Restart}
 	case t.Sort == workload.Recovery:
@@ -40,7 +40,7 @@ func (t trial) comparisons() []check.Name {
 	case t.Sort == workload.Annotation:
 		return []check.Name{check.Overwritten}
 	case t.Plain:
-		return []check.Name{check.History, check.InUse, check.Overwritten}
+		return []check.Name{check.History, check.InUse, check.Overwritten, check.RepeatedJob}
 	default:
 		return []check.Name{check.History, check.InUse}
 	}
@@ -79,8 +79,11 @@ func (r *runner) take(t trial, o *check.Outcome) {
 		r.judge(t, o.Questions[i]) // The others follow from it.
 		return
 	}
-	for _, f := range o.Questions[:min(len(o.Questions), 1)] {
-		r.judge(t, f)
+	for i, f := range o.Questions {
+		// Further differences in the end state follow from the first, but what went wrong on the way does not.
+		if i == 0 || slices.Contains([]check.Name{check.FalseReady, check.Downtime}, f.Check) {
+			r.judge(t, f)
+		}
 	}
 	if o.Failure != nil {
 		r.judge(t, o.Failure)

@@ -55,6 +55,48 @@ func prunesByName(ctx context.Context, p pass) (ctrl.Result, error) {
 	return ctrl.Result{}, err
 }
 
+func deletesByName(ctx context.Context, p pass) (ctrl.Result, error) {
+	config := &corev1.ConfigMap{}
+	if _, wanted, _ := unstructured.NestedMap(p.app.Object, "spec", "nodeSelector"); wanted {
+		return ctrl.Result{}, p.ensure(ctx, config, func() {})
+	}
+	err := p.GetClient().Get(ctx, client.ObjectKeyFromObject(p.app), config)
+	if err == nil && (p.buggy || metav1.IsControlledBy(config, p.app)) {
+		err = p.GetClient().Delete(ctx, config)
+	}
+	return ctrl.Result{}, client.IgnoreNotFound(err)
+}
+
+// forgetsItsJob runs one for each App, and then deletes it.
+func forgetsItsJob(ctx context.Context, p pass) (ctrl.Result, error) {
+	if err := p.GetAPIReader().Get(ctx, client.ObjectKeyFromObject(p.app), p.app); err != nil {
+		return ctrl.Result{}, client.IgnoreNotFound(err)
+	}
+	job := &batchv1.Job{ObjectMeta: metav1.ObjectMeta{Namespace: p.app.GetNamespace(), Name: p.app.GetName()}}
+	remove := func() error {
+		return client.IgnoreNotFound(p.GetClient().Delete(ctx, job, client.PropagationPolicy(metav1.DeletePropagationBackground)))
+	}
+	if p.phase() == "Done" {
+		return ctrl.Result{}, remove()
+	}
+	err := p.runJob(ctx, job, "migrate:1")
+	if err == nil && job.Status.CompletionTime != nil && p.buggy {
+		err = remove()
+	}
+	if err != nil || job.Status.CompletionTime == nil {
+		return ctrl.Result{}, err
+	}
+	return ctrl.Result{}, p.setPhase(ctx, true, "Done")
+}
+
+func (p pass) runJob(ctx context.Context, job *batchv1.Job, image string) error {
+	return p.ensure(ctx, job, func() {
+		if job.ResourceVersion == "" {
+			job.Spec.Template.Spec = corev1.PodSpec{RestartPolicy: corev1.RestartPolicyNever, Containers: []corev1.Container{{Name: "main", Image: image}}}
+		}
+	})
+}
+
 // reportsPhase deploys the App's image, and stores whether that is ready. The buggy operator also takes isReady for that.
 func (p pass) reportsPhase(ctx context.Context, isReady func(was string) bool) (ctrl.Result, error) {
 	d := &appsv1.Deployment{}
@@ -102,12 +144,7 @@ func readyOnOldPods(ctx context.Context, p pass) (ctrl.Result, error) {
 
 func blindToFailure(ctx context.Context, p pass) (ctrl.Result, error) {
 	job := &batchv1.Job{}
-	err := p.ensure(ctx, job, func() {
-		if job.ResourceVersion == "" {
-			job.Spec.Template.Spec = corev1.PodSpec{RestartPolicy: corev1.RestartPolicyNever, Containers: []corev1.Container{{Name: "main", Image: p.image()}}}
-		}
-	})
-	if err != nil {
+	if err := p.runJob(ctx, job, p.image()); err != nil {
 		return ctrl.Result{}, err
 	}
 	return ctrl.Result{}, p.setPhase(ctx, job.Status.Succeeded == 0 && (p.buggy || job.Status.Active > 0), "Running")
@@ -162,6 +199,16 @@ var _ = DescribeTable("A hunt asks about an operator, and not about its fix,", f
 		"overwritten", `the operator changed spec.secretName of the user's App shop from unset to "standard"`),
 	Entry("that prunes what is not its own", prunesByName, 30, sim.NoFaults(),
 		"history", "after making the samples beside unrelated objects and deleting them, ConfigMap unrelated is missing"),
+	Entry("that deletes by name the child that is switched off", deletesByName, 100, sim.NoFaults(),
+		"history", "beside the user's own ConfigMap shop and deleting them, ConfigMap shop is missing"),
+	Entry("that stops all its Pods for an edit", stopsAllPods, 40, sim.NoFaults(),
+		"downtime", "Service shop has no ready Pod for a while, though it has at least 3 before and afterwards"),
+	Entry("that goes on with a rollout when it cannot see its health", rollsBlindly, 300, sim.OnlyFaults("api-error"),
+		"downtime", "Service shop is down to 1 of 3 ready Pods, though it keeps at least half in every undisturbed run"),
+	Entry("that waits for a lost primary", waitsForItsPrimary, 80, sim.OnlyFaults("node-loss"),
+		"downtime", "Service shop has no ready Pod for more than 4 minutes after the loss of Pod shop-0, though Pod shop-1 is ready"),
+	Entry("that deletes its Job before it notes the result", forgetsItsJob, 120, sim.OnlyFaults("api-error"),
+		"repeated-job", "app made Job shop, though the same Job had completed"),
 	Entry("that is ready before its Pods", readyAtOnce, 80, sim.NoFaults(),
 		"false-ready", "App shop goes on saying phase: Ready, though its Deployment shop has had no ready Pod"),
 	Entry("that stays ready without its Pods", readyForGood, 60, sim.OnlyFaults("node-loss"),

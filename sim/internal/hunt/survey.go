@@ -26,7 +26,7 @@ type survey struct {
 	// The rest is there for an install. Asked holds the kinds that the operators made requests
 	// about, and Labels some keys that they put on what they make.
 	Asked, Labels []string
-	// Children holds the first object of each kind that the operators made.
+	// Children holds the objects that the operators made, each name once.
 	Children []trace.Ref
 	// Targets holds what strangers, the kubelet and the platform could do to it.
 	Targets []schedule.Departure
@@ -70,7 +70,7 @@ func (r *runner) surveyInstall(o *check.Outcome) *survey {
 	var children []trace.Ref
 	for _, c := range o.History {
 		if c.Old == nil && c.By.Role == trace.ByOperator {
-			if !slices.ContainsFunc(children, func(child trace.Ref) bool { return child.Kind == c.Object.Kind }) {
+			if !slices.Contains(children, c.Object) {
 				children = append(children, c.Object)
 			}
 			for key := range c.New.GetLabels() {
@@ -82,6 +82,33 @@ func (r *runner) surveyInstall(o *check.Outcome) *survey {
 		Moves: len(o.Trace), Children: children, Targets: r.targetsIn(o),
 		Asked: slices.Sorted(maps.Keys(asked)), Labels: slices.Sorted(maps.Keys(labels))[:min(len(labels), mostLabels)],
 	}
+}
+
+// firstChildren returns one of each kind.
+func (s *survey) firstChildren() (first []trace.Ref) {
+	for _, child := range s.Children {
+		if !slices.ContainsFunc(first, func(other trace.Ref) bool { return other.Kind == child.Kind }) {
+			first = append(first, child)
+		}
+	}
+	return first
+}
+
+// extraChild returns one that another install lacks, if that has fewer of its kind, and not just other names for them.
+func (s *survey) extraChild(other *survey) (child trace.Ref, ok bool) {
+	surplus := map[string]int{}
+	for _, child := range s.Children {
+		surplus[child.Kind]++
+	}
+	for _, child := range other.Children {
+		surplus[child.Kind]--
+	}
+	for _, child := range s.Children {
+		if surplus[child.Kind] > 0 && !slices.Contains(other.Children, child) {
+			return child, true
+		}
+	}
+	return trace.Ref{}, false
 }
 
 func (r *runner) targetsIn(installed *check.Outcome) (targets []schedule.Departure) {

@@ -58,7 +58,7 @@ func (r *runner) ask(t trial, f *check.Failure) {
 // tell makes a finding of a failure. A workload about one thing, with one fault at most, is as small as it gets.
 func (r *runner) tell(t trial, f *check.Failure) *reports.Finding {
 	undisturbed, run := len(f.Run.Plan.Departures) == 0, *f.Run
-	if slices.Contains(check.Comparisons(), f.Check) || f.Check == check.NeedlessDelete || f.Check == check.Restart && f.Compared {
+	if f.Compared && slices.Contains(check.OptIns(), f.Check) {
 		// These checks do not judge the runs that others are compared with.
 		run.Plan.Undisturbed = false
 	}
@@ -144,8 +144,8 @@ func leadIn(t trial, f *check.Failure) string {
 		return "while " + t.Change.Field + " cannot work, "
 	case f.Check == check.Overwritten && t.Plain, t.Plain && isAtInstall(t, f):
 		return ""
-	case f.Check == check.NeedlessDelete && len(f.Run.Plan.Departures) > 0 && i < 0:
-		return "in a disturbed run, "
+	case f.Question && len(f.Run.Plan.Departures) > 0 && i < 0 && !slices.Contains(faults, outage):
+		return ""
 	case i >= 0:
 		return "under the fault " + string(faults[i]) + ", "
 	case slices.Contains(faults, outage):

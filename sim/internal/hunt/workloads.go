@@ -16,7 +16,7 @@ import (
 
 // plan fills the sweeps, from the samples and from what the operators did with them.
 func (h *hunt) plan(installed *survey) {
-	h.sweeps, h.installSize = newSweeps(), installed.Moves
+	h.sweeps, h.installed = newSweeps(), installed
 	h.planLifecycles()
 	h.planFields(installed)
 	h.planNeighbours(installed)
@@ -95,9 +95,9 @@ func (h *hunt) addInTurn(s *sweep, lists [][]*job) {
 
 func (h *hunt) planNeighbours(installed *survey) {
 	s := &h.sweeps.neighbours
-	h.each(s, asTrials(h.Given.Annotations(installed.Children)...)...)
+	h.each(s, asTrials(h.Given.Annotations(installed.firstChildren())...)...)
 	h.each(s, asTrials(h.Given.SharedNames()...)...)
-	h.each(s, asTrials(h.Given.Bystanders(installed.Children)...)...)
+	h.each(s, asTrials(h.Given.Bystanders(installed.firstChildren())...)...)
 	for _, dependency := range h.Given.Dependencies() {
 		h.each(s, asTrials(h.around(h.Given, dependency, mostNeedEdits)...)...)
 	}
@@ -145,6 +145,19 @@ func (h *hunt) planMadeUp(c vary.Change, made *survey) {
 	}
 	for _, w := range h.around(h.Given.Changed(c), need, 1) {
 		h.add(&h.sweeps.neighbours, fixed(w.Doing+", for "+c.Field, errand{Action: plainly, Trials: []trial{{Workload: w, Change: changeOf(c), MadeUp: true}}}))
+	}
+}
+
+// planUnusedName gives the user an object under the name of a child that a change switches on or off, while that is off.
+func (h *hunt) planUnusedName(c vary.Change, made *survey) {
+	without := h.Given
+	child, ok := made.extraChild(h.installed)
+	if !ok {
+		without = h.Given.Changed(c)
+		child, ok = h.installed.extraChild(made)
+	}
+	if ok && !vary.IsCount(c.Field) && h.isNew("the name of a "+child.Kind) {
+		h.each(&h.sweeps.neighbours, asTrials(without.UnusedName(child)...)...)
 	}
 }
 

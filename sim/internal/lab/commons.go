@@ -11,12 +11,10 @@ import (
 
 	"github.com/reconsim/reconsim/sim/internal/check"
 	"github.com/reconsim/reconsim/sim/internal/plan"
-	"github.com/reconsim/reconsim/sim/internal/rest"
 	"github.com/reconsim/reconsim/sim/internal/schedule"
 	"github.com/reconsim/reconsim/sim/internal/state"
 	"github.com/reconsim/reconsim/sim/internal/step"
 	"github.com/reconsim/reconsim/sim/internal/story"
-	"github.com/reconsim/reconsim/sim/internal/trace"
 )
 
 // Commons hold the undisturbed runs that the labs of one campaign have made, each in a process of its own.
@@ -77,15 +75,11 @@ func keyOf(p plan.Plan) string {
 type loan struct {
 	Plan plan.Plan
 	// Rests holds the state at each Settle, whose index is at the same place in Settles.
-	Rests                               []state.Snapshot
-	Settles                             []int
-	End                                 state.Snapshot
-	Points                              []schedule.Visit
-	Created, Vanished, Behind, Outdated []trace.Ref
-	Deletes                             []check.Delete
-	Heartbeats                          rest.Heartbeats
-	Waiters                             []int
-	FarTimer                            bool
+	Rests   []state.Snapshot
+	Settles []int
+	End     state.Snapshot
+	Points  []schedule.Visit
+	Tally   check.Tally
 }
 
 // A loan travels as CBOR, since JSON would turn the number 1.0 into an integer, and mend a string that is not UTF-8.
@@ -101,10 +95,7 @@ func pack(o *check.Outcome) []byte {
 	if !o.Passed() {
 		return nil
 	}
-	lent := loan{
-		Plan: o.Plan, End: o.End.State, Points: o.Points, Created: o.Created, Vanished: o.Vanished, Behind: o.Behind, Outdated: o.Outdated,
-		Deletes: o.Deletes, Heartbeats: o.Heartbeats, Waiters: o.Waiters, FarTimer: o.FarTimer,
-	}
+	lent := loan{Plan: o.Plan, End: o.End.State, Points: o.Points, Tally: o.Tally}
 	for _, r := range o.Interim() {
 		lent.Rests, lent.Settles = append(lent.Rests, r.State), append(lent.Settles, r.Step.Index)
 	}
@@ -121,10 +112,7 @@ func unpack(data []byte, steps []*step.Step) *check.Outcome {
 		panic(fmt.Sprintf("unpacking an undisturbed run: %v", err))
 	}
 	lent.Plan.Steps = steps
-	o := &check.Outcome{
-		Plan: lent.Plan, End: &check.Rest{State: lent.End}, Points: lent.Points, Created: lent.Created, Vanished: lent.Vanished, Behind: lent.Behind, Outdated: lent.Outdated,
-		Deletes: lent.Deletes, Heartbeats: lent.Heartbeats, Waiters: lent.Waiters, FarTimer: lent.FarTimer,
-	}
+	o := &check.Outcome{Plan: lent.Plan, End: &check.Rest{State: lent.End}, Points: lent.Points, Tally: lent.Tally}
 	for i, index := range lent.Settles {
 		settle := steps[slices.IndexFunc(steps, func(s *step.Step) bool { return s.Index == index })]
 		o.Rests = append(o.Rests, check.Rest{Step: settle, State: lent.Rests[i]})

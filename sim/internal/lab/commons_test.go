@@ -23,9 +23,11 @@ func TestARunIsBorrowedAsItWasLent(t *testing.T) {
 	}}}
 	o := &check.Outcome{
 		Plan: plan.Of(steps, 1).Reference(2), Rests: []check.Rest{{Step: steps[1], State: states}}, End: &check.Rest{State: states},
-		Points: []schedule.Visit{{Point: schedule.Point{Class: schedule.Write, Name: "update"}, Nth: 1}}, Created: []trace.Ref{ref}, Behind: []trace.Ref{ref},
-		Deletes: []check.Delete{{Object: ref, OwnerAlive: true}}, Heartbeats: rest.Heartbeats{{Kind: "Widget", Path: "status.seen"}: true},
-		Vanished: []trace.Ref{ref}, Outdated: []trace.Ref{ref}, Waiters: []int{2}, FarTimer: true,
+		Points: []schedule.Visit{{Point: schedule.Point{Class: schedule.Write, Name: "update"}, Nth: 1}},
+		Tally: check.Tally{
+			Created: []trace.Ref{ref}, Behind: []trace.Ref{ref}, Vanished: []trace.Ref{ref}, Outdated: []trace.Ref{ref}, Dips: []check.Dip{{Service: ref, Usual: 3}},
+			Deletes: []check.Delete{{Object: ref, OwnerAlive: true}}, Heartbeats: rest.Heartbeats{{Kind: "Widget", Path: "status.seen"}: true}, Waiters: []int{2}, FarTimer: true,
+		},
 	}
 	g := NewWithT(t)
 	var unlent []string
@@ -37,7 +39,7 @@ func TestARunIsBorrowedAsItWasLent(t *testing.T) {
 	g.Expect(unlent).To(ConsistOf(
 		"Failure", "Err", "Unfinished", "Questions", "Warnings", "Step", "Trace", "History", "Actions",
 		"Enabled", "Fired", "Intrusions", "Unhooked", "Remarks", "Outlasted", "Rested", "Converge",
-	), "if a check reads a new field of an undisturbed run, a loan needs it")
+	), "if a check reads a new field of an undisturbed run, that belongs in the tally")
 	g.Expect(unpack(pack(o), steps)).To(Equal(o))
 	o.Failure = &check.Failure{}
 	g.Expect(pack(o)).To(BeNil())

@@ -40,27 +40,49 @@ var plainest = map[string]string{
 	"PersistentVolumeClaim": `apiVersion: v1, spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}`,
 }
 
+// plainestAs returns an object of the user's under a name, or nil if its kind is not among those.
+func plainestAs(name trace.Ref) object {
+	fields, known := plainest[name.Kind]
+	if !known {
+		return nil
+	}
+	o := &unstructured.Unstructured{}
+	if err := yaml.Unmarshal([]byte("{kind: "+name.Kind+", "+fields+"}"), o); err != nil {
+		panic(fmt.Sprintf("the plainest %s is no object: %v", name.Kind, err))
+	}
+	if o.GroupVersionKind().Group != name.Group {
+		return nil
+	}
+	o.SetNamespace(name.Namespace)
+	o.SetName(name.Name)
+	return o
+}
+
 // Bystanders makes and deletes the samples beside unrelated objects, one of each kind of their children.
 func (g *Given) Bystanders(children []trace.Ref) []Workload {
 	var others []object
 	for _, child := range children {
-		fields, known := plainest[child.Kind]
-		if !known || slices.Contains(children, trace.Ref{Kind: "Namespace", Name: child.Namespace}) {
-			continue
-		}
-		other := &unstructured.Unstructured{}
-		if err := yaml.Unmarshal([]byte("{kind: "+child.Kind+", "+fields+"}"), other); err != nil {
-			panic(fmt.Sprintf("the plainest %s is no object: %v", child.Kind, err))
-		}
-		other.SetNamespace(child.Namespace)
-		other.SetName("unrelated")
-		if other.GroupVersionKind().Group == child.Group {
+		child.Name = "unrelated"
+		if other := plainestAs(child); other != nil && !slices.Contains(children, trace.Ref{Kind: "Namespace", Name: child.Namespace}) {
 			others = append(others, other)
 		}
 	}
 	if len(others) == 0 {
 		return nil
 	}
+	return g.beside(others, "unrelated objects")
+}
+
+// UnusedName does the same beside an object that has the name of a child which these samples do without.
+func (g *Given) UnusedName(child trace.Ref) []Workload {
+	other := plainestAs(child)
+	if other == nil {
+		return nil
+	}
+	return g.beside([]object{other}, "the user's own "+title(other))
+}
+
+func (g *Given) beside(others []object, what string) []Workload {
 	return []Workload{script{}.apply(g.Needs...).apply(others...).apply(g.Samples...).settle().delete(g.Samples...).
-		as(Surroundings, "making the samples beside unrelated objects").andThen("deleting them")}
+		as(Surroundings, "making the samples beside "+what).andThen("deleting them")}
 }

@@ -1,0 +1,55 @@
+package check
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+
+	batchv1 "k8s.io/api/batch/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
+
+	"github.com/reconsim/reconsim/sim/internal/trace"
+)
+
+// RepeatedJob asks about an operator that starts a Job which has completed once more, with nothing
+// changed. Much work can be done twice with no harm, so this is always a question.
+const RepeatedJob Name = "repeated-job"
+
+var repeatedJob = &Check{Name: RepeatedJob, OptIn: true, Judge: func(o *Outcome, _ Lab) []*Failure {
+	if len(o.Intrusions) > 0 {
+		return nil
+	}
+	// These are about the Jobs that were made since the last change to which one could be an answer.
+	var made, completed []*trace.Change
+	for _, c := range o.History[:o.End.Changes] {
+		switch {
+		case c.By.Role == trace.ByUser, c.Object.Group == "" && (c.Object.Kind == "ConfigMap" || c.Object.Kind == "Secret"):
+			made, completed = nil, nil
+		case isJobWith(batchv1.JobComplete, c.New):
+			if i := slices.IndexFunc(made, func(m *trace.Change) bool { return m.New.GetUID() == c.New.GetUID() }); i >= 0 {
+				completed, made = append(completed, c), slices.Delete(made, i, i+1)
+			}
+		case c.Old == nil && c.Object.Group == batchv1.GroupName && c.Object.Kind == "Job" && c.By.Role == trace.ByOperator:
+			// A timer, or a goroutine of the operator's own, may go by a schedule.
+			i := slices.IndexFunc(completed, func(done *trace.Change) bool { return isSameJob(done, c) })
+			if i >= 0 && c.By.Reconcile != nil && !c.By.Reconcile.Paced {
+				return []*Failure{{
+					Check: RepeatedJob, Cause: "Job", Object: c.Object, Run: o, Version: c.Version, Shown: []uint64{completed[i].Version}, Question: true, Compared: true,
+					Message: fmt.Sprintf("%s made %s, though the same Job had completed and the user had done nothing since", c.By.Name, c.Object),
+				}}
+			}
+			made = append(made, c)
+		}
+	}
+	return nil
+}}
+
+// isSameJob reports whether two changes are to Jobs that are alike, but for what the API server fills in.
+func isSameJob(a, b *trace.Change) bool {
+	first, _ := a.New.(*batchv1.Job)
+	second, _ := b.New.(*batchv1.Job)
+	return first.Namespace == second.Namespace && cmp.Or(first.GenerateName, first.Name) == cmp.Or(second.GenerateName, second.Name) &&
+		controllerOf(first) == controllerOf(second) && maps.Equal(first.Annotations, second.Annotations) &&
+		equality.Semantic.DeepEqual(first.Spec.Template.Spec, second.Spec.Template.Spec)
+}
