@@ -4,7 +4,7 @@ HUNT_RUNS ?= 0
 .PHONY: hunt-habits hunt-bugs hunt-no-false-alarms
 
 hunt-habits: ## Test which habits a hunt finds, and which it only asks about
-	$(GO) test -tags hunt -run '^TestHunt$$' ./sim/internal/hunt -ginkgo.focus-file '(habits|questions|reductions|downtime)_test.go' -ginkgo.fail-on-empty
+	$(GO) test -tags hunt -run '^TestHunt$$' ./sim/internal/hunt -ginkgo.focus-file '(habits|questions|reductions|downtime|credentials)_test.go' -ginkgo.fail-on-empty
 
 hunt-bugs: ## Hunt each of the 22 bugs from one sample, with no step or condition, and print what comes of it
 	cd reconcilers && $(GO) test -tags hunt -timeout 0 -run '^TestBugsAreHunted$$' -hunt-runs $(HUNT_RUNS)

@@ -41,6 +41,14 @@ func (c nodes) found() {
 	}
 }
 
+// FirstNodes returns the names of those that a cluster starts with by default.
+func FirstNodes() (names []string) {
+	for i := range defaultNodes {
+		names = append(names, newNode(i).Name)
+	}
+	return names
+}
+
 func newNode(i int) *corev1.Node {
 	name := fmt.Sprintf("node-%d", i+1)
 	return &corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: name, Labels: map[string]string{

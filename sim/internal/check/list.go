@@ -26,6 +26,7 @@ var all = []*Check{
 	unfinishedRollout,
 	downtime,
 	repeatedJob,
+	collision,
 
 	noOpWrite,
 	surplusCreate,

@@ -16,7 +16,7 @@ import (
 // That may be its design, so this is always a question.
 const NeedlessDelete Name = "needless-delete"
 
-var needlessDelete = &Check{Name: NeedlessDelete, OptIn: true, Stored: noteVanished, Judge: func(o *Outcome, lab Lab) (failures []*Failure) {
+var needlessDelete = &Check{Name: NeedlessDelete, OptIn: true, Observe: on(takenForEmpty), Stored: noteVanished, Judge: func(o *Outcome, lab Lab) (failures []*Failure) {
 	if failures = remade(o); len(o.Intrusions) > 0 || len(o.Plan.Departures) == len(o.Plan.Setup()) {
 		return failures
 	}

@@ -17,26 +17,23 @@ import (
 const RepeatedJob Name = "repeated-job"
 
 var repeatedJob = &Check{Name: RepeatedJob, OptIn: true, Judge: func(o *Outcome, _ Lab) []*Failure {
-	if len(o.Intrusions) > 0 {
-		return nil
-	}
 	// These are about the Jobs that were made since the last change to which one could be an answer.
 	var made, completed []*trace.Change
 	for _, c := range o.History[:o.End.Changes] {
-		switch {
-		case c.By.Role == trace.ByUser, c.Object.Group == "" && (c.Object.Kind == "ConfigMap" || c.Object.Kind == "Secret"):
+		switch _, isJob := c.Latest().(*batchv1.Job); {
+		case (c.By.Role == trace.ByUser || c.By.Role == trace.ByFault) && (!isJob || !startsDeletion(c)), holdsData(c.Object):
 			made, completed = nil, nil
 		case isJobWith(batchv1.JobComplete, c.New):
 			if i := slices.IndexFunc(made, func(m *trace.Change) bool { return m.New.GetUID() == c.New.GetUID() }); i >= 0 {
 				completed, made = append(completed, c), slices.Delete(made, i, i+1)
 			}
-		case c.Old == nil && c.Object.Group == batchv1.GroupName && c.Object.Kind == "Job" && c.By.Role == trace.ByOperator:
+		case c.Old == nil && isJob && c.By.Role == trace.ByOperator:
 			// A timer, or a goroutine of the operator's own, may go by a schedule.
 			i := slices.IndexFunc(completed, func(done *trace.Change) bool { return isSameJob(done, c) })
 			if i >= 0 && c.By.Reconcile != nil && !c.By.Reconcile.Paced {
 				return []*Failure{{
 					Check: RepeatedJob, Cause: "Job", Object: c.Object, Run: o, Version: c.Version, Shown: []uint64{completed[i].Version}, Question: true, Compared: true,
-					Message: fmt.Sprintf("%s made %s, though the same Job had completed and the user had done nothing since", c.By.Name, c.Object),
+					Message: fmt.Sprintf("%s made %s, though the same Job had completed and nothing that it depends on had changed", c.By.Name, c.Object),
 				}}
 			}
 			made = append(made, c)

@@ -34,7 +34,7 @@ func leftAsItWas(v *View, c *trace.Change) *Failure {
 	f := &Failure{Check: Unrepaired, Object: c.Object, Question: true, Entries: v.Outcome.End.Entries}
 	if startsDeletion(c) {
 		if slices.ContainsFunc(v.Ledger.Since(c.Version), func(later *trace.Change) bool { return replaces(later, c) }) {
-			return nil
+			return outlived(v, c)
 		}
 		f.Cause, f.Message = c.Object.Kind+" deleted", fmt.Sprintf("someone deleted %s, and nothing made it again", c.Object)
 		return f

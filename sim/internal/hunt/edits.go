@@ -132,6 +132,9 @@ func (h *hunt) planAfterEdit(c vary.Change, t trial, edited *survey) {
 	if edited.Remarks == 0 && !state.Within(c.Field, "metadata") && c.Field != "spec" && edited.Moves <= heaviestMixed*h.installed.Moves {
 		h.sound = append(h.sound, c)
 	}
+	if c.Way == vary.Edit && c.Round == 0 && !c.Nested && edited.Pods > h.installed.Pods {
+		h.each(&h.sweeps.values, trialsOf(c, h.Given.SlowRollout(c))...)
+	}
 	if !h.planFaults(t, edited) {
 		if _, isSwitch := c.Value.(bool); isSwitch { // A mode may change how a deletion goes, and nothing before it.
 			h.each(&h.sweeps.deletions, trialsOf(c, h.Given.DeletedWith(c))...)

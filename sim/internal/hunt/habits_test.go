@@ -27,7 +27,7 @@ var _ = Describe("A hunt", func() {
 	)
 
 	DescribeTable("only asks about an operator that", func(h habit, question OmegaMatcher) {
-		report := hunt(h.config(90), shop)
+		report := hunt(h.config(120), shop)
 		Expect(report.Verdict).To(Equal(reports.Passed))
 		Expect(report.Questions).To(ContainElement(question))
 	},

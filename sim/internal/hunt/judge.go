@@ -42,7 +42,7 @@ func (t trial) comparisons() []check.Name {
 	case t.Plain:
 		return []check.Name{check.History, check.InUse, check.Overwritten, check.RepeatedJob}
 	default:
-		return []check.Name{check.History, check.InUse}
+		return []check.Name{check.History, check.InUse, check.RepeatedJob}
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -87,6 +88,45 @@ func forgetsItsJob(ctx context.Context, p pass) (ctrl.Result, error) {
 		return ctrl.Result{}, err
 	}
 	return ctrl.Result{}, p.setPhase(ctx, true, "Done")
+}
+
+func keepsNoRecord(ctx context.Context, p pass) (ctrl.Result, error) {
+	job := &batchv1.Job{}
+	if p.phase() == "Done" && !p.buggy {
+		return ctrl.Result{}, nil
+	}
+	if err := p.runJob(ctx, job, "backup:1"); err != nil {
+		return ctrl.Result{}, err
+	}
+	return ctrl.Result{}, p.setPhase(ctx, job.Status.CompletionTime != nil, "Done")
+}
+
+// givesUpForGood sets its first upgrade a deadline.
+func givesUpForGood(ctx context.Context, p pass) (ctrl.Result, error) {
+	d := &appsv1.Deployment{}
+	if err := errors.Join(p.deploy(ctx, func(c *corev1.Container) { c.Image = p.image() }), p.GetClient().Get(ctx, client.ObjectKeyFromObject(p.app), d)); err != nil {
+		return ctrl.Result{}, client.IgnoreNotFound(err)
+	}
+	late := d.Generation == 2 && d.Status.ObservedGeneration == 2 && d.Spec.Template.Spec.Containers[0].Image == p.image() &&
+		slices.ContainsFunc(d.Status.Conditions, func(c appsv1.DeploymentCondition) bool { return c.Reason == "ProgressDeadlineExceeded" })
+	failed := "FailedWith " + p.image()
+	return ctrl.Result{}, p.setPhase(ctx, late || p.buggy && p.phase() == failed, failed)
+}
+
+// numbersFromACache gives each App the first number that no other has, as its phase.
+func numbersFromACache(ctx context.Context, p pass) (ctrl.Result, error) {
+	from, apps := p.GetAPIReader(), &unstructured.UnstructuredList{}
+	if apps.SetGroupVersionKind(p.app.GroupVersionKind()); p.buggy {
+		from = p.GetCache()
+	}
+	if err := from.List(ctx, apps); err != nil || p.phase() != "" {
+		return ctrl.Result{}, err
+	}
+	number := 1
+	for slices.ContainsFunc(apps.Items, func(other unstructured.Unstructured) bool { return pass{app: &other}.phase() == fmt.Sprint(number) }) {
+		number++
+	}
+	return ctrl.Result{}, p.setPhase(ctx, true, fmt.Sprint(number))
 }
 
 func (p pass) runJob(ctx context.Context, job *batchv1.Job, image string) error {
@@ -203,12 +243,18 @@ var _ = DescribeTable("A hunt asks about an operator, and not about its fix,", f
 		"history", "beside the user's own ConfigMap shop and deleting them, ConfigMap shop is missing"),
 	Entry("that stops all its Pods for an edit", stopsAllPods, 40, sim.NoFaults(),
 		"downtime", "Service shop has no ready Pod for a while, though it has at least 3 before and afterwards"),
-	Entry("that goes on with a rollout when it cannot see its health", rollsBlindly, 300, sim.OnlyFaults("api-error"),
+	Entry("that goes on with a rollout when it cannot see its health", rollsBlindly, 200, sim.OnlyFaults("api-error"),
 		"downtime", "Service shop is down to 1 of 3 ready Pods, though it keeps at least half in every undisturbed run"),
 	Entry("that waits for a lost primary", waitsForItsPrimary, 80, sim.OnlyFaults("node-loss"),
 		"downtime", "Service shop has no ready Pod for more than 4 minutes after the loss of Pod shop-0, though Pod shop-1 is ready"),
 	Entry("that deletes its Job before it notes the result", forgetsItsJob, 120, sim.OnlyFaults("api-error"),
 		"repeated-job", "app made Job shop, though the same Job had completed"),
+	Entry("that takes its Job for the only record", keepsNoRecord, 30, sim.NoFaults(),
+		"repeated-job", "after cleaning up Job shop, app made Job shop"),
+	Entry("that gives up on a slow rollout for good", givesUpForGood, 100, sim.NoFaults(),
+		"history", "after editing spec.image while no Node takes Pods for 16 minutes"),
+	Entry("that finds a free number in its cache", numbersFromACache, 130, sim.NoFaults(),
+		"collision", "App shop and App shop-b end with the same status.phase"),
 	Entry("that is ready before its Pods", readyAtOnce, 80, sim.NoFaults(),
 		"false-ready", "App shop goes on saying phase: Ready, though its Deployment shop has had no ready Pod"),
 	Entry("that stays ready without its Pods", readyForGood, 60, sim.OnlyFaults("node-loss"),

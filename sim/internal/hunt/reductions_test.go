@@ -39,11 +39,15 @@ type pass struct {
 type reduction func(context.Context, pass) (ctrl.Result, error)
 
 func (r reduction) hunt(buggy bool, runs int, faults sim.Faults) *reports.Report {
+	return hunt(r.config(buggy, runs, faults), shop)
+}
+
+func (r reduction) config(buggy bool, runs int, faults sim.Faults) sim.Config {
 	config, routes := plain.config(runs), external.New("Route")
 	config.Faults, config.Externals = faults, []sim.External{routes}
 	config.Operators = []sim.Operator{sim.Manager("apps", func(mgr ctrl.Manager) error {
 		return ctrl.NewControllerManagedBy(mgr).For(app(nil)).Owns(&appsv1.Deployment{}).Owns(&appsv1.StatefulSet{}).
-			Owns(&batchv1.Job{}).Owns(&corev1.ConfigMap{}).Owns(&corev1.ServiceAccount{}).
+			Owns(&batchv1.Job{}).Owns(&corev1.ConfigMap{}).Owns(&corev1.ServiceAccount{}).Owns(&corev1.Secret{}).
 			Complete(reconcile.Func(func(ctx context.Context, req ctrl.Request) (ctrl.Result, error) {
 				a := app(nil)
 				if err := mgr.GetClient().Get(ctx, req.NamespacedName, a); err != nil {
@@ -52,7 +56,7 @@ func (r reduction) hunt(buggy bool, runs int, faults sim.Faults) *reports.Report
 				return r(ctx, pass{mgr, a, buggy, routes})
 			}))
 	})}
-	return hunt(config, shop)
+	return config
 }
 
 func (p pass) image() string {

@@ -22,6 +22,8 @@ type survey struct {
 	// Remarks counts those of the comparisons with other workloads.
 	Remarks  int
 	NoEffect bool
+	// Pods counts those that were made.
+	Pods int
 
 	// The rest is there for an install. Asked holds the kinds that the operators made requests
 	// about, and Labels some keys that they put on what they make.
@@ -45,7 +47,7 @@ func surveyOf(o *check.Outcome) *survey {
 		step  int
 		shape string
 	}
-	s, alike := &survey{Moves: len(o.Trace), Points: map[int][]schedule.Visit{}}, map[sort]int{}
+	s, alike := &survey{Moves: len(o.Trace), Pods: podsMadeIn(o), Points: map[int][]schedule.Visit{}}, map[sort]int{}
 	for _, v := range o.Points {
 		if v.Class.Has(schedule.Request|schedule.Event) && !strings.HasPrefix(v.Shape, "watch") && v.Since < 2*time.Minute {
 			key := sort{v.Step, v.Shape + " " + v.Kind}
@@ -58,6 +60,15 @@ func surveyOf(o *check.Outcome) *survey {
 		}
 	}
 	return s
+}
+
+func podsMadeIn(o *check.Outcome) (n int) {
+	for _, c := range o.History {
+		if c.Old == nil && c.Object.Group == "" && c.Object.Kind == "Pod" {
+			n++
+		}
+	}
+	return n
 }
 
 func (r *runner) surveyInstall(o *check.Outcome) *survey {
@@ -79,7 +90,7 @@ func (r *runner) surveyInstall(o *check.Outcome) *survey {
 		}
 	}
 	return &survey{
-		Moves: len(o.Trace), Children: children, Targets: r.targetsIn(o),
+		Moves: len(o.Trace), Pods: podsMadeIn(o), Children: children, Targets: r.targetsIn(o),
 		Asked: slices.Sorted(maps.Keys(asked)), Labels: slices.Sorted(maps.Keys(labels))[:min(len(labels), mostLabels)],
 	}
 }

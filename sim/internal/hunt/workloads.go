@@ -8,6 +8,7 @@ import (
 
 	"github.com/reconsim/reconsim/internal/reference"
 	"github.com/reconsim/reconsim/sim/internal/hunt/workload"
+	"github.com/reconsim/reconsim/sim/internal/schedule"
 	"github.com/reconsim/reconsim/sim/internal/state"
 	"github.com/reconsim/reconsim/sim/internal/step"
 	"github.com/reconsim/reconsim/sim/internal/trace"
@@ -81,6 +82,9 @@ func (h *hunt) planFields(installed *survey) {
 	}
 	h.addInTurn(&h.sweeps.fields, fields)
 	h.addInTurn(&h.sweeps.values, values)
+	if installed.Pods > 0 {
+		h.each(&h.sweeps.values, trial{Workload: h.Given.SlowInstall()})
+	}
 }
 
 func (h *hunt) addInTurn(s *sweep, lists [][]*job) {
@@ -96,6 +100,7 @@ func (h *hunt) addInTurn(s *sweep, lists [][]*job) {
 func (h *hunt) planNeighbours(installed *survey) {
 	s := &h.sweeps.neighbours
 	h.each(s, asTrials(h.Given.Annotations(installed.firstChildren())...)...)
+	h.each(s, asTrials(h.Given.JobCleanups(installed.firstChildren())...)...)
 	h.each(s, asTrials(h.Given.SharedNames()...)...)
 	h.each(s, asTrials(h.Given.Bystanders(installed.firstChildren())...)...)
 	for _, dependency := range h.Given.Dependencies() {
@@ -112,14 +117,28 @@ func (h *hunt) planNeighbours(installed *survey) {
 		h.add(s, fixed("a second "+sample.GetKind()+" that is the same", twins(sample)))
 		if slices.Contains(h.Given.Roots(), sample) {
 			h.each(s, asTrials(h.Given.HeldDeletion(sample), h.Given.LongName(sample))...)
+			h.planTogether(trial{Workload: h.Given.Together(sample)})
 		}
 	}
 	if slices.Contains(installed.Asked, "Node") {
-		h.each(s, asTrials(h.Given.NodeChanges("node-1")...)...)
+		h.each(s, asTrials(h.Given.NodeChanges()...)...)
 	}
 	if slices.Contains(installed.Asked, "Namespace") {
 		h.each(s, asTrials(h.Given.NamespaceChanges()...)...)
 	}
+}
+
+// planTogether keeps each of the operator's writes for one sample from its work on the other.
+func (h *hunt) planTogether(t trial) {
+	j := fixed(t.Doing, errand{Action: plainly, Trials: []trial{t}})
+	j.then = func(_ *job, r result) {
+		for _, s := range t.Steps {
+			if made := r.Surveys[0]; made != nil {
+				h.planPoints(t, slices.DeleteFunc(made.Points[s.Index], func(v schedule.Visit) bool { return !v.Class.Has(schedule.Echo) }))
+			}
+		}
+	}
+	h.add(&h.sweeps.neighbours, j)
 }
 
 // around returns the workloads in which a dependency is absent, and up to that many in which a need is edited.

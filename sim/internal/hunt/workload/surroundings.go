@@ -5,9 +5,7 @@ import (
 	"slices"
 	"time"
 
-	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/reconsim/reconsim/internal/reference"
 	"github.com/reconsim/reconsim/sim/internal/phrase"
@@ -52,27 +50,6 @@ func (g *Given) NeedEdits(c vary.Change) []Workload {
 	return all
 }
 
-// NodeChanges adds a Node and takes it away, and cordons one that is there, for a while or for good.
-func (g *Given) NodeChanges(existing string) []Workload {
-	node := func(name string, spec map[string]any) object {
-		n := &unstructured.Unstructured{Object: map[string]any{"apiVersion": "v1", "kind": "Node", "spec": spec}}
-		n.SetName(name)
-		n.SetLabels(map[string]string{corev1.LabelHostname: name, corev1.LabelOSStable: "linux", corev1.LabelArchStable: "amd64"})
-		return n
-	}
-	added := node("added-node", map[string]any{})
-	used := node(existing, nil)
-	if i := slices.IndexFunc(g.All(), func(o object) bool { return o.GetKind() == "Node" && !isScenery(o) }); i >= 0 {
-		used = g.All()[i]
-	}
-	return []Workload{
-		g.installed().apply(added).settle().delete(added).as(Surroundings, "adding a Node and deleting it"),
-		g.installed().apply(node(existing, map[string]any{"unschedulable": true})).advance(whileAbsent).
-			apply(node(existing, map[string]any{"unschedulable": false})).as(Surroundings, "cordoning a Node for a while"),
-		g.installed().patch(used, `{"spec":{"unschedulable":true}}`).as(Surroundings, "cordoning "+title(used)),
-	}
-}
-
 // NamespaceChanges labels the namespace of the first sample, and makes another.
 func (g *Given) NamespaceChanges() []Workload {
 	home, team := namespace(cmp.Or(g.Samples[0].GetNamespace(), metav1.NamespaceDefault)), namespace(otherNamespace)
@@ -102,6 +79,11 @@ func (g *Given) Twins(sample, version object) []Workload {
 	copies = moved(append(copies, version))
 	made := g.installed().apply(namespace(otherNamespace)).apply(copies...).settle()
 	return append(all, pair(Namesake, copies[len(copies)-1], made, "making "+phrase.A(sample.GetKind())+" of the same name in another namespace")...)
+}
+
+// Together makes a sample and its sibling at once, so that they may be given what only one can have.
+func (g *Given) Together(sample object) Workload {
+	return g.with(sample).apply(sibling(sample)).as(Sibling, "making a second "+sample.GetKind()+" together with the first").hurried()
 }
 
 // mostSharedNames is how many samples are given the name of one of another kind.

@@ -75,7 +75,7 @@ func TestWorkloadsOfAChange(t *testing.T) {
 
 func TestTheGivenNodeIsCordoned(t *testing.T) {
 	g := given(t, `{apiVersion: v1, kind: Node, metadata: {name: worker}}`)
-	if got, want := words(g.NodeChanges("node-1")[2]), "apply Node worker, settle, patch Node worker, settle"; got != want {
+	if got, want := words(g.NodeChanges()[2]), "apply Node worker, settle, patch Node worker, settle"; got != want {
 		t.Errorf("got  %s\nwant %s", got, want)
 	}
 }

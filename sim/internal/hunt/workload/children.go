@@ -1,6 +1,7 @@
 package workload
 
 import (
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
@@ -25,11 +26,8 @@ var annotations = map[schema.GroupKind]string{
 // Annotations has the user annotate each child that is commonly annotated.
 func (g *Given) Annotations(children []trace.Ref) (all []Workload) {
 	for _, ref := range children {
-		kind, child := schema.GroupKind{Group: ref.Group, Kind: ref.Kind}, &unstructured.Unstructured{}
-		child.SetGroupVersionKind(kind.WithVersion("v1"))
-		child.SetNamespace(ref.Namespace)
-		child.SetName(ref.Name)
-		switch patch := annotations[kind]; patch {
+		child := builtInChild(ref)
+		switch patch := annotations[child.GroupVersionKind().GroupKind()]; patch {
 		case annotate:
 			all = append(all, g.installed().patch(child, patch).as(Annotation, "annotating "+title(child)))
 		case rolloutRestart:
@@ -37,4 +35,22 @@ func (g *Given) Annotations(children []trace.Ref) (all []Workload) {
 		}
 	}
 	return all
+}
+
+// JobCleanups deletes a Job when the cluster is at rest, as people and tools do with those that have finished.
+func (g *Given) JobCleanups(children []trace.Ref) (all []Workload) {
+	for _, ref := range children {
+		if job := builtInChild(ref); ref.Group == "batch" && ref.Kind == "Job" {
+			all = append(all, g.installed().deleteAs(metav1.DeletePropagationBackground, job).as(Surroundings, "cleaning up "+title(job)))
+		}
+	}
+	return all
+}
+
+func builtInChild(ref trace.Ref) object {
+	child := &unstructured.Unstructured{}
+	child.SetGroupVersionKind(schema.GroupVersionKind{Group: ref.Group, Version: "v1", Kind: ref.Kind})
+	child.SetNamespace(ref.Namespace)
+	child.SetName(ref.Name)
+	return child
 }
