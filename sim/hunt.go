@@ -23,7 +23,6 @@ import (
 	"github.com/reconsim/reconsim/sim/internal/hunt"
 	"github.com/reconsim/reconsim/sim/internal/hunt/workload"
 	"github.com/reconsim/reconsim/sim/internal/step"
-	"github.com/reconsim/reconsim/sim/internal/vary"
 )
 
 // Hunt makes the workloads itself, from sample objects. Those of the kinds in
@@ -69,7 +68,9 @@ func (c Config) hunt(ctx context.Context, test string, samples []client.Object) 
 	}
 	c.EnableChecks, c.EnableBuiltins = slices.Concat(c.EnableChecks, []string{"all"}), slices.Concat(c.EnableBuiltins, []string{"all"})
 	ownRules := len(c.Pods)
-	c.Pods = slices.Concat([]PodBehavior{{Image: "*" + vary.NeverReady + "*", Outcome: PodNeverReady}, {Image: "*" + vary.AlwaysFails, Outcome: PodCrash}}, c.Pods)
+	for _, image := range slices.Backward(workload.BrokenImages) {
+		c.Pods = append([]PodBehavior{{Image: "*" + image.Tag + "*", Outcome: PodOutcome(image.Outcome)}}, c.Pods...)
+	}
 	if !c.Faults.chosen {
 		c.Faults = AllFaults()
 	}

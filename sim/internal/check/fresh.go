@@ -60,6 +60,16 @@ func freshPlan(o *Outcome, intent step.Intent, n int) plan.Plan {
 	return p
 }
 
+// freshLike returns the first fresh install of the objects that a run ends with, or nil if there is none that works.
+func freshLike(o *Outcome, lab Lab) *Outcome {
+	if intent, ok := intentAt(o, *o.End); ok {
+		if fresh := lab.Recall(freshPlan(o, intent, 0)); Works(fresh) {
+			return fresh
+		}
+	}
+	return nil
+}
+
 // unlikeFresh returns how a state of a run differs where up to that many fresh installs of
 // the objects agree. It makes no more of them than it takes to find no difference that
 // counts, and it finds none if they do not work.

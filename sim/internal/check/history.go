@@ -129,11 +129,10 @@ func cameFromAPatch(o *Outcome, value any) bool {
 func stuckPod(o *Outcome, lab Lab) *Failure {
 	lives := livesIn(o.History[:o.End.Changes])
 	i := slices.IndexFunc(lives, (*life).stuck)
-	intent, ok := intentAt(o, *o.End)
-	if i < 0 || !ok {
+	if i < 0 {
 		return nil
 	}
-	if fresh := lab.Recall(freshPlan(o, intent, 0)); !Works(fresh) || slices.ContainsFunc(livesIn(fresh.History[:fresh.End.Changes]), (*life).stuck) {
+	if fresh := freshLike(o, lab); fresh == nil || slices.ContainsFunc(livesIn(fresh.History[:fresh.End.Changes]), (*life).stuck) {
 		return nil
 	}
 	pod := lives[i].born.Object

@@ -12,12 +12,11 @@ import (
 // a taint on a Node, and writes on none in a fresh install. States leave those objects out.
 func leftMark(o *Outcome, lab Lab) *Failure {
 	marks := lab.Rules().sift(History, marksIn(o))
-	intent, ok := intentAt(o, *o.End)
-	if len(marks) == 0 || !ok {
+	if len(marks) == 0 {
 		return nil
 	}
-	fresh := lab.Recall(freshPlan(o, intent, 0))
-	if !Works(fresh) {
+	fresh := freshLike(o, lab)
+	if fresh == nil {
 		return nil
 	}
 	usual := marksIn(fresh)

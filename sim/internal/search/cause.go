@@ -29,7 +29,7 @@ func (s *shrinker) keepsTheCause(steps []*step.Step) bool {
 		return s.keepsActs(steps)
 	}
 	// An assertion may also rest on the user's having waited.
-	if isAssertion && s.dropsAWait(steps) && s.failsUnaided(steps, schedule.AtOnce) && !s.failsUnaided(all, schedule.AtOnce) {
+	if isAssertion && s.dropsAWait(steps) && s.failsUnaided(steps, schedule.AtOnce) && !s.failsInAHurry() {
 		return false
 	}
 	worked := slices.DeleteFunc(slices.Clone(steps), func(one *step.Step) bool { return !slices.Contains(all[:s.sound], one) })

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/reconsim/reconsim/sim/internal/check"
 	"github.com/reconsim/reconsim/sim/internal/fault"
@@ -39,6 +40,8 @@ type shrinker struct {
 	inVain map[string]bool
 	// sound counts the first steps that do not fail so without a fault. It is -1 until that is needed.
 	sound int
+	// failsInAHurry reports whether they all do, if the user does not wait.
+	failsInAHurry func() bool
 }
 
 // Shrink returns the failure as the smallest run shows it that it can find. It judges
@@ -63,6 +66,7 @@ func Shrink(lab Lab, helpers Helpers, f *check.Failure) *check.Failure {
 
 func newShrinker(f *check.Failure, depth Depth) *shrinker {
 	s := &shrinker{first: f, best: f, depth: depth, compared: map[string]bool{indexes(f.Run.Plan.Steps): true}, inVain: map[string]bool{}, sound: -1}
+	s.failsInAHurry = sync.OnceValue(func() bool { return s.failsUnaided(f.Run.Plan.Steps, schedule.AtOnce) })
 	s.budget = shrink.Budget(min(max(shrinkMoves/(len(f.Run.Trace)+1), fewestAttempts), mostAttempts))
 	return s
 }

@@ -14,6 +14,7 @@ const passingLines = 7
 // An Account is one run, ready to be told in several ways that agree with each other.
 type Account struct {
 	entries []*trace.Entry
+	helpers helpers
 	moves   []reports.Move
 	// rows holds the place of an entry in the timeline, from 1.
 	rows map[*trace.Entry]int
@@ -23,7 +24,7 @@ type Account struct {
 
 // Of returns the account of a whole trace.
 func Of(entries []*trace.Entry) *Account {
-	a := &Account{entries: withStaleReads(entries), rows: map[*trace.Entry]int{}}
+	a := &Account{entries: withStaleReads(entries), helpers: helpersIn(entries), rows: map[*trace.Entry]int{}}
 	a.listMoves()
 	return a
 }
@@ -48,7 +49,7 @@ func (a *Account) Story(first []*trace.Entry, subject trace.Ref, evidence []*tra
 	var story []reports.Line
 	a.told = nil
 	told := a.entries[:len(withStaleReads(first))]
-	for _, l := range tell(told, subject, evidence) {
+	for _, l := range a.helpers.tell(told, subject, evidence) {
 		l.Move = a.rows[l.first]
 		story, a.told = append(story, l.Line), append(a.told, l.first)
 	}
@@ -75,7 +76,7 @@ func (a *Account) Beside(passing []*trace.Entry, change string, subject trace.Re
 		}
 	}
 	rest := other[theirs:]
-	lines := tell(rest, subject, rest[:min(1, len(rest))])
+	lines := a.helpers.tell(rest, subject, rest[:min(1, len(rest))])
 	if n := len(lines); n > 1 && lines[n-1].first.Step != nil && lines[n-1].first.Step.Settles() {
 		lines = lines[:n-1]
 	}

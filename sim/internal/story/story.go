@@ -41,6 +41,7 @@ type line struct {
 }
 
 type teller struct {
+	helpers
 	// subject is the object that the failure is about.
 	subject trace.Ref
 	lines   []*line
@@ -56,8 +57,8 @@ type teller struct {
 }
 
 // tell returns the moves of a trace that matter to a failure about the subject, and each entry of the evidence, whatever it is.
-func tell(entries []*trace.Entry, subject trace.Ref, evidence []*trace.Entry) []*line {
-	t := &teller{subject: subject, logs: logbook{}, troubled: map[*trace.Reconcile]bool{}, overtaken: map[*trace.Entry]*trace.Entry{}}
+func (h helpers) tell(entries []*trace.Entry, subject trace.Ref, evidence []*trace.Entry) []*line {
+	t := &teller{helpers: h, subject: subject, logs: logbook{}, troubled: map[*trace.Reconcile]bool{}, overtaken: map[*trace.Entry]*trace.Entry{}}
 	for _, e := range entries {
 		if t.take(e); slices.Contains(evidence, e) {
 			if text := strings.TrimPrefix(describe(e), actorOf(e)+" "); t.last().entry != e && text != "" {
@@ -155,7 +156,7 @@ func (t *teller) add(e *trace.Entry, text string) *line {
 	}
 	l := &line{Line: reports.Line{At: e.At, Actor: actorOf(e), Text: text, Fault: e.Departure != nil}, first: e, entry: e, anchor: e.Departure != nil}
 	if len(e.Stack) > 0 {
-		l.Source = e.Stack[0].Source()
+		l.Source = t.site(e.Stack).Source()
 	}
 	t.lines = append(t.lines, l)
 	return l

@@ -13,7 +13,7 @@ import (
 )
 
 func TestAnOldLogLineOfAProcessLeadsToNothing(t *testing.T) {
-	lines := tell([]*trace.Entry{
+	lines := helpers{}.tell([]*trace.Entry{
 		{Kind: trace.Log, Actor: "op", Text: "serving"},
 		{Kind: trace.Log, Actor: "op", Text: "calling", At: 5 * time.Minute},
 		{Kind: trace.Request, Actor: "op", Verb: "call", At: 5 * time.Minute},
@@ -43,7 +43,7 @@ func TestALongStoryKeepsWhatExplainsTheFailure(t *testing.T) {
 	}
 
 	var told []string
-	for _, l := range tell(withStaleReads(entries), ref("subject"), nil) {
+	for _, l := range (helpers{}).tell(withStaleReads(entries), ref("subject"), nil) {
 		told = append(told, l.Text)
 	}
 	g := NewWithT(t)
@@ -54,4 +54,21 @@ func TestALongStoryKeepsWhatExplainsTheFailure(t *testing.T) {
 	))
 	g.Expect(told).NotTo(ContainElement("reads Pod unseen from its cache at version 1 of 10"))
 	g.Expect(len(told)).To(BeNumerically("<=", shortStory))
+}
+
+func TestALineNamesTheCallerOfASharedHelper(t *testing.T) {
+	request := func(kind string, lines ...int) *trace.Entry {
+		e := &trace.Entry{Kind: trace.Request, Actor: kind, Verb: "call", Object: trace.Ref{Kind: kind}}
+		for _, line := range lines {
+			e.Stack = append(e.Stack, trace.Frame{File: "a.go", Line: line})
+		}
+		return e
+	}
+	// Line 1 is in a helper, 20 in a loop that calls it, and 30 in a function for one kind.
+	entries := []*trace.Entry{request("Service", 1, 10, 99), request("Secret", 1, 11, 99), request("Role", 1, 20, 99), request("Pod", 1, 20, 99), request("App", 30, 12, 99)}
+	var lines []int
+	for _, l := range Of(entries).Story(entries, trace.Ref{}, nil, "wrong")[:len(entries)] {
+		lines = append(lines, l.Source.Line)
+	}
+	NewWithT(t).Expect(lines).To(Equal([]int{10, 11, 1, 1, 30}))
 }

@@ -13,6 +13,7 @@ import (
 
 	"sigs.k8s.io/yaml"
 
+	"github.com/reconsim/reconsim/sim/internal/builtin"
 	"github.com/reconsim/reconsim/sim/internal/check"
 	"github.com/reconsim/reconsim/sim/internal/step"
 	"github.com/reconsim/reconsim/sim/internal/vary"
@@ -47,19 +48,22 @@ func (Scenario) Rule(rule check.Ignore) string {
 // Rule returns an item of Config.Ignore.
 func (Go) Rule(rule check.Ignore) string { return rule.GoString() }
 
-// A brokenImage is the tag of one that a hunt sets, with the outcome of its Pods in each language.
-type brokenImage struct{ tag, outcome, constant string }
+// A BrokenImage is the tag of one that a hunt sets, with the outcome of its Pods and the name of that in Go.
+type BrokenImage struct{ Tag, Outcome, constant string }
+
+// BrokenImages holds them all.
+var BrokenImages = []BrokenImage{{vary.NeverReady, builtin.NeverReady, "PodNeverReady"}, {vary.AlwaysFails, builtin.Crash, "PodCrash"}}
 
 // brokenImage returns the one that the steps have. A workload breaks one thing at most.
-func (p Paste) brokenImage() (brokenImage, bool) {
-	for _, image := range []brokenImage{{vary.NeverReady, "never-ready", "PodNeverReady"}, {vary.AlwaysFails, "crash", "PodCrash"}} {
+func (p Paste) brokenImage() (BrokenImage, bool) {
+	for _, image := range BrokenImages {
 		if slices.ContainsFunc(p.Steps, func(s *step.Step) bool {
-			return strings.Contains(s.Patch, image.tag) || s.Object != nil && strings.Contains(flow(s.Object.Object), image.tag)
+			return strings.Contains(s.Patch, image.Tag) || s.Object != nil && strings.Contains(flow(s.Object.Object), image.Tag)
 		}) {
 			return image, true
 		}
 	}
-	return brokenImage{}, false
+	return BrokenImage{}, false
 }
 
 // Print returns a scenario file.
@@ -80,7 +84,7 @@ func (l Scenario) Print(p Paste) string {
 		list("faults", append([]string{"default"}, p.Faults...))
 	}
 	if image, ok := p.brokenImage(); ok {
-		lines = append(lines, fmt.Sprintf(`  pods: [{image: "*%s*", outcome: %s}]`, image.tag, image.outcome))
+		lines = append(lines, fmt.Sprintf(`  pods: [{image: "*%s*", outcome: %s}]`, image.Tag, image.Outcome))
 	}
 	lines = append(lines, "  steps:")
 	secrets := standIns{}
@@ -120,7 +124,7 @@ func (l Go) Print(p Paste) string {
 		lines = append(lines, fmt.Sprintf("config.Faults = config.Faults.With(%q)", fault))
 	}
 	if image, ok := p.brokenImage(); ok {
-		lines = append(lines, fmt.Sprintf(`config.Pods = []sim.PodBehavior{{Image: "*%s*", Outcome: sim.%s}}`, image.tag, image.constant))
+		lines = append(lines, fmt.Sprintf(`config.Pods = []sim.PodBehavior{{Image: "*%s*", Outcome: sim.%s}}`, image.Tag, image.constant))
 	}
 	lines = append(lines, "sim.Test(t, config,")
 	secrets := standIns{}
