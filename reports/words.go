@@ -177,7 +177,11 @@ func (r *Report) facts() []fact {
 		add("left out", c.leftOut())
 	}
 	if e.Moves > 0 {
-		add("explored", fmt.Sprintf("%s, %s, %s", e.Schedules.describe("distinct schedule"), e.EndStates.describe("end state"), count(e.Moves, "move")))
+		ends := e.EndStates.describe("end state")
+		if e.EndStates.Count() == 0 {
+			ends = "no run that came to its end"
+		}
+		add("explored", fmt.Sprintf("%s, %s, %s", e.Schedules.describe("distinct schedule"), ends, count(e.Moves, "move")))
 	}
 	if e.Converge.total() > 0 {
 		add("converged", fmt.Sprintf("median %s, worst %s of virtual time", e.Converge.Median(), e.Converge.Worst()))

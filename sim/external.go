@@ -1,7 +1,10 @@
 package sim
 
 import (
+	"cmp"
 	"context"
+
+	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/reconsim/reconsim/sim/internal/state"
 	"github.com/reconsim/reconsim/sim/internal/trace"
@@ -29,10 +32,11 @@ type External interface {
 // An ExternalResource is something that an operator has made outside the cluster.
 type ExternalResource struct {
 	Kind, Name string
-	// Value is compared between runs, as an object's fields are.
+	// Value is compared between runs, as an object's fields are: only if the undisturbed runs agree on it.
 	Value string
 	// Owner, if set, is the object that the resource was made for. The resource is
 	// then matched by its owner and not by its name, and is leaked if it outlives it.
+	// Its Kind may be the name of the owner's Go type, if that is in Config.Scheme.
 	Owner ObjectRef
 }
 
@@ -41,10 +45,23 @@ type ObjectRef struct {
 	Group, Kind, Namespace, Name string
 }
 
-func snapshotOf(externals []External) state.Snapshot {
+// kindsByType returns the kinds of a scheme's Go types that are named like no kind.
+func kindsByType(scheme *runtime.Scheme) map[string]string {
+	kinds, known := map[string]string{}, scheme.AllKnownTypes()
+	for kind, goType := range known {
+		kinds[goType.Name()] = max(kinds[goType.Name()], kind.Kind)
+	}
+	for kind := range known {
+		delete(kinds, kind.Kind)
+	}
+	return kinds
+}
+
+func snapshotOf(externals []External, kinds map[string]string) state.Snapshot {
 	var snapshot state.Snapshot
 	for _, external := range externals {
 		for _, r := range external.Resources() {
+			r.Owner.Kind = cmp.Or(kinds[r.Owner.Kind], r.Owner.Kind)
 			snapshot = append(snapshot, state.Object{
 				Ref:   trace.Ref{Group: state.ExternalGroup, Kind: r.Kind, Name: r.Name},
 				Owner: trace.Ref(r.Owner), Generated: r.Owner.Name != "", Fields: state.Fields{"value": r.Value},

@@ -39,7 +39,9 @@ func (f Faults) Without(names ...string) Faults {
 	return Faults{chosen: true, names: kept, mentioned: slices.Concat(f.mentioned, names)}
 }
 
-// FaultNames returns the name of every fault. [Faults] names the default ones, and docs/faults.md describes them all.
+// FaultNames returns the name of every fault. Besides the default ones, which [Faults] names, those are
+// stale-replica, drift, tamper, pod-failure, node-loss, node-drain, platform-webhook, outage, late-write,
+// sigterm, lease-loss and webhook-outage. docs/faults.md says what each does, and how a [FaultSpec] aims it.
 func FaultNames() []string { return namesOf(fault.Types()) }
 
 func (f Faults) list() []string {

@@ -50,7 +50,8 @@ func (c Config) setup() (*engine.Setup, error) {
 		}
 	}
 	if len(c.Externals) > 0 {
-		w.Externals = func() state.Snapshot { return snapshotOf(c.Externals) }
+		kinds := kindsByType(w.Scheme)
+		w.Externals = func() state.Snapshot { return snapshotOf(c.Externals, kinds) }
 	}
 	if err := c.validate(w); err != nil {
 		return nil, err

@@ -42,7 +42,7 @@ func Delete(obj client.Object, options ...client.DeleteOption) Step {
 	return about(obj, step.Step{Verb: step.Delete, Options: *all.DeepCopy()})
 }
 
-// Settle heals all faults, waits for rest, and runs the checks.
+// Settle waits for rest, and runs the checks. Faults may strike until the work is done, and then heal.
 func Settle() Step { return single(step.Step{Verb: step.Settle}) }
 
 // Advance lets virtual time pass, while the operators work.

@@ -40,7 +40,9 @@ func collides(o *Outcome, a, b trace.Ref, lab Lab) *Failure {
 	}
 	now := between(o, a, b)
 	same := lab.Rules().sift(Collision, slices.DeleteFunc(between(base.Runs[0], a, b), func(d state.Difference) bool {
-		return d.Was == nil || d.Is == nil || hasPath(now, d.Path)
+		return d.Was == nil || d.Is == nil || hasPath(now, d.Path) || slices.ContainsFunc(o.History, func(c *trace.Change) bool {
+			return c.By.Role == trace.ByUser && c.Old != nil && (c.Object == a || c.Object == b) && hasPath(state.Changed(c), d.Path)
+		})
 	}))
 	if same, _ = splitRemarks(same); len(same) == 0 {
 		return nil

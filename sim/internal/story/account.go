@@ -3,6 +3,7 @@ package story
 import (
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/reconsim/reconsim/reports"
 	"github.com/reconsim/reconsim/sim/internal/trace"
@@ -49,7 +50,11 @@ func (a *Account) Story(first []*trace.Entry, subject trace.Ref, evidence []*tra
 	var story []reports.Line
 	a.told = nil
 	told := a.entries[:len(withStaleReads(first))]
-	for _, l := range a.helpers.tell(told, subject, evidence) {
+	var words []string
+	if subject == (trace.Ref{}) {
+		words = strings.FieldsFunc(wrong, func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune(`"'/:,;()[]`, r) })
+	}
+	for _, l := range a.helpers.tell(told, subject, evidence, words...) {
 		l.Move = a.rows[l.first]
 		story, a.told = append(story, l.Line), append(a.told, l.first)
 	}

@@ -44,8 +44,10 @@ type teller struct {
 	helpers
 	// subject is the object that the failure is about.
 	subject trace.Ref
-	lines   []*line
-	logs    logbook
+	// words are those of a failure that has no subject, as that of a user's condition has not.
+	words []string
+	lines []*line
+	logs  logbook
 	// overtaken holds, for each failed request whose reply is on its way, the last event that its process has got since.
 	overtaken map[*trace.Entry]*trace.Entry
 	// troubled holds the reconciles that had a request fail.
@@ -57,8 +59,8 @@ type teller struct {
 }
 
 // tell returns the moves of a trace that matter to a failure about the subject, and each entry of the evidence, whatever it is.
-func (h helpers) tell(entries []*trace.Entry, subject trace.Ref, evidence []*trace.Entry) []*line {
-	t := &teller{helpers: h, subject: subject, logs: logbook{}, troubled: map[*trace.Reconcile]bool{}, overtaken: map[*trace.Entry]*trace.Entry{}}
+func (h helpers) tell(entries []*trace.Entry, subject trace.Ref, evidence []*trace.Entry, words ...string) []*line {
+	t := &teller{helpers: h, subject: subject, words: words, logs: logbook{}, troubled: map[*trace.Reconcile]bool{}, overtaken: map[*trace.Entry]*trace.Entry{}}
 	for _, e := range entries {
 		if t.take(e); slices.Contains(evidence, e) {
 			if text := strings.TrimPrefix(describe(e), actorOf(e)+" "); t.last().entry != e && text != "" {
@@ -291,7 +293,7 @@ func (t *teller) byImportance() []int {
 		if l.anchor && !l.Stale || i == len(t.lines)-1 {
 			distance[i] = -1
 		}
-		if i+1 < len(t.lines) && t.lines[i+1].Fault {
+		if i+1 < len(t.lines) && t.lines[i+1].Fault || len(l.entry.Changes) > 0 && slices.Contains(t.words, l.entry.Object.Name) {
 			distance[i] = min(distance[i], 2)
 		}
 		if l.entry.Object == t.subject && distance[i] > 0 {

@@ -72,3 +72,16 @@ func TestALineNamesTheCallerOfASharedHelper(t *testing.T) {
 	}
 	NewWithT(t).Expect(lines).To(Equal([]int{10, 11, 1, 1, 30}))
 }
+
+func TestAStoryKeepsTheWritesOfWhatAConditionNames(t *testing.T) {
+	var entries []*trace.Entry
+	for i := range 40 {
+		object := trace.Ref{Kind: "Pod", Name: strings.Repeat("x", i+1)}
+		if i == 17 {
+			object.Name = "guilty"
+		}
+		change := &trace.Change{Object: object, Old: &corev1.Pod{}, New: &corev1.Pod{}, Ordinal: 2}
+		entries = append(entries, &trace.Entry{Kind: trace.Request, Actor: "op", Verb: "update", Object: object, Changes: []*trace.Change{change}})
+	}
+	NewWithT(t).Expect(Of(entries).Story(entries, trace.Ref{}, nil, `"guilty" has no address`)).To(ContainElement(HaveField("Text", "updates Pod guilty to version 2")))
+}

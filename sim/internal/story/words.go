@@ -18,7 +18,7 @@ func describeRequest(e *trace.Entry) string {
 	case e.Err != nil && e.Verb != "call":
 		return fmt.Sprintf("its %s is refused: %s", phrase.Request(e), phrase.Reason(e.Err))
 	case e.Err != nil:
-		return fmt.Sprintf("its %s fails: %s", phrase.Request(e), phrase.Reason(e.Err))
+		return fmt.Sprintf("its %s returns an error: %s", phrase.Request(e), phrase.Reason(e.Err))
 	case len(e.Changes) > 0:
 		return phrase.Change(e.Changes[0])
 	case e.Verb == "call":
