@@ -10,6 +10,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/client-go/util/cert"
 
+	"github.com/reconsim/reconsim/sim/internal/phrase"
 	"github.com/reconsim/reconsim/sim/internal/state"
 	"github.com/reconsim/reconsim/sim/internal/trace"
 )
@@ -33,6 +34,42 @@ func outlived(v *View, deletion *trace.Change) *Failure {
 		}
 	}
 	return nil
+}
+
+// misnamedCertificate finds one that is for other names than in a fresh install. States leave certificates out, as they differ in every run.
+func misnamedCertificate(o *Outcome, r Rest, lab Lab) *Failure {
+	names := certifiedNames(o.History[:r.Changes])
+	if len(names) == 0 {
+		return nil
+	}
+	fresh := freshLike(o, r, lab)
+	if fresh == nil {
+		return nil
+	}
+	usual := certifiedNames(fresh.History[:fresh.End.Changes])
+	for _, c := range o.History[:r.Changes] {
+		if is, was := names[c.Object], usual[c.Object]; is != nil && was != nil && !slices.Equal(is, was) {
+			return &Failure{
+				Check: History, Cause: "certificate names", Object: c.Object, Field: "data", Run: o, Entries: r.Entries, Question: true, Compared: true,
+				Message: fmt.Sprintf("the certificate in %s is for %s, but for %s in a fresh install of the same objects", c.Object, phrase.List(is), phrase.List(was)),
+			}
+		}
+	}
+	return nil
+}
+
+// certifiedNames returns the DNS names in the certificates of each Secret that an operator was the last to write.
+func certifiedNames(history []*trace.Change) map[trace.Ref][]string {
+	all := map[trace.Ref][]string{}
+	for _, c := range history {
+		delete(all, c.Object)
+		if secret, ok := c.New.(*corev1.Secret); ok && c.By.Role == trace.ByOperator {
+			for _, certificate := range certificatesIn(secret) {
+				all[c.Object] = slices.Compact(slices.Sorted(slices.Values(slices.Concat(all[c.Object], certificate.DNSNames))))
+			}
+		}
+	}
+	return all
 }
 
 // reissues reports whether a change gives a Secret a new certificate, but no new authority.

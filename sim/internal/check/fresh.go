@@ -60,9 +60,9 @@ func freshPlan(o *Outcome, intent step.Intent, n int) plan.Plan {
 	return p
 }
 
-// freshLike returns the first fresh install of the objects that a run ends with, or nil if there is none that works.
-func freshLike(o *Outcome, lab Lab) *Outcome {
-	if intent, ok := intentAt(o, *o.End); ok {
+// freshLike returns the first fresh install of the objects that a run has at a rest, or nil if there is none that works.
+func freshLike(o *Outcome, r Rest, lab Lab) *Outcome {
+	if intent, ok := intentAt(o, r); ok {
 		if fresh := lab.Recall(freshPlan(o, intent, 0)); Works(fresh) {
 			return fresh
 		}

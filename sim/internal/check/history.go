@@ -24,7 +24,7 @@ var history = &Check{Name: History, OptIn: true, Judge: func(o *Outcome, lab Lab
 	var failures []*Failure
 	for _, r := range o.Interim() {
 		// Timers run only at the end of a run, so an earlier rest is judged as the end of a shorter one.
-		if len(pastDifferences(o, r, 2, lab)) > 0 {
+		if len(pastDifferences(o, r, 2, lab)) > 0 || misnamedCertificate(o, r, lab) != nil {
 			failures = append(failures, judgePast(lab.Recall(o.Plan.UpTo(r.Step)), lab)...)
 		}
 	}
@@ -48,7 +48,7 @@ func judgePast(o *Outcome, lab Lab) []*Failure {
 	}
 	differences := pastDifferences(o, *o.End, freshInstalls, lab)
 	if len(differences) == 0 {
-		return slices.DeleteFunc([]*Failure{renewedSecret(o, lab.Rules()), stuckPod(o, lab), leftMark(o, lab)}, func(f *Failure) bool { return f == nil })
+		return slices.DeleteFunc([]*Failure{renewedSecret(o, lab.Rules()), stuckPod(o, lab), leftMark(o, lab), misnamedCertificate(o, *o.End, lab)}, func(f *Failure) bool { return f == nil })
 	}
 	stuck := slices.IndexFunc(differences, func(d state.Difference) bool { return isStuck(o, d) })
 	if stuck > 0 {
@@ -132,7 +132,7 @@ func stuckPod(o *Outcome, lab Lab) *Failure {
 	if i < 0 {
 		return nil
 	}
-	if fresh := freshLike(o, lab); fresh == nil || slices.ContainsFunc(livesIn(fresh.History[:fresh.End.Changes]), (*life).stuck) {
+	if fresh := freshLike(o, *o.End, lab); fresh == nil || slices.ContainsFunc(livesIn(fresh.History[:fresh.End.Changes]), (*life).stuck) {
 		return nil
 	}
 	pod := lives[i].born.Object

@@ -18,7 +18,11 @@ const changesInMessage = 8
 var hotLoop = &Check{Name: HotLoop, Observe: func(v *View, fact trace.Fact) *Failure {
 	switch fact := fact.(type) {
 	case trace.Loop:
-		return looping(fact)
+		f := looping(fact)
+		if driver := driverOf(fact); driver != nil {
+			f.Message, f.Diff = fmt.Sprintf("%s; %s only follows", driver.Message, fact.Object), driver.Diff
+		}
+		return f
 	case *trace.Change:
 		return endlessRollouts(v, fact)
 	default:
@@ -42,6 +46,34 @@ func looping(l trace.Loop) *Failure {
 			Message: fmt.Sprintf("%q happens again and again with no pause, though nothing changes", l.Call),
 		}
 	}
+}
+
+// drivingWrites is how often an operator has to rewrite an object in a loop, for that to drive it.
+const drivingWrites = 20
+
+// driverOf returns the failure of the workload that an operator keeps rewriting, if a loop was noticed in what the cluster does in answer.
+func driverOf(l trace.Loop) *Failure {
+	if l.How == trace.Calls || slices.ContainsFunc(l.Changes, func(c *trace.Change) bool { return c.Object.Kind == l.Object.Kind && c.By.Role == trace.ByOperator }) {
+		return nil
+	}
+	writes := map[trace.Ref]int{}
+	for _, c := range slices.Backward(l.Changes) {
+		if c.By.Role != trace.ByOperator || c.Old == nil || c.New == nil || c.Old.GetGeneration() == c.New.GetGeneration() {
+			continue
+		}
+		if writes[c.Object]++; writes[c.Object] == drivingWrites {
+			return rewrittenAs(c, l.Changes)
+		}
+	}
+	return nil
+}
+
+// rewrittenAs returns the failure of an object that is written again and again, as in one of some changes.
+func rewrittenAs(c *trace.Change, changes []*trace.Change) *Failure {
+	if differences := state.Changed(c); state.OnlyReorder(differences) {
+		return reordered(differences)
+	}
+	return rewritten(trace.Loop{Object: c.Object, Changes: changes})
 }
 
 const createdAndDeleted = "are created and deleted again without end"

@@ -15,7 +15,7 @@ func leftMark(o *Outcome, lab Lab) *Failure {
 	if len(marks) == 0 {
 		return nil
 	}
-	fresh := freshLike(o, lab)
+	fresh := freshLike(o, *o.End, lab)
 	if fresh == nil {
 		return nil
 	}

@@ -31,10 +31,7 @@ func endlessRollouts(v *View, c *trace.Change) *Failure {
 		}
 		if rollouts = append(rollouts, earlier); len(rollouts) == loopRollouts {
 			slices.Reverse(rollouts)
-			if differences := state.Changed(c); state.OnlyReorder(differences) {
-				return reordered(differences)
-			}
-			return rewritten(trace.Loop{Object: c.Object, Changes: rollouts})
+			return rewrittenAs(c, rollouts)
 		}
 	}
 	return nil

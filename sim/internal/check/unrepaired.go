@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -34,7 +35,7 @@ func leftAsItWas(v *View, c *trace.Change) *Failure {
 	f := &Failure{Check: Unrepaired, Object: c.Object, Question: true, Entries: v.Outcome.End.Entries}
 	if startsDeletion(c) {
 		if slices.ContainsFunc(v.Ledger.Since(c.Version), func(later *trace.Change) bool { return replaces(later, c) }) {
-			return outlived(v, c)
+			return cmp.Or(outlived(v, c), keptByAPod(v, c))
 		}
 		f.Cause, f.Message = c.Object.Kind+" deleted", fmt.Sprintf("someone deleted %s, and nothing made it again", c.Object)
 		return f
@@ -53,6 +54,23 @@ func leftAsItWas(v *View, c *trace.Change) *Failure {
 	f.Cause, f.Field, f.Diff = c.Object.Kind+" "+left[0].Path, left[0].Path, state.RenderSides("expected, as the operator had it", "found at rest", left)
 	f.Difference, f.Message = left[0], fmt.Sprintf("someone edited %s of %s, and it stays so", f.Field, c.Object)
 	return f
+}
+
+// keptByAPod finds a Pod that goes on with the data of a deleted Secret or ConfigMap, though the operator has made that again with other data.
+func keptByAPod(v *View, deletion *trace.Change) *Failure {
+	now := v.Ledger.Get(deletion.Object).Object
+	if !holdsData(deletion.Object) || now == nil || len(dataChanges(deletion, &trace.Change{New: now})) == 0 {
+		return nil
+	}
+	for _, pod := range livesIn(v.Ledger.History) {
+		if pod.running() && !pod.gone && pod.born.Version < deletion.Version && pod.uses(deletion.Object) {
+			return &Failure{
+				Check: Unrepaired, Cause: deletion.Object.Kind + " made anew", Object: deletion.Object, Question: true, Entries: v.Outcome.End.Entries,
+				Message: fmt.Sprintf("someone deleted %s, which now has other data, but %s started with the old data and was not replaced", deletion.Object, pod.born.Object),
+			}
+		}
+	}
+	return nil
 }
 
 // leftFailed judges the eviction of a Pod that the operator made itself, and that nobody else would replace.

@@ -29,10 +29,13 @@ import (
 func (p pass) certify(ctx context.Context, suffix, name string, signer *tls.Certificate, isSound func(*x509.Certificate) bool) (*tls.Certificate, error) {
 	secret := &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: p.app.GetNamespace(), Name: p.app.GetName() + suffix}}
 	_, err := controllerutil.CreateOrUpdate(ctx, p.GetClient(), secret, func() error {
-		if pair, err := tls.X509KeyPair(secret.Data["crt"], secret.Data["key"]); err == nil && pair.Leaf.Subject.CommonName == name && isSound(pair.Leaf) {
+		if pair, err := tls.X509KeyPair(secret.Data["crt"], secret.Data["key"]); err == nil && isSound(pair.Leaf) {
 			return nil
 		}
-		template := &x509.Certificate{Subject: pkix.Name{CommonName: name}, NotAfter: time.Now().AddDate(1, 0, 0), IsCA: signer == nil, BasicConstraintsValid: true}
+		template := &x509.Certificate{
+			Subject: pkix.Name{CommonName: suffix}, DNSNames: []string{name},
+			NotAfter: time.Now().AddDate(1, 0, 0), IsCA: signer == nil, BasicConstraintsValid: true,
+		}
 		public, private, errKey := ed25519.GenerateKey(rand.Reader)
 		if signer == nil {
 			signer = &tls.Certificate{Leaf: template, PrivateKey: private}
@@ -53,15 +56,41 @@ func keepsItsCertificate(ctx context.Context, p pass) (ctrl.Result, error) {
 	}
 	ca, err := p.certify(ctx, "-ca", "authority", nil, func(*x509.Certificate) bool { return true })
 	if err == nil {
-		_, err = p.certify(ctx, "-tls", p.image(), ca, func(c *x509.Certificate) bool { return p.buggy || c.CheckSignatureFrom(ca.Leaf) == nil })
+		_, err = p.certify(ctx, "-tls", hash(p.image()), ca, func(c *x509.Certificate) bool {
+			return p.buggy || c.CheckSignatureFrom(ca.Leaf) == nil && c.DNSNames[0] == hash(p.image())
+		})
 	}
 	return ctrl.Result{}, err
 }
 
-var _ = It("A hunt asks about a certificate that outlives its authority, and not about one that an edit renews", func() {
+var _ = It("A hunt asks about a certificate that outlives its authority or its names, and not about one that an edit renews", func() {
 	outlived := about("unrepaired", "someone deleted Secret shop-ca, which now has a new certificate authority, but Secret shop-tls keeps")
-	Expect(reduction(keepsItsCertificate).hunt(true, 60, sim.OnlyFaults("tamper")).Questions).To(ContainElement(outlived))
+	Expect(reduction(keepsItsCertificate).hunt(true, 60, sim.OnlyFaults("tamper")).Questions).To(ContainElements(outlived, about("history", "after editing spec.image, the certificate in Secret shop-tls is for")))
 	Expect(reduction(keepsItsCertificate).hunt(false, 60, sim.OnlyFaults("tamper")).Questions).NotTo(ContainElement(Or(outlived, HaveField("Check", "history"))))
+})
+
+// From https://github.com/cryostatio/cryostat-operator/issues/1463.
+func passwordWithoutARollout(ctx context.Context, p pass) (ctrl.Result, error) {
+	secret := &corev1.Secret{}
+	if err := p.ensure(ctx, secret, func() {
+		if secret.Data == nil {
+			secret.Data = map[string][]byte{"PASSWORD": []byte(rand.Text())}
+		}
+	}); err != nil {
+		return ctrl.Result{}, err
+	}
+	return ctrl.Result{}, p.deploy(ctx, func(c *corev1.Container) {
+		c.EnvFrom = []corev1.EnvFromSource{{SecretRef: &corev1.SecretEnvSource{LocalObjectReference: corev1.LocalObjectReference{Name: secret.Name}}}}
+		if !p.buggy {
+			c.Args = []string{string(secret.UID)}
+		}
+	})
+}
+
+var _ = It("A hunt asks about a Pod that outlives its password", func() {
+	kept := about("unrepaired", "someone deleted Secret shop, which now has other data, but Pod shop-")
+	Expect(reduction(passwordWithoutARollout).hunt(true, 80, sim.OnlyFaults("tamper")).Questions).To(ContainElement(kept))
+	Expect(reduction(passwordWithoutARollout).hunt(false, 80, sim.OnlyFaults("tamper")).Questions).NotTo(ContainElement(kept))
 })
 
 // From https://github.com/cloudnative-pg/cloudnative-pg/pull/10053.

@@ -13,10 +13,12 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 	appsv1 "k8s.io/api/apps/v1"
+	autoscalingv2 "k8s.io/api/autoscaling/v2"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/utils/ptr"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
@@ -179,6 +181,22 @@ func rollsOnlyAfterItsUpdate(ctx context.Context, p pass) (ctrl.Result, error) {
 	}
 	return ctrl.Result{RequeueAfter: time.Minute}, client.IgnoreNotFound(p.GetClient().Delete(ctx, pod, client.Preconditions{UID: &pod.UID}))
 }
+
+// From https://github.com/defilantech/LLMKube/issues/484.
+func fightsItsAutoscaler(ctx context.Context, p pass) (ctrl.Result, error) {
+	d, scaler := &appsv1.Deployment{}, &autoscalingv2.HorizontalPodAutoscaler{}
+	if err := p.deploy(ctx, func(*corev1.Container) {}); err != nil {
+		return ctrl.Result{}, err
+	}
+	return ctrl.Result{}, errors.Join(p.ensure(ctx, scaler, func() {
+		scaler.Spec.MinReplicas, scaler.Spec.MaxReplicas = ptr.To[int32](2), 3
+		scaler.Spec.ScaleTargetRef = autoscalingv2.CrossVersionObjectReference{APIVersion: "apps/v1", Kind: "Deployment", Name: p.app.GetName()}
+	}), p.ensure(ctx, d, func() { d.Spec.Replicas = nil }))
+}
+
+var _ = It("A loop is laid to the workload that the operator rewrites, and not to what follows that", func() {
+	Expect(reduction(fightsItsAutoscaler).hunt(true, 10, sim.NoFaults()).Findings).To(ContainElement(about("hot-loop", "Deployment shop is written without end by app")))
+})
 
 var _ = DescribeTable("A hunt's sweeps tell a bug from its fix", func(r reduction, runs int, faults sim.Faults, bug OmegaMatcher) {
 	buggy, fixed := r.hunt(true, runs, faults), r.hunt(false, runs, faults)
