@@ -99,7 +99,7 @@ type Trigger struct {
 	Kind        string
 	Name        string
 	Subresource string
-	// Nth is the match that counts, from 1. 0 stands for 1.
+	// Nth is the match that counts, from 1 and from the fault's step on. 0 stands for 1.
 	Nth int
 	// Change waits for a stored change, by anyone, rather than for a request.
 	Change bool

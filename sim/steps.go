@@ -90,7 +90,7 @@ func Fault(spec FaultSpec) Step {
 }
 
 // Restart stops an operator gracefully, as SIGTERM does, and lets it start again. Its
-// replicas go one after the other. The next step may come while the last is still down.
+// replicas go one after the other. The next step may come while the last is still down, though a Settle waits for it.
 func Restart(operator string) Step { return single(step.Step{Verb: step.Restart, Name: operator}) }
 
 // Upgrade is a Restart after which the operator runs the code of to. It keeps its name

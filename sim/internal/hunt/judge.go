@@ -207,7 +207,7 @@ func rivalIn(f *check.Failure) string {
 }
 
 // immutable matches the ways in which the API server refuses to change a field.
-var immutable = regexp.MustCompile(`field is immutable|updates to statefulset spec for fields other than|may not change once set`)
+var immutable = regexp.MustCompile(`field is immutable|updates to statefulset spec for fields other than|may not change once set|cannot change roleRef|pod updates may not change`)
 
 // isCertain reports whether a failure is wrong whatever the user did.
 func isCertain(f *check.Failure) bool {

@@ -128,12 +128,13 @@ func (h *hunt) planNeighbours(installed *survey) {
 	}
 }
 
-// planTogether keeps each of the operator's writes for one sample from its work on the other.
+// planTogether keeps each of the operator's writes for one sample from its work on the other, and leaves other faults to the mixes.
 func (h *hunt) planTogether(t trial) {
 	j := fixed(t.Doing, errand{Action: plainly, Trials: []trial{t}})
 	j.then = func(_ *job, r result) {
-		for _, s := range t.Steps {
-			if made := r.Surveys[0]; made != nil {
+		if made := r.Surveys[0]; made != nil {
+			h.pool = append(h.pool, &candidate{trial: t, promise: 1})
+			for _, s := range t.Steps {
 				h.planPoints(t, slices.DeleteFunc(made.Points[s.Index], func(v schedule.Visit) bool { return !v.Class.Has(schedule.Echo) }))
 			}
 		}
