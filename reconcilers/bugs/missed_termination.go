@@ -19,7 +19,7 @@ import (
 
 // MissedTermination deletes a departing Pod's claim only if a pass happens to see
 // the Pod terminating. If the cache takes in the Pod's removal first, no pass does.
-// The fix holds each Pod with a finalizer until its claim is dealt with.
+// The fix holds each Pod with a finalizer until its claim is dealt with, and lets the claims go with a Widget that is deleted.
 //
 // From Instaclustr's cassandra-operator, https://github.com/instaclustr/cassandra-operator/issues/398.
 func MissedTermination(mgr ctrl.Manager, variant Variant) error {
@@ -39,6 +39,7 @@ func (r missedTermination) scale(ctx context.Context, w *apis.Widget) error {
 	set := newStatefulSet(w)
 	if r.variant == Fixed {
 		set.Spec.Template.Finalizers = []string{finalizer}
+		set.Spec.PersistentVolumeClaimRetentionPolicy = &appsv1.StatefulSetPersistentVolumeClaimRetentionPolicy{WhenDeleted: appsv1.DeletePersistentVolumeClaimRetentionPolicyType}
 	}
 	_, err := ctrl.CreateOrUpdate(ctx, r, set, func() error {
 		set.Spec.Replicas = &w.Spec.Replicas

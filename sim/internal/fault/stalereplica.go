@@ -57,6 +57,11 @@ func pickPast(history []*trace.Change, d *schedule.Departure) *trace.Change {
 	return past[len(past)-1-d.Moves/2%len(past)]
 }
 
+// WhileTerminating returns the stale-replica whose server has stopped at the n-th last change to a terminating object.
+func WhileTerminating(n int, at string, lasting time.Duration) schedule.Departure {
+	return schedule.Departure{Type: staleReplica.Type, At: at, Moves: 2 * n, For: lasting}
+}
+
 // nameOfChange is the same for the same change in a run that has fewer of the others.
 func nameOfChange(c *trace.Change) string {
 	return fmt.Sprintf("version %d of %s", c.Ordinal, c.Object)

@@ -22,6 +22,7 @@ const (
 	outage          schedule.Type = "outage"
 	nodeLoss        schedule.Type = "node-loss"
 	tamper          schedule.Type = "tamper"
+	staleReplica    schedule.Type = "stale-replica"
 	platformWebhook schedule.Type = "platform-webhook"
 )
 
@@ -109,6 +110,40 @@ func (h *hunt) planDisturbances(w workload.Workload, installed *survey) {
 			h.planStrikes(&h.sweeps.disturbances, title, trial{Workload: w}, schedule.Visit{Point: schedule.Point{Name: d.At}}, d)
 		}
 	}
+}
+
+// planBlind keeps the event of each of the operator's writes from it while the user hurries on, and leaves other faults to the mixes.
+func (h *hunt) planBlind(w workload.Workload) {
+	t := trial{Workload: w}
+	j := fixed(t.Doing, errand{Action: plainly, Trials: []trial{t}})
+	j.then = func(_ *job, r result) {
+		if made := r.Surveys[0]; made != nil {
+			h.pool = append(h.pool, &candidate{trial: t, promise: 1})
+			for _, s := range t.Steps {
+				h.planPoints(t, slices.DeleteFunc(made.Points[s.Index], func(v schedule.Visit) bool { return !v.Class.Has(schedule.Echo) }))
+			}
+		}
+	}
+	h.add(&h.sweeps.neighbours, j)
+}
+
+// mostPasts is how many moments of a deletion an operator is taken back to.
+const mostPasts = 3
+
+// planTimeTravel restarts the operator at the end of a workload, with an API server that still has what was deleted in it.
+func (h *hunt) planTimeTravel(w workload.Workload) {
+	if !slices.Contains(h.Faults, staleReplica) || !slices.Contains(h.Faults, fault.Crash) {
+		return
+	}
+	e := errand{Action: striking, Trials: []trial{{Workload: w}}}
+	for n := range mostPasts {
+		strike := []schedule.Departure{{Type: fault.Crash, At: schedule.IdleAfter(len(w.Steps) - 2), For: time.Second}}
+		for _, replica := range h.installed.Writers {
+			strike = append(strike, fault.WhileTerminating(n, schedule.RestartOf(replica), away))
+		}
+		e.Departures = append(e.Departures, strike)
+	}
+	h.add(&h.sweeps.disturbances, fixed("a stale API server after "+w.Doing, e))
 }
 
 // planStrikes adds a job with one run for each of the departures that the hunt's faults allow, placed at a point.

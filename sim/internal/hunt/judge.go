@@ -234,7 +234,7 @@ func verdictOfBadValue(c change, f *check.Failure) verdict {
 
 // isDoubtful reports whether a correct controller may be built on the assumption that a fault does not happen.
 func isDoubtful(name schedule.Type) bool {
-	return slices.Contains([]schedule.Type{"stale-replica", "late-write", platformWebhook}, name) || slices.Contains(fault.Types(), name) && fault.Of(name).Intrusion != trace.NoIntrusion
+	return slices.Contains([]schedule.Type{staleReplica, "late-write", platformWebhook}, name) || slices.Contains(fault.Types(), name) && fault.Of(name).Intrusion != trace.NoIntrusion
 }
 
 // faultsIn returns the types of those that a run's plan holds.

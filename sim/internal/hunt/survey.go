@@ -28,6 +28,8 @@ type survey struct {
 	// The rest is there for an install. Asked holds the kinds that the operators made requests
 	// about, and Labels some keys that they put on what they make.
 	Asked, Labels []string
+	// Writers holds the replicas that have changed something.
+	Writers []string
 	// Children holds the objects that the operators made, each name once.
 	Children []trace.Ref
 	// Targets holds what strangers, the kubelet and the platform could do to it.
@@ -72,7 +74,7 @@ func podsMadeIn(o *check.Outcome) (n int) {
 }
 
 func (r *runner) surveyInstall(o *check.Outcome) *survey {
-	asked, labels := map[string]bool{}, map[string]bool{}
+	asked, labels, writers := map[string]bool{}, map[string]bool{}, map[string]bool{}
 	for _, e := range o.Trace {
 		if e.Kind == trace.Request {
 			asked[e.Object.Kind] = true
@@ -80,6 +82,9 @@ func (r *runner) surveyInstall(o *check.Outcome) *survey {
 	}
 	var children []trace.Ref
 	for _, c := range o.History {
+		if c.By.Role == trace.ByOperator {
+			writers[c.By.Operator] = true
+		}
 		if c.Old == nil && c.By.Role == trace.ByOperator {
 			if !slices.Contains(children, c.Object) {
 				children = append(children, c.Object)
@@ -90,7 +95,7 @@ func (r *runner) surveyInstall(o *check.Outcome) *survey {
 		}
 	}
 	return &survey{
-		Moves: len(o.Trace), Pods: podsMadeIn(o), Children: children, Targets: r.targetsIn(o),
+		Moves: len(o.Trace), Pods: podsMadeIn(o), Children: children, Targets: r.targetsIn(o), Writers: slices.Sorted(maps.Keys(writers)),
 		Asked: slices.Sorted(maps.Keys(asked)), Labels: slices.Sorted(maps.Keys(labels))[:min(len(labels), mostLabels)],
 	}
 }

@@ -8,7 +8,6 @@ import (
 
 	"github.com/reconsim/reconsim/internal/reference"
 	"github.com/reconsim/reconsim/sim/internal/hunt/workload"
-	"github.com/reconsim/reconsim/sim/internal/schedule"
 	"github.com/reconsim/reconsim/sim/internal/state"
 	"github.com/reconsim/reconsim/sim/internal/step"
 	"github.com/reconsim/reconsim/sim/internal/trace"
@@ -22,6 +21,8 @@ func (h *hunt) plan(installed *survey) {
 	h.planFields(installed)
 	h.planNeighbours(installed)
 	h.planDisturbances(h.Given.Install(), installed)
+	h.planBlind(h.Given.SoonReplaced())
+	h.planTimeTravel(h.Given.Plain())
 }
 
 func asTrials(workloads ...workload.Workload) []trial {
@@ -117,7 +118,7 @@ func (h *hunt) planNeighbours(installed *survey) {
 		h.add(s, fixed("a second "+sample.GetKind()+" that is the same", twins(sample)))
 		if slices.Contains(h.Given.Roots(), sample) {
 			h.each(s, asTrials(h.Given.HeldDeletion(sample), h.Given.LongName(sample))...)
-			h.planTogether(trial{Workload: h.Given.Together(sample)})
+			h.planBlind(h.Given.Together(sample))
 		}
 	}
 	if slices.Contains(installed.Asked, "Node") {
@@ -126,20 +127,6 @@ func (h *hunt) planNeighbours(installed *survey) {
 	if slices.Contains(installed.Asked, "Namespace") {
 		h.each(s, asTrials(h.Given.NamespaceChanges()...)...)
 	}
-}
-
-// planTogether keeps each of the operator's writes for one sample from its work on the other, and leaves other faults to the mixes.
-func (h *hunt) planTogether(t trial) {
-	j := fixed(t.Doing, errand{Action: plainly, Trials: []trial{t}})
-	j.then = func(_ *job, r result) {
-		if made := r.Surveys[0]; made != nil {
-			h.pool = append(h.pool, &candidate{trial: t, promise: 1})
-			for _, s := range t.Steps {
-				h.planPoints(t, slices.DeleteFunc(made.Points[s.Index], func(v schedule.Visit) bool { return !v.Class.Has(schedule.Echo) }))
-			}
-		}
-	}
-	h.add(&h.sweeps.neighbours, j)
 }
 
 // around returns the workloads in which a dependency is absent, and up to that many in which a need is edited.

@@ -49,6 +49,9 @@ const AtSetup = "setup"
 // BeforeStep names the point at which it is the turn of the step with this index.
 func BeforeStep(index int) string { return "before step " + strconv.Itoa(index+1) }
 
+// RestartOf names the point at which a replica starts again.
+func RestartOf(replica string) string { return replica + " restart" }
+
 // IdleAfter names the point at which the work on the step with this index is done, if a Settle follows.
 func IdleAfter(index int) string { return "idle after step " + strconv.Itoa(index+1) }
 

@@ -139,7 +139,7 @@ func (w *World) tend(r *Replica) {
 
 func (w *World) restart(r *Replica) {
 	w.Note(r.Name, "start", "starts again, with empty memory")
-	w.pass(w.start(r), schedule.Point{Class: schedule.Restart, Lane: r.Name, Name: r.Name + " restart"})
+	w.pass(w.start(r), schedule.Point{Class: schedule.Restart, Lane: r.Name, Name: schedule.RestartOf(r.Name)})
 }
 
 // Kill ends a process at once. Its replica starts again after that long.

@@ -3,6 +3,7 @@ package workload
 import (
 	"slices"
 	"strings"
+	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/validation"
@@ -48,6 +49,11 @@ func (g *Given) Hurried() []Workload {
 		g.installed().delete(g.Samples...).apply(g.Samples...).as(Lifecycle, "replacing the samples").hurried(),
 		script{}.apply(g.All()...).delete(g.Samples...).apply(g.Samples...).as(Lifecycle, "replacing the samples as soon as they are made").hurried(),
 	}
+}
+
+// SoonReplaced deletes the samples and at once makes them again, when the operator has just begun with them.
+func (g *Given) SoonReplaced() Workload {
+	return script{}.apply(g.All()...).advance(time.Second).delete(g.Samples...).apply(g.Samples...).as(Lifecycle, "replacing the samples after a second").hurried()
 }
 
 // Deletions returns the other ways in which the samples can go.
