@@ -75,7 +75,7 @@ func TestBugsAreHunted(t *testing.T) {
 			}
 			tally[as]++
 			fmt.Printf("%-24s %-8s %4d runs  %-15s %s\n", b.name, as, buggy.Runs, told[0].Check, told[0].Message)
-			beyondReach := b.invariant != nil // docs/hunt.md says why.
+			beyondReach := b.name == "unearned-success" // docs/hunt.md says why.
 			g.Expect(as != "missed" || beyondReach).To(BeTrue(), "the bug was missed, and needs no condition")
 		})
 	}

@@ -81,7 +81,7 @@ func (h *hunt) planPoints(t trial, points []schedule.Visit) {
 		if v.Class.Has(schedule.Event) {
 			// A stale read matters only if a write follows it, or if it hides the operator's own.
 			if i < last || v.Class.Has(schedule.Echo) {
-				h.planStrikes(&h.sweeps.reads, v.Name, t, v, schedule.Departure{Type: schedule.Lag, For: away})
+				h.planLag(t, v)
 			}
 			continue
 		}
@@ -103,6 +103,10 @@ func (h *hunt) planPoints(t trial, points []schedule.Visit) {
 	}
 }
 
+func (h *hunt) planLag(t trial, event schedule.Visit) {
+	h.planStrikes(&h.sweeps.reads, event.Name, t, event, schedule.Departure{Type: schedule.Lag, For: away})
+}
+
 // planDisturbances has strangers, the kubelet and the platform act on each thing that an install made, once in a hunt.
 func (h *hunt) planDisturbances(w workload.Workload, installed *survey) {
 	for _, d := range installed.Targets {
@@ -112,7 +116,7 @@ func (h *hunt) planDisturbances(w workload.Workload, installed *survey) {
 	}
 }
 
-// planBlind keeps the event of each of the operator's writes from it while the user hurries on, and leaves other faults to the mixes.
+// planBlind keeps each event from the operator while the user hurries on, and leaves other faults to the mixes.
 func (h *hunt) planBlind(w workload.Workload) {
 	t := trial{Workload: w}
 	j := fixed(t.Doing, errand{Action: plainly, Trials: []trial{t}})
@@ -120,7 +124,9 @@ func (h *hunt) planBlind(w workload.Workload) {
 		if made := r.Surveys[0]; made != nil {
 			h.pool = append(h.pool, &candidate{trial: t, promise: 1})
 			for _, s := range t.Steps {
-				h.planPoints(t, slices.DeleteFunc(made.Points[s.Index], func(v schedule.Visit) bool { return !v.Class.Has(schedule.Echo) }))
+				for _, v := range slices.DeleteFunc(made.Points[s.Index], func(v schedule.Visit) bool { return !v.Class.Has(schedule.Event) }) {
+					h.planLag(t, v)
+				}
 			}
 		}
 	}
