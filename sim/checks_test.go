@@ -301,6 +301,22 @@ var _ = Describe("The check", func() {
 			Expect(worked.Load()).To(BeTrue())
 		})
 
+		It("passes an operator that sleeps through a wish, which lapses with its first hourly job", func() {
+			hourly := widgets(func(ctx context.Context, c client.Client, w *apis.Widget) (_ ctrl.Result, err error) {
+				hour := time.Now().Truncate(time.Hour)
+				if hour.After(w.CreationTimestamp.Time) {
+					err = c.Create(ctx, configMap("hourly"))
+				} else if w.Spec.Value == "now" {
+					err = c.Create(ctx, configMap("early"))
+				}
+				return ctrl.Result{RequeueAfter: time.Until(hour.Add(time.Hour))}, client.IgnoreAlreadyExists(err)
+			})
+			config, wish := configOf(hourly), w.DeepCopy()
+			config.Faults, config.Runs, wish.Spec.Value = sim.NoFaults(), 60, "now"
+			passes(config, sim.Settle(), sim.Fault(sim.FaultSpec{Type: "crash", For: time.Minute}), sim.Apply(wish), sim.Advance(4*time.Second),
+				sim.Patch(w, `{"spec":{"value":"later"}}`), sim.Settle(), sim.Patch(w, `{"spec":{"value":"now"}}`))
+		})
+
 		It("passes a nightly job that a goroutine starts", func() {
 			var worked atomic.Bool
 			config := configOf(sim.Process("nightly", func(ctx context.Context, config *rest.Config) error {

@@ -72,6 +72,9 @@ func (b *Baseline) compare(o *Outcome, lab Lab, judge func(*Yardstick) []*Failur
 	if slices.ContainsFunc(failures, func(f *Failure) bool { return grave(f) && f.Field == "" }) {
 		widen(b.withoutPauses(lab))
 	}
+	if slices.ContainsFunc(failures, func(f *Failure) bool { return grave(f) && f.Field == "" }) {
+		widen(b.unpausedThatDay(o, lab))
+	}
 	return last, failures
 }
 

@@ -23,6 +23,23 @@ func (b *Baseline) sameDay(o *Outcome, lab Lab) (outcomes []*Outcome) {
 	return outcomes
 }
 
+// unpausedThatDay returns runs with no short pause that begin and end when another did, if a timer has changed something in that.
+// They show what comes of a step that the operator slept through, just before its schedule fell due.
+func (b *Baseline) unpausedThatDay(o *Outcome, lab Lab) []*Outcome {
+	plain := b.Runs[0].Plan.Plain()
+	p := plain.Unpaused().Reference(UndisturbedRuns + confirmingRuns)
+	if len(p.Steps) == len(plain.Steps) || !slices.ContainsFunc(o.History, func(c *trace.Change) bool { return c.By.Role == trace.ByOperator && !prompted(c) }) {
+		return nil
+	}
+	p.Begin, p.Timing.Pace = o.Plan.Begin, schedule.AtOnce
+	first := lab.Run(p)
+	if !first.Passed() {
+		return nil
+	}
+	p.Begin = p.Begin.Add(o.Rested.Sub(first.Rested))
+	return addPassed([]*Outcome{first}, lab.Run(p))
+}
+
 // mayBeScheduled reports whether an operator last changed an object outside of any reconcile, or on a
 // timer. Its own scheduler, such as a cron library's goroutine, may then have gone by the calendar.
 func (o *Outcome) mayBeScheduled(object trace.Ref) bool {
