@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/client-go/util/cert"
@@ -72,11 +73,11 @@ func certifiedNames(history []*trace.Change) map[trace.Ref][]string {
 	return all
 }
 
-// reissues reports whether a change gives a Secret a new certificate, but no new authority.
-func reissues(c *trace.Change) bool {
+// reissues reports whether a field of a Secret is a certificate or a key, and a change gives that Secret a new certificate but no new authority.
+func reissues(c *trace.Change, field string) bool {
 	was, wasSecret := c.Old.(*corev1.Secret)
 	is, isSecret := c.New.(*corev1.Secret)
-	if !wasSecret || !isSecret {
+	if !wasSecret || !isSecret || !bytes.Contains(is.Data[strings.TrimPrefix(field, "data.")], []byte("-----BEGIN ")) {
 		return false
 	}
 	old, current := certificatesIn(was), certificatesIn(is)

@@ -156,7 +156,7 @@ func renewedSecret(o *Outcome, rules Rules) *Failure {
 	}
 	renewed := rules.sift(History, slices.DeleteFunc(o.Rests[0].State.Changes(o.End.State), func(d state.Difference) bool {
 		return !d.Secret() || d.Was == nil || d.Is == nil || !slices.ContainsFunc(o.History[o.Rests[0].Changes:], func(c *trace.Change) bool {
-			return c.Object == d.Object && c.Old != nil && c.New != nil && prompted(c) && !reissues(c)
+			return c.Object == d.Object && c.Old != nil && c.New != nil && prompted(c) && !reissues(c, d.Path)
 		})
 	}))
 	if len(renewed) == 0 {
