@@ -16,7 +16,7 @@ const Collision Name = "collision"
 const mostRivals = 3
 
 var collision = &Check{Name: Collision, OptIn: true, Judge: func(o *Outcome, lab Lab) []*Failure {
-	if len(o.Intrusions) > 0 || len(o.Plan.Departures) == len(o.Plan.Setup()) {
+	if len(o.Intrusions) > 0 || !o.departs() {
 		return nil
 	}
 	custom := slices.DeleteFunc(slices.Clone(o.End.State), func(obj state.Object) bool { return obj.Generated || !isCustomGroup(obj.Ref.Group) })

@@ -77,7 +77,7 @@ func mayAskForAStop(changes []*trace.Change) bool {
 }
 
 func (d Dip) comesOfDisturbance(o *Outcome, lab Lab) bool {
-	if len(o.Plan.Departures) == len(o.Plan.Setup()) {
+	if !o.departs() {
 		return false
 	}
 	base := lab.Baseline(o.Plan)

@@ -17,7 +17,7 @@ import (
 const NeedlessDelete Name = "needless-delete"
 
 var needlessDelete = &Check{Name: NeedlessDelete, OptIn: true, Observe: on(takenForEmpty), Stored: noteVanished, Judge: func(o *Outcome, lab Lab) (failures []*Failure) {
-	if failures = remade(o); len(o.Intrusions) > 0 || len(o.Plan.Departures) == len(o.Plan.Setup()) {
+	if failures = remade(o); len(o.Intrusions) > 0 || !o.departs() {
 		return failures
 	}
 	deleted := slices.Clone(o.Vanished)

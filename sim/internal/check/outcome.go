@@ -90,6 +90,9 @@ func (o *Outcome) Passed() bool {
 	return o.End != nil && o.Failure == nil && o.Err == nil && o.Unfinished == nil
 }
 
+// departs reports whether the run has a departure besides those that belong to its cluster.
+func (o *Outcome) departs() bool { return len(o.Plan.Departures) > len(o.Plan.Setup()) }
+
 // Add takes in a failure, unless a rule hides it or the run has one like it.
 func (o *Outcome) Add(f *Failure, rules Rules) {
 	if rules.Hide(f) {

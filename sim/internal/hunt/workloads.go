@@ -18,8 +18,8 @@ import (
 func (h *hunt) plan(installed *survey) {
 	h.sweeps, h.installed = newSweeps(), installed
 	h.planLifecycles()
-	h.planFields(installed)
-	h.planNeighbours(installed)
+	h.planFields()
+	h.planNeighbours()
 	h.planDisturbances(h.Given.Install(), installed)
 	h.planBlind(h.Given.SoonReplaced())
 	h.planTimeTravel(h.Given.Plain())
@@ -59,8 +59,8 @@ func (h *hunt) planLifecycles() {
 }
 
 // planFields has the samples take turns, so that a large schema does not use up the others' share.
-func (h *hunt) planFields(installed *survey) {
-	runsJobs := slices.ContainsFunc(installed.Children, func(child trace.Ref) bool { return child.Kind == "Job" })
+func (h *hunt) planFields() {
+	runsJobs := slices.ContainsFunc(h.installed.Children, func(child trace.Ref) bool { return child.Kind == "Job" })
 	var fields, values [][]*job
 	for _, sample := range h.Given.Samples {
 		var first, further []*job
@@ -83,7 +83,7 @@ func (h *hunt) planFields(installed *survey) {
 	}
 	h.addInTurn(&h.sweeps.fields, fields)
 	h.addInTurn(&h.sweeps.values, values)
-	if installed.Pods > 0 {
+	if h.installed.Pods > 0 {
 		h.each(&h.sweeps.values, trial{Workload: h.Given.SlowInstall()})
 	}
 }
@@ -98,12 +98,12 @@ func (h *hunt) addInTurn(s *sweep, lists [][]*job) {
 	}
 }
 
-func (h *hunt) planNeighbours(installed *survey) {
-	s := &h.sweeps.neighbours
-	h.each(s, asTrials(h.Given.Annotations(installed.firstChildren())...)...)
-	h.each(s, asTrials(h.Given.JobCleanups(installed.firstChildren())...)...)
+func (h *hunt) planNeighbours() {
+	s, children := &h.sweeps.neighbours, h.installed.firstChildren()
+	h.each(s, asTrials(h.Given.Annotations(children)...)...)
+	h.each(s, asTrials(h.Given.JobCleanups(children)...)...)
 	h.each(s, asTrials(h.Given.SharedNames()...)...)
-	h.each(s, asTrials(h.Given.Bystanders(installed.firstChildren())...)...)
+	h.each(s, asTrials(h.Given.Bystanders(children)...)...)
 	for _, dependency := range h.Given.Dependencies() {
 		h.each(s, asTrials(h.around(h.Given, dependency, mostNeedEdits)...)...)
 	}
@@ -112,7 +112,7 @@ func (h *hunt) planNeighbours(installed *survey) {
 			return errand{Action: plainly, Trials: asTrials(h.Given.Twins(sample, version)...)}
 		}
 		h.add(s, &job{name: "a second " + sample.GetKind() + " that differs", waits: true, errand: func() errand { return twins(h.unlike(sample)) }})
-		for _, c := range vary.Metadata(sample, installed.Labels) {
+		for _, c := range vary.Metadata(sample, h.installed.Labels) {
 			h.add(s, h.variation(c))
 		}
 		h.add(s, fixed("a second "+sample.GetKind()+" that is the same", twins(sample)))
@@ -121,10 +121,10 @@ func (h *hunt) planNeighbours(installed *survey) {
 			h.planBlind(h.Given.Together(sample))
 		}
 	}
-	if slices.Contains(installed.Asked, "Node") {
+	if slices.Contains(h.installed.Asked, "Node") {
 		h.each(s, asTrials(h.Given.NodeChanges()...)...)
 	}
-	if slices.Contains(installed.Asked, "Namespace") {
+	if slices.Contains(h.installed.Asked, "Namespace") {
 		h.each(s, asTrials(h.Given.NamespaceChanges()...)...)
 	}
 }
