@@ -13,6 +13,8 @@ const (
 	// costs as much as the process holds, so between these bounds it is a multiple of that.
 	leastHeadroom, mostHeadroom = 120 << 20, 360 << 20
 	headroomFactor              = 3
+	// leastPercent holds for a process so large that the upper bound would have it collect all the time.
+	leastPercent = 200
 	// earlyPercent is the part of that at which it is collected between runs. Go itself may begin at 70%.
 	earlyPercent = 60
 )
@@ -48,7 +50,7 @@ func (c *collector) adjust() {
 
 func percentFor(live int) int {
 	headroom := min(max(headroomFactor*live, leastHeadroom), mostHeadroom)
-	return headroom / (max(live, leastHeadroom/8) / 100)
+	return max(headroom/(max(live, leastHeadroom/8)/100), leastPercent)
 }
 
 // heap returns the bytes that the last collection kept, and those of all objects now.
