@@ -12,8 +12,10 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/watch"
+	"k8s.io/client-go/rest"
 	toolscache "k8s.io/client-go/tools/cache"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
+	"sigs.k8s.io/controller-runtime/pkg/manager"
 
 	"github.com/reconsim/reconsim/sim/internal/compat"
 )
@@ -32,6 +34,18 @@ type Informer struct {
 
 type newInformerFunc = func(toolscache.ListerWatcher, runtime.Object, time.Duration, toolscache.Indexers) toolscache.SharedIndexInformer
 
+func (p *Process) hookCache(options *manager.Options) {
+	options.Cache.NewInformer = p.hookInformers(options.Cache)
+	build := options.NewCache
+	if build == nil {
+		build = cache.New
+	}
+	options.NewCache = func(config *rest.Config, options cache.Options) (cache.Cache, error) {
+		options.HTTPClient = takingFrames(options.HTTPClient)
+		return build(config, options)
+	}
+}
+
 func (p *Process) hookInformers(options cache.Options) newInformerFunc {
 	build := options.NewInformer
 	if build == nil {
@@ -47,7 +61,7 @@ func (p *Process) hookInformers(options cache.Options) newInformerFunc {
 			offered = period
 		}
 		i := &Informer{process: p, flavour: reflect.TypeOf(example).String()}
-		i.SharedIndexInformer = build(i.mark(lw), example, offered, indexers)
+		i.SharedIndexInformer = build(i.mark(lw, example), example, offered, indexers)
 		p.mu.Lock()
 		defer p.mu.Unlock()
 		p.informers = append(p.informers, i)
@@ -56,14 +70,14 @@ func (p *Process) hookInformers(options cache.Options) newInformerFunc {
 }
 
 // mark lets the transport see which informer a request is from.
-func (i *Informer) mark(lw toolscache.ListerWatcher) toolscache.ListerWatcher {
+func (i *Informer) mark(lw toolscache.ListerWatcher, example runtime.Object) toolscache.ListerWatcher {
 	inner := toolscache.ToListerWatcherWithContext(lw)
 	return &toolscache.ListWatch{
 		ListWithContextFunc: func(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) {
 			return inner.ListWithContext(context.WithValue(ctx, informerKey{}, i), options)
 		},
 		WatchFuncWithContext: func(ctx context.Context, options metav1.ListOptions) (watch.Interface, error) {
-			return inner.WatchWithContext(context.WithValue(ctx, informerKey{}, i), options)
+			return watchFrames(context.WithValue(ctx, informerKey{}, i), inner, options, example)
 		},
 	}
 }

@@ -75,7 +75,7 @@ func (p *Process) managerOptions(operator Operator) manager.Options {
 		options.LeaderElectionNamespace = metav1.NamespaceDefault
 	}
 	options.BaseContext = p.baseContext(options.BaseContext)
-	options.Cache.NewInformer = p.hookInformers(options.Cache)
+	p.hookCache(&options)
 	return options
 }
 

@@ -4,6 +4,8 @@ import (
 	"context"
 	"io"
 	"sync"
+
+	"github.com/reconsim/reconsim/sim/internal/host"
 )
 
 // A stream is the body of a watch. The scheduler never waits for its reader.
@@ -12,34 +14,53 @@ type stream struct {
 	more       chan struct{}
 
 	mu            sync.Mutex
-	unread        []byte
+	unread        [][]byte
 	ended, closed bool
+
+	// rest is what Read has left of a frame.
+	rest []byte
 }
+
+var _ host.Frames = (*stream)(nil)
 
 func newStream(ctx, fence context.Context) *stream {
 	return &stream{ctx: ctx, fence: fence, more: make(chan struct{}, 1)}
 }
 
-func (s *stream) Read(p []byte) (int, error) {
+func (s *stream) Read(p []byte) (n int, err error) {
+	if len(s.rest) == 0 && len(p) > 0 {
+		s.rest, err = s.Next()
+	}
+	n = copy(p, s.rest)
+	s.rest = s.rest[n:]
+	return n, err
+}
+
+func (s *stream) Next() ([]byte, error) {
 	for {
-		s.mu.Lock()
-		n, over := copy(p, s.unread), s.ended || s.closed
-		s.unread = s.unread[n:]
-		s.mu.Unlock()
-		switch {
-		case n > 0 || len(p) == 0:
-			return n, nil
+		switch frame, over := s.take(); {
+		case frame != nil:
+			return frame, nil
 		case over:
-			return 0, io.EOF
+			return nil, io.EOF
 		}
 		select {
 		case <-s.more:
 		case <-s.fence.Done():
-			return 0, io.EOF
+			return nil, io.EOF
 		case <-s.ctx.Done():
-			return 0, s.ctx.Err()
+			return nil, s.ctx.Err()
 		}
 	}
+}
+
+func (s *stream) take() (frame []byte, over bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if len(s.unread) > 0 {
+		frame, s.unread[0], s.unread = s.unread[0], nil, s.unread[1:]
+	}
+	return frame, s.ended || s.closed
 }
 
 func (s *stream) Close() error {
@@ -48,13 +69,9 @@ func (s *stream) Close() error {
 }
 
 func (s *stream) write(frame []byte) {
-	s.change(func() {
-		if len(s.unread) == 0 {
-			s.unread = frame[:len(frame):len(frame)] // Other watches share the frame.
-		} else {
-			s.unread = append(s.unread, frame...)
-		}
-	})
+	if len(frame) > 0 {
+		s.change(func() { s.unread = append(s.unread, frame) })
+	}
 }
 
 func (s *stream) end() { s.change(func() { s.ended = true }) }
