@@ -45,6 +45,10 @@ fakes:
 		Expect(under(`invariants: [{each: {kind: Pod}, cel: "!has(self.spec.node)"}]`)).Error().To(MatchError(MatchRegexp(`reconsim\.yaml:2:\d+: Pod.spec: unknown field "node"`)))
 	})
 
+	It("is named for a mistake in one of its rules", func() {
+		Expect(under(`pods: [{name: "[", outcome: crash}]`)).Error().To(MatchError(ContainSubstring(`reconsim.yaml:2:8: the pattern "[" is malformed`)))
+	})
+
 	It("is part of each scenario's digest", func() {
 		digest := func(settings string) (string, error) {
 			p, err := under(settings)

@@ -67,6 +67,10 @@ func (c Config) hunt(ctx context.Context, test string, samples []client.Object) 
 		return nil, errors.New("a hunt needs a sample; give it an object that the operator acts on")
 	}
 	c.EnableChecks, c.EnableBuiltins = slices.Concat(c.EnableChecks, []string{"all"}), slices.Concat(c.EnableBuiltins, []string{"all"})
+	// An error numbers the rules for Pods, so it has to come before the hunt adds its own.
+	if err := c.builtins().Validate(); err != nil {
+		return nil, err
+	}
 	ownRules := len(c.Pods)
 	for _, image := range slices.Backward(workload.BrokenImages) {
 		c.Pods = append([]PodBehavior{{Image: "*" + image.Tag + "*", Outcome: PodOutcome(image.Outcome)}}, c.Pods...)

@@ -24,6 +24,9 @@ const defaultQuiet = 5 * time.Minute
 // CheckNames returns the name of every check.
 func CheckNames() []string { return namesOf(check.Names()) }
 
+// BuiltinNames returns the name of every built-in controller.
+func BuiltinNames() []string { return slices.Concat(builtin.Names(), builtin.OptionalNames()) }
+
 // setup checks the configuration, and reads its files.
 func (c Config) setup() (*engine.Setup, error) {
 	w := &engine.Setup{
@@ -73,8 +76,10 @@ func (c Config) validate(w *engine.Setup) error {
 	if c.Quiet < 0 {
 		return errors.New("Config.Quiet is negative; leave it 0 for five minutes")
 	}
-	if err := w.Rules.Validate(); err != nil {
-		return fmt.Errorf("Config.Ignore: %w", err)
+	for i, rule := range c.Ignore {
+		if err := rule.Validate(); err != nil {
+			return fmt.Errorf("Config.Ignore: rule %d: %w", i+1, err)
+		}
 	}
 	return w.Builtins.Validate()
 }
@@ -104,13 +109,23 @@ func (c Config) load(w *engine.Setup) (err error) {
 func (c Config) builtins() builtin.Config {
 	config := builtin.Config{Enable: c.EnableBuiltins, Disabled: c.DisableBuiltins}
 	for _, p := range c.Pods {
-		config.Pods = append(config.Pods, builtin.PodBehavior{
-			Namespace: p.Namespace, Name: p.Name, Image: p.Image, Labels: p.Labels,
-			Outcome: string(p.Outcome), After: p.After, ExitCode: p.ExitCode, Times: p.Times,
-		})
+		config.Pods = append(config.Pods, *p.builtin())
 	}
 	return config
 }
+
+func (p PodBehavior) builtin() *builtin.PodBehavior {
+	return &builtin.PodBehavior{
+		Namespace: p.Namespace, Name: p.Name, Image: p.Image, Labels: p.Labels,
+		Outcome: string(p.Outcome), After: p.After, ExitCode: p.ExitCode, Times: p.Times,
+	}
+}
+
+// Validate returns the error for which a campaign would refuse the behaviour.
+func (p PodBehavior) Validate() error { return p.builtin().Validate() }
+
+// Validate returns the error for which a campaign would refuse the rule.
+func (i Ignore) Validate() error { return check.Ignore(i).Validate() }
 
 func (c Config) reset() {
 	for _, external := range c.Externals {

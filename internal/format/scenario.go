@@ -14,16 +14,18 @@ const APIVersion = "reconsim/v1"
 
 // enums are the lists that "enum" tags name.
 var enums = map[string][]string{
-	"apiVersion":      {APIVersion},
-	"kind":            {"Scenario"},
-	"fault":           sim.FaultNames(),
-	"check":           sim.CheckNames(),
-	"check to enable": append(sim.CheckNames(), "all"),
-	"check to ignore": append(sim.CheckNames(), "no-op-write", "surplus-create", "unmatched", "idle-fault", "early-exit"),
-	"verb":            {"get", "list", "watch", "create", "update", "patch", "delete", "deletecollection"},
-	"policy":          {"Background", "Foreground", "Orphan"},
-	"subresource":     {"status"},
-	"outcome":         {string(sim.PodReady), string(sim.PodNeverReady), string(sim.PodCrash), string(sim.PodSucceed), string(sim.PodFail)},
+	"apiVersion":                    {APIVersion},
+	"kind":                          {"Scenario"},
+	"fault":                         sim.FaultNames(),
+	"check":                         sim.CheckNames(),
+	"check to enable":               append(sim.CheckNames(), "all"),
+	"check to ignore":               append(sim.CheckNames(), "no-op-write", "surplus-create", "unmatched", "idle-fault", "early-exit"),
+	"built-in controller":           sim.BuiltinNames(),
+	"built-in controller to enable": append(sim.BuiltinNames(), "all"),
+	"verb":                          {"get", "list", "watch", "create", "update", "patch", "delete", "deletecollection"},
+	"policy":                        {"Background", "Foreground", "Orphan"},
+	"subresource":                   {"status"},
+	"outcome":                       {string(sim.PodReady), string(sim.PodNeverReady), string(sim.PodCrash), string(sim.PodSucceed), string(sim.PodFail)},
 }
 
 // A Scenario is one document of a scenario file.
@@ -54,8 +56,8 @@ type Spec struct {
 	Seed            int           `key:"seed" min:"1" doc:"The first run's seed. By default, one is picked afresh."`
 	Faults          *Faults       `key:"faults" doc:"The faults that seeds may draw: default, all, none, or a list of names."`
 	Quiet           time.Duration `key:"quiet" doc:"How long nothing may change before the cluster is at rest. By default, 5m."`
-	DisableBuiltins []string      `key:"disableBuiltins" doc:"Built-in controllers that do not run."`
-	EnableBuiltins  []string      `key:"enableBuiltins" doc:"Built-in controllers that run although they are off by default, or all."`
+	DisableBuiltins []string      `key:"disableBuiltins" enum:"built-in controller" doc:"Built-in controllers that do not run."`
+	EnableBuiltins  []string      `key:"enableBuiltins" enum:"built-in controller to enable" doc:"Built-in controllers that run although they are off by default, or all."`
 	Pods            []Pod         `key:"pods" doc:"How chosen Pods behave; the first match counts. The others become ready."`
 	Invariants      []Rule        `key:"invariants" doc:"What must hold after every write."`
 	EnableChecks    []string      `key:"enableChecks" enum:"check to enable" doc:"Checks that run although they are off by default, or all."`
@@ -161,6 +163,7 @@ type Replay struct {
 
 // Pod says what becomes of the Pods that match it.
 type Pod struct {
+	Place     input.Place
 	Namespace string            `key:"namespace" doc:"By default, all."`
 	Name      string            `key:"name" doc:"It may hold *."`
 	Labels    map[string]string `key:"labels" doc:"Labels that the Pods have."`
@@ -173,6 +176,7 @@ type Pod struct {
 
 // Ignore holds back the findings that match it.
 type Ignore struct {
+	Place     input.Place
 	Check     string `key:"check" enum:"check to ignore" doc:"By default, every check."`
 	Kind      *Text  `key:"kind" doc:"By default, every kind."`
 	Namespace string `key:"namespace" doc:"It may hold *."`

@@ -30,7 +30,7 @@ type Settings struct {
 	Runs            int           `key:"runs" min:"1" doc:"The number of runs. By default, 2,000 for a hunt."`
 	Faults          *Faults       `key:"faults" doc:"The faults that runs may have: default, all, none, or a list of names."`
 	Quiet           time.Duration `key:"quiet" doc:"How long nothing may change before the cluster is at rest. By default, 5m."`
-	DisableBuiltins []string      `key:"disableBuiltins" doc:"Built-in controllers that do not run."`
+	DisableBuiltins []string      `key:"disableBuiltins" enum:"built-in controller" doc:"Built-in controllers that do not run."`
 	Pods            []Pod         `key:"pods" doc:"How chosen Pods behave; the first match counts. The others become ready."`
 	Invariants      []Rule        `key:"invariants" doc:"What must hold after every write."`
 	Ignore          []Ignore      `key:"ignore" doc:"Findings to hold back, and questions whose answer is that the operator is right."`

@@ -41,7 +41,7 @@ func build(config sim.Config, s *format.Scenario, d digest) (*Plan, error) {
 	}
 	b.setOptions(s.Spec)
 	// The rules come last, since they may name kinds that the steps define.
-	for _, stage := range []func(format.Spec) error{b.pickOperators, b.addFiles, b.learnCRDs, b.addSteps, b.addInvariants, b.addIgnores} {
+	for _, stage := range []func(format.Spec) error{b.addPods, b.pickOperators, b.addFiles, b.learnCRDs, b.addSteps, b.addInvariants, b.addIgnores} {
 		if err := stage(s.Spec); err != nil {
 			return nil, err
 		}
@@ -58,14 +58,22 @@ func (b *builder) setOptions(spec format.Spec) {
 	c.DisableBuiltins = slices.Concat(c.DisableBuiltins, spec.DisableBuiltins)
 	c.EnableBuiltins = slices.Concat(c.EnableBuiltins, spec.EnableBuiltins)
 	c.EnableChecks = slices.Concat(c.EnableChecks, spec.EnableChecks)
+}
+
+func (b *builder) addPods(spec format.Spec) error {
 	var pods []sim.PodBehavior
 	for _, pod := range spec.Pods {
-		pods = append(pods, sim.PodBehavior{
+		behavior := sim.PodBehavior{
 			Namespace: pod.Namespace, Name: pod.Name, Labels: pod.Labels, Image: pod.Image,
 			Outcome: sim.PodOutcome(pod.Outcome), After: pod.After, ExitCode: pod.ExitCode, Times: pod.Times,
-		})
+		}
+		if err := behavior.Validate(); err != nil {
+			return pod.Place.Wrap(err)
+		}
+		pods = append(pods, behavior)
 	}
-	c.Pods = slices.Concat(pods, c.Pods) // the first match counts
+	b.Config.Pods = slices.Concat(pods, b.Config.Pods) // the first match counts
+	return nil
 }
 
 func (b *builder) pickOperators(spec format.Spec) error {
@@ -174,7 +182,11 @@ func (b *builder) addIgnores(spec format.Spec) error {
 		if err != nil {
 			return err
 		}
-		b.Config.Ignore = append(b.Config.Ignore, sim.Ignore{Check: rule.Check, Kind: kind, Namespace: rule.Namespace, Name: rule.Name, Field: rule.Field})
+		ignore := sim.Ignore{Check: rule.Check, Kind: kind, Namespace: rule.Namespace, Name: rule.Name, Field: rule.Field}
+		if err := ignore.Validate(); err != nil {
+			return rule.Place.Wrap(err)
+		}
+		b.Config.Ignore = append(b.Config.Ignore, ignore)
 	}
 	return nil
 }

@@ -48,7 +48,8 @@ type PodBehavior struct {
 	Decided func()
 }
 
-func (b *PodBehavior) validate() error {
+// Validate says what is wrong with the behaviour.
+func (b *PodBehavior) Validate() error {
 	switch {
 	case !slices.Contains(outcomes, b.Outcome):
 		return fmt.Errorf("there is no outcome %q: choose from %s", b.Outcome, strings.Join(outcomes, ", "))

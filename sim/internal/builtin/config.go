@@ -48,7 +48,7 @@ func (c Config) Validate() error {
 		return fmt.Errorf("a cluster cannot have %d nodes: choose from 1 to %d", c.Nodes, maxNodes)
 	}
 	for i, behavior := range c.Pods {
-		if err := behavior.validate(); err != nil {
+		if err := behavior.Validate(); err != nil {
 			return fmt.Errorf("Pods[%d]: %w", i, err)
 		}
 	}

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"errors"
 	"fmt"
 	"path"
 	"slices"
@@ -22,19 +23,17 @@ type Ignore struct {
 // Rules are all the ignore rules of a campaign.
 type Rules []Ignore
 
-// Validate says what is wrong with the first bad rule.
-func (rules Rules) Validate() error {
-	for i, rule := range rules {
-		if rule == (Ignore{}) {
-			return fmt.Errorf("rule %d is empty, and would ignore everything; name a check, an object or a field", i+1)
-		}
-		if rule.Check != "" && !slices.Contains(namesOf(func(*Check) bool { return true }), Name(rule.Check)) {
-			return fmt.Errorf("rule %d: there is no check %q; use one of %v", i+1, rule.Check, Names())
-		}
-		for _, pattern := range []string{rule.Namespace, rule.Name} {
-			if _, err := path.Match(pattern, ""); err != nil {
-				return fmt.Errorf("rule %d: %q is not a name with * for a wildcard: %w", i+1, pattern, err)
-			}
+// Validate says what is wrong with the rule.
+func (rule Ignore) Validate() error {
+	if rule == (Ignore{}) {
+		return errors.New("the rule is empty, and would ignore everything; name a check, an object or a field")
+	}
+	if rule.Check != "" && !slices.Contains(namesOf(func(*Check) bool { return true }), Name(rule.Check)) {
+		return fmt.Errorf("there is no check %q; use one of %v", rule.Check, Names())
+	}
+	for _, pattern := range []string{rule.Namespace, rule.Name} {
+		if _, err := path.Match(pattern, ""); err != nil {
+			return fmt.Errorf("%q is not a name with * for a wildcard: %w", pattern, err)
 		}
 	}
 	return nil
