@@ -73,7 +73,7 @@ func (c *call) spendBudget(pod *corev1.Pod) error {
 	switch {
 	case len(budgets) > 1:
 		return failure(http.StatusInternalServerError, "", "This pod has more than one PodDisruptionBudget, which the eviction subresource does not support.")
-	case len(budgets) == 0 || !isReady(pod) && sparesUnready(budgets[0]):
+	case len(budgets) == 0 || !kinds.IsPodReady(pod) && sparesUnready(budgets[0]):
 		return nil
 	}
 	spend := c.server.callOn(c.server.catalog.Load().families[disruptionBudgets], c.by, "update", c.namespace, budgets[0].Name)
@@ -114,10 +114,4 @@ func covers(b *budget, pod *corev1.Pod) bool {
 func sparesUnready(b *budget) bool {
 	return ptr.Deref(b.Spec.UnhealthyPodEvictionPolicy, "") == policyv1.AlwaysAllow ||
 		b.Status.DesiredHealthy > 0 && b.Status.CurrentHealthy >= b.Status.DesiredHealthy
-}
-
-func isReady(pod *corev1.Pod) bool {
-	return slices.ContainsFunc(pod.Status.Conditions, func(c corev1.PodCondition) bool {
-		return c.Type == corev1.PodReady && c.Status == corev1.ConditionTrue
-	})
 }

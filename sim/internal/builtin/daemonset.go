@@ -12,6 +12,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/reconsim/reconsim/sim/internal/apiserver"
+	"github.com/reconsim/reconsim/sim/internal/kinds"
 )
 
 // daemonSets keeps one Pod of each DaemonSet on every node that admits it.
@@ -236,7 +237,7 @@ func (f *fleet) roll(posts []post) error {
 		switch outdated, updated := f.split(p); {
 		case outdated == nil:
 		case updated != nil:
-			if surge == 0 || f.isUp(updated) || !isReady(outdated) {
+			if surge == 0 || f.isUp(updated) || !kinds.IsPodReady(outdated) {
 				err = f.deletePod(outdated)
 			}
 		case !f.isUp(outdated):
@@ -269,7 +270,7 @@ func (f *fleet) publish() error {
 		DesiredNumberScheduled: int32(len(wanted)),
 		CurrentNumberScheduled: count(wanted, func(p post) bool { return len(p.present) > 0 }),
 		NumberMisscheduled:     count(f.posts, func(p post) bool { return !p.wanted && len(p.present) > 0 }),
-		NumberReady:            staffed(isReady),
+		NumberReady:            staffed(kinds.IsPodReady),
 		NumberAvailable:        staffed(f.isUp),
 		UpdatedNumberScheduled: staffed(f.isUpdated),
 	}

@@ -15,6 +15,7 @@ import (
 	"k8s.io/apimachinery/pkg/watch"
 
 	"github.com/reconsim/reconsim/sim/internal/apiserver"
+	"github.com/reconsim/reconsim/sim/internal/kinds"
 )
 
 // budgets says in each PodDisruptionBudget's status how many evictions it allows.
@@ -61,7 +62,7 @@ func (c budgets) status(budget *policyv1.PodDisruptionBudget) (_ policyv1.PodDis
 	}
 	status := policyv1.PodDisruptionBudgetStatus{
 		ObservedGeneration: budget.Generation,
-		CurrentHealthy:     count(pods, func(pod *corev1.Pod) bool { return isReady(pod) && !isTerminating(pod) }),
+		CurrentHealthy:     count(pods, func(pod *corev1.Pod) bool { return kinds.IsPodReady(pod) && !isTerminating(pod) }),
 		Conditions:         slices.Clone(budget.Status.Conditions),
 	}
 	switch spec := &budget.Spec; {

@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/watch"
 
 	"github.com/reconsim/reconsim/sim/internal/apiserver"
+	"github.com/reconsim/reconsim/sim/internal/kinds"
 )
 
 // maxAddresses is where the real controller truncates an Endpoints object.
@@ -75,7 +76,7 @@ func (c endpoints) subsets(service *corev1.Service) []corev1.EndpointSubset {
 				IP: pod.Status.PodIP, Hostname: hostnameIn(service, pod), NodeName: unlessEmpty(pod.Spec.NodeName), TargetRef: podReference(pod),
 			}
 			switch {
-			case service.Spec.PublishNotReadyAddresses || isReady(pod) && !isTerminating(pod):
+			case service.Spec.PublishNotReadyAddresses || kinds.IsPodReady(pod) && !isTerminating(pod):
 				subset.Addresses = append(subset.Addresses, address)
 			case !isTerminating(pod):
 				subset.NotReadyAddresses = append(subset.NotReadyAddresses, address)

@@ -13,6 +13,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/reconsim/reconsim/sim/internal/apiserver"
+	"github.com/reconsim/reconsim/sim/internal/kinds"
 )
 
 const (
@@ -145,8 +146,8 @@ func (c endpointSlices) endpoint(service *corev1.Service, pod *corev1.Pod) disco
 	endpoint := discoveryv1.Endpoint{
 		Addresses: []string{pod.Status.PodIP},
 		Conditions: discoveryv1.EndpointConditions{
-			Ready:       ptr.To(service.Spec.PublishNotReadyAddresses || isReady(pod) && !isTerminating(pod)),
-			Serving:     ptr.To(isReady(pod)),
+			Ready:       ptr.To(service.Spec.PublishNotReadyAddresses || kinds.IsPodReady(pod) && !isTerminating(pod)),
+			Serving:     ptr.To(kinds.IsPodReady(pod)),
 			Terminating: ptr.To(isTerminating(pod)),
 		},
 		Hostname:  unlessEmpty(hostnameIn(service, pod)),

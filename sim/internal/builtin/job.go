@@ -13,6 +13,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/reconsim/reconsim/sim/internal/apiserver"
+	"github.com/reconsim/reconsim/sim/internal/kinds"
 )
 
 // jobBatch is how long the real controller gathers the changes to a Job's Pods.
@@ -140,7 +141,7 @@ func (r *jobRun) advance() error {
 		// A Job with a verdict releases its terminating Pods. One that is just stopping is counted first, in any order of moves.
 		r.enqueueAfter(r.key, jobBatch)
 	}
-	r.status.Active, r.status.Ready, r.status.Terminating = int32(len(r.active)), ptr.To(count(r.active, isReady)), ptr.To(r.terminating)
+	r.status.Active, r.status.Ready, r.status.Terminating = int32(len(r.active)), ptr.To(count(r.active, kinds.IsPodReady)), ptr.To(r.terminating)
 	return cmp.Or(r.settleCounts(), err)
 }
 

@@ -8,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/watch"
 
 	"github.com/reconsim/reconsim/sim/internal/apiserver"
+	"github.com/reconsim/reconsim/sim/internal/kinds"
 )
 
 // MachineAnnotation says what has become of a Node's machine. Without it the machine is up.
@@ -43,7 +44,7 @@ func (c nodeLifecycle) observe(change *apiserver.Change) {
 	case *corev1.Node:
 		c.observeNode(change, obj)
 	case *corev1.Pod:
-		if node, ok := c.nodeOf(obj); ok && isDown(node) && isReady(obj) {
+		if node, ok := c.nodeOf(obj); ok && isDown(node) && kinds.IsPodReady(obj) {
 			c.enqueue(keyOf(c.kinds.node, node))
 		}
 	}
@@ -99,7 +100,7 @@ func (c nodeLifecycle) evictionTaints(node *corev1.Node) []corev1.Taint {
 
 // markUnready changes the Ready condition alone, so the containers still say that they are ready.
 func (c nodeLifecycle) markUnready(node *corev1.Node) error {
-	for _, pod := range filter(list[*corev1.Pod](c.cache, onNode(node.Name)), isReady) {
+	for _, pod := range filter(list[*corev1.Pod](c.cache, onNode(node.Name)), kinds.IsPodReady) {
 		if _, err := updateStatus(c.Actor, c.kinds.pod, pod, func(p *corev1.Pod) {
 			ready := podCondition(&p.Status, corev1.PodReady)
 			ready.Status, ready.LastTransitionTime = corev1.ConditionFalse, now()

@@ -10,6 +10,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/reconsim/reconsim/sim/internal/apiserver"
+	"github.com/reconsim/reconsim/sim/internal/kinds"
 )
 
 // podFrom returns a new Pod for a template, with a generated name.
@@ -98,14 +99,9 @@ func conditionStatus(holds bool) corev1.ConditionStatus {
 	return corev1.ConditionFalse
 }
 
-func isReady(pod *corev1.Pod) bool {
-	ready := podCondition(&pod.Status, corev1.PodReady)
-	return ready != nil && ready.Status == corev1.ConditionTrue
-}
-
 // isAvailable says whether a Pod has been ready for long enough. If it only needs time, k is synced then.
 func (a *Actor) isAvailable(k key, pod *corev1.Pod, minReadySeconds int32) bool {
-	if !isReady(pod) {
+	if !kinds.IsPodReady(pod) {
 		return false
 	}
 	since := podCondition(&pod.Status, corev1.PodReady).LastTransitionTime
@@ -156,7 +152,7 @@ func progress(pod *corev1.Pod) int {
 		return 0
 	case pod.Status.Phase != corev1.PodRunning:
 		return 1
-	case !isReady(pod):
+	case !kinds.IsPodReady(pod):
 		return 2
 	}
 	return 3

@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/equality"
 
 	"github.com/reconsim/reconsim/sim/internal/apiserver"
+	"github.com/reconsim/reconsim/sim/internal/kinds"
 )
 
 // burst is the most Pods that one sync creates or deletes, as in the real controllers.
@@ -79,7 +80,7 @@ func (c replicaSets) status(k key, set *appsv1.ReplicaSet, pods []*corev1.Pod) a
 		ObservedGeneration:   set.Generation,
 		Replicas:             int32(len(pods)),
 		FullyLabeledReplicas: count(pods, func(pod *corev1.Pod) bool { return hasLabels(pod.Labels, set.Spec.Template.Labels) }),
-		ReadyReplicas:        count(pods, isReady),
+		ReadyReplicas:        count(pods, kinds.IsPodReady),
 		AvailableReplicas:    count(pods, func(pod *corev1.Pod) bool { return c.isAvailable(k, pod, set.Spec.MinReadySeconds) }),
 	}
 }

@@ -16,6 +16,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/reconsim/reconsim/sim/internal/apiserver"
+	"github.com/reconsim/reconsim/sim/internal/kinds"
 )
 
 const (
@@ -302,7 +303,7 @@ func (r *roster) publish() error {
 	status := appsv1.StatefulSetStatus{
 		ObservedGeneration: set.Generation,
 		Replicas:           int32(len(pods)),
-		ReadyReplicas:      count(pods, isReady),
+		ReadyReplicas:      count(pods, kinds.IsPodReady),
 		AvailableReplicas:  count(pods, func(pod *corev1.Pod) bool { return r.isAvailable(r.owner.key(), pod, set.Spec.MinReadySeconds) }),
 		UpdatedReplicas:    at(r.latest),
 		UpdateRevision:     r.latest.Name,

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/reconsim/reconsim/sim/internal/kinds"
 	"github.com/reconsim/reconsim/sim/internal/state"
 	"github.com/reconsim/reconsim/sim/internal/trace"
 )
@@ -70,7 +71,7 @@ func underPod(pod *life, changes []*trace.Change) *Failure {
 		return &Failure{Cause: c.Object.Kind + " deleted", Message: fmt.Sprintf("%s deleted %s, while %s went on using it", c.By.Name, c.Object, pod.born.Object)}
 	}
 	c := changes[0]
-	stale := dataChanges(c, changes[len(changes)-1])
+	stale := dataChanges(c, changes[len(changes)-1].New)
 	// What a timer renews, such as a certificate, is meant to be reloaded.
 	if !pod.running() || len(stale) == 0 || !slices.ContainsFunc(changes, prompted) {
 		return nil
@@ -81,12 +82,12 @@ func underPod(pod *life, changes []*trace.Change) *Failure {
 	}
 }
 
-// dataChanges returns how an object's data after one change differs from that before another.
-func dataChanges(first, last *trace.Change) []state.Difference {
-	if last.New == nil {
+// dataChanges returns how an object's data now differs from that before a change. Nothing differs in one that is gone.
+func dataChanges(c *trace.Change, now kinds.Object) []state.Difference {
+	if now == nil {
 		return nil
 	}
-	return slices.DeleteFunc(state.Diff(first.Object, state.Content(first.Old), state.Content(last.New)), func(d state.Difference) bool {
+	return slices.DeleteFunc(state.Diff(c.Object, state.Content(c.Old), state.Content(now)), func(d state.Difference) bool {
 		return !state.Within(d.Path, "data") && !state.Within(d.Path, "binaryData")
 	})
 }

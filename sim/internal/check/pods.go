@@ -1,10 +1,9 @@
 package check
 
 import (
-	"slices"
-
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/reconsim/reconsim/sim/internal/kinds"
 	"github.com/reconsim/reconsim/sim/internal/trace"
 )
 
@@ -44,9 +43,7 @@ func (l *life) stuck() bool {
 
 // isReady holds for no Pod that is being deleted, since Services drop that at once.
 func isReady(pod *corev1.Pod) bool {
-	return pod.DeletionTimestamp == nil && slices.ContainsFunc(pod.Status.Conditions, func(c corev1.PodCondition) bool {
-		return c.Type == corev1.PodReady && c.Status == corev1.ConditionTrue
-	})
+	return pod.DeletionTimestamp == nil && kinds.IsPodReady(pod)
 }
 
 // uses reports whether a Pod mounts a claim, a ConfigMap or a Secret, or has variables from it.

@@ -58,8 +58,7 @@ func leftAsItWas(v *View, c *trace.Change) *Failure {
 
 // keptByAPod finds a Pod that goes on with the data of a deleted Secret or ConfigMap, though the operator has made that again with other data.
 func keptByAPod(v *View, deletion *trace.Change) *Failure {
-	now := v.Ledger.Get(deletion.Object).Object
-	if !holdsData(deletion.Object) || now == nil || len(dataChanges(deletion, &trace.Change{New: now})) == 0 {
+	if !holdsData(deletion.Object) || len(dataChanges(deletion, v.Ledger.Get(deletion.Object).Object)) == 0 {
 		return nil
 	}
 	for _, pod := range livesIn(v.Ledger.History) {

@@ -119,18 +119,16 @@ func (h *hunt) planDisturbances(w workload.Workload, installed *survey) {
 // planBlind keeps each event from the operator while the user hurries on, and leaves other faults to the mixes.
 func (h *hunt) planBlind(w workload.Workload) {
 	t := trial{Workload: w}
-	j := fixed(t.Doing, errand{Action: plainly, Trials: []trial{t}})
-	j.then = func(_ *job, r result) {
-		if made := r.Surveys[0]; made != nil {
-			h.pool = append(h.pool, &candidate{trial: t, promise: 1})
-			for _, s := range t.Steps {
-				for _, v := range slices.DeleteFunc(made.Points[s.Index], func(v schedule.Visit) bool { return !v.Class.Has(schedule.Event) }) {
+	h.add(&h.sweeps.neighbours, surveying(t, func(made *survey) {
+		h.pool = append(h.pool, &candidate{trial: t, promise: 1})
+		for _, s := range t.Steps {
+			for _, v := range made.Points[s.Index] {
+				if v.Class.Has(schedule.Event) {
 					h.planLag(t, v)
 				}
 			}
 		}
-	}
-	h.add(&h.sweeps.neighbours, j)
+	}))
 }
 
 // mostPasts is how many moments of a deletion an operator is taken back to.

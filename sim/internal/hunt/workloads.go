@@ -44,18 +44,28 @@ func (h *hunt) planLifecycles() {
 		if w.Steps[0].Verb == step.Inherit {
 			s = &h.sweeps.upgrades
 		}
-		j := fixed(w.Doing, errand{Action: plainly, Trials: []trial{t}})
-		j.waits, j.common = t.Plain, true
-		j.then = func(_ *job, r result) {
-			if made := r.Surveys[0]; made != nil && w.Sort == workload.Lifecycle {
+		j := surveying(t, func(made *survey) {
+			if w.Sort == workload.Lifecycle {
 				h.pool = append(h.pool, &candidate{trial: t, promise: 1})
 				if h.planFaults(t, made); w.Racing > 0 {
 					h.planRaces(t)
 				}
 			}
-		}
+		})
+		j.waits, j.common = t.Plain, true
 		h.add(s, j)
 	}
+}
+
+// surveying returns the job that makes a trial with no faults, and hands on its survey if it passes.
+func surveying(t trial, passed func(*survey)) *job {
+	j := fixed(t.Doing, errand{Action: plainly, Trials: []trial{t}})
+	j.then = func(_ *job, r result) {
+		if made := r.Surveys[0]; made != nil {
+			passed(made)
+		}
+	}
+	return j
 }
 
 // planFields has the samples take turns, so that a large schema does not use up the others' share.

@@ -31,6 +31,13 @@ var pod = define(definition[*corev1.Pod]{
 	columns:      podColumns,
 })
 
+// IsPodReady reports whether a Pod's condition Ready is true.
+func IsPodReady(pod *corev1.Pod) bool {
+	return slices.ContainsFunc(pod.Status.Conditions, func(c corev1.PodCondition) bool {
+		return c.Type == corev1.PodReady && c.Status == corev1.ConditionTrue
+	})
+}
+
 func defaultPod(pod *corev1.Pod) {
 	defaultPodSpec(&pod.Spec)
 	fillPointer(&pod.Spec.EnableServiceLinks, corev1.DefaultEnableServiceLinks)
