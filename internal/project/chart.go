@@ -40,7 +40,7 @@ func helm(ctx context.Context, chart string) ([]input.Object, error) {
 		return nil, fmt.Errorf("helm cannot render %s: %s\nRender it with your values into a file, and name that with --manifests",
 			chart, strings.TrimSpace(strings.Join(lines, "")))
 	} else if err != nil {
-		return nil, fmt.Errorf("%s is a chart, which needs helm on the PATH: %w", chart, err)
+		return nil, fmt.Errorf("%s is a chart, which needs helm on the PATH: %w\nInstall helm, or render the chart into a file and name that with --manifests", chart, err)
 	}
 	return rendered(chart, text)
 }

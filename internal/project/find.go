@@ -5,10 +5,15 @@ import (
 	"context"
 	"errors"
 	"io/fs"
+	"iter"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"golang.org/x/mod/modfile"
+	"golang.org/x/mod/module"
 
 	"github.com/reconsim/reconsim/internal/input"
 )
@@ -24,33 +29,68 @@ var manifestPlaces = []string{
 	"deploy", "k8s", "manifests", "kubernetes", "deployment", "config/manager", "config",
 }
 
-// FindManifests returns the first of the usual places whose objects include a Deployment, and
-// those objects. If none does, it returns the project's CRDs alone, from no place.
+// FindManifests returns the first place whose objects install an operator, and those objects.
+// If there is none, it returns the project's CRDs alone, from no place.
 // What kept a likelier place from being read is among the notes. It passes over the places that were tried.
 func FindManifests(ctx context.Context, root string, tried ...string) (place string, objects []input.Object, notes []string, err error) {
 	var failures []error
-	for _, pattern := range manifestPlaces {
-		for _, place := range glob(root, pattern) {
-			if place = strings.TrimSuffix(place, string(filepath.Separator)+chartFile); slices.Contains(tried, place) {
-				continue
+	for pattern, place := range placesIn(root) {
+		if slices.Contains(tried, place) {
+			continue
+		}
+		tried = append(tried, place)
+		objects, err := Render(ctx, place)
+		if err == nil && slices.ContainsFunc(objects, isWorkload) && complete(pattern, objects) && (pattern != "" || installs(root, objects)) {
+			for _, failure := range failures {
+				notes = append(notes, failure.Error())
 			}
-			tried = append(tried, place)
-			objects, err := Render(ctx, place)
-			if err == nil && slices.ContainsFunc(objects, isWorkload) && complete(pattern, objects) {
-				for _, failure := range failures {
-					notes = append(notes, failure.Error())
-				}
-				return place, objects, notes, nil
-			}
-			if err != nil && (holds(place, chartFile) || pattern == manifestPlaces[0]) {
-				failures = append(failures, err)
-			}
+			return place, objects, notes, nil
+		}
+		if err != nil && pattern != "" && (holds(place, chartFile) || pattern == manifestPlaces[0]) {
+			failures = append(failures, err)
 		}
 	}
 	if len(failures) > 0 {
 		return "", nil, nil, errors.Join(append(failures, errors.New("No other manifests were found; name some with --manifests"))...)
 	}
 	return "", FindCRDs(root), nil, nil
+}
+
+// mostUnusualPlaces bounds the search in a repository that has hundreds of charts.
+const mostUnusualPlaces = 20
+
+// placesIn yields the usual places with their patterns, and then with no pattern the other
+// charts and kustomizations that are not for tests or examples, the nearest to the root first.
+func placesIn(root string) iter.Seq2[string, string] {
+	return func(yield func(pattern, place string) bool) {
+		for _, pattern := range manifestPlaces {
+			for _, place := range glob(root, pattern) {
+				if !yield(pattern, strings.TrimSuffix(place, string(filepath.Separator)+chartFile)) {
+					return
+				}
+			}
+		}
+		files := slices.DeleteFunc(nearestFiles(root), func(file string) bool {
+			return !isRecipe(file) || asideFolder.MatchString(filepath.ToSlash(Relative(root, file)))
+		})
+		for _, file := range files[:min(len(files), mostUnusualPlaces)] {
+			if !yield("", filepath.Dir(file)) {
+				return
+			}
+		}
+	}
+}
+
+// installs reports whether objects from an unusual place are those of the project at root, and not of
+// something that it deploys or needs: they grant a role, and a workload is named for the project's module.
+func installs(root string, objects []input.Object) bool {
+	text, _ := os.ReadFile(filepath.Join(root, "go.mod")) // The project has been listed as a module.
+	name, _, _ := module.SplitPathVersion(strings.ToLower(modfile.ModulePath(text)))
+	all, _ := (&Installation{Objects: objects}).candidates() // A workload that cannot be read is none.
+	return slices.ContainsFunc(objects, func(o input.Object) bool { return strings.HasSuffix(o.GetKind(), "RoleBinding") }) &&
+		slices.ContainsFunc(all, func(c candidate) bool {
+			return strings.Contains(c.workload.GetName()+" "+c.container.Image, path.Base(name))
+		})
 }
 
 // complete reports whether a single file that a pattern matched is a whole installation.
@@ -75,16 +115,20 @@ func isCRD(o input.Object) bool { return o.GetKind() == "CustomResourceDefinitio
 // FindCRDs returns the whole CRDs in any file of the project. Of those with one name, it
 // takes the one that is not test data, and then the one nearest the root.
 func FindCRDs(root string) []input.Object {
-	files := yamlFiles(root)
-	slices.SortStableFunc(files, func(a, b string) int { return distance(root, a) - distance(root, b) })
 	var found []input.Object
-	for _, file := range files {
+	for _, file := range nearestFiles(root) {
 		if text, _ := input.ReadFile(file); bytes.Contains(text, []byte("openAPIV3Schema")) {
 			objects, _ := input.Objects(file) // A template cannot be read, and is of no use.
 			found = append(found, slices.DeleteFunc(objects, func(o input.Object) bool { return definitionOf(o) == nil })...)
 		}
 	}
 	return Distinct(found)
+}
+
+func nearestFiles(root string) []string {
+	files := yamlFiles(root)
+	slices.SortStableFunc(files, func(a, b string) int { return distance(root, a) - distance(root, b) })
+	return files
 }
 
 // ofTests is the least distance of a file that belongs to a test.

@@ -118,6 +118,23 @@ func TestWebhooksOfAnotherWorkloadAreLeftOut(t *testing.T) {
 	want(t, "a note", strings.Contains(fmt.Sprint(in.Notes), "that gate serves are left out"), "true")
 }
 
+func TestManifestsInAnUnusualPlaceCountIfTheyInstallTheProject(t *testing.T) {
+	const binding = "---\napiVersion: rbac.authorization.k8s.io/v1\nkind: ClusterRoleBinding\nmetadata: {name: widgets}\n"
+	for _, c := range []struct{ name, folder, objects, want string }{
+		{"the project's own", "ops/cluster", bareDeployment + binding, "ops/cluster"},
+		{"another project's", "ops/cluster", strings.ReplaceAll(bareDeployment+binding, "widgets", "issuer"), ""},
+		{"with no role", "ops/cluster", bareDeployment, ""},
+		{"of an example", "examples/cluster", bareDeployment + binding, ""},
+	} {
+		root := tree(t, map[string]string{
+			"go.mod": "module example.com/Widgets/v2\n", "broken/kustomization.yaml": "resources: [nowhere]",
+			c.folder + "/kustomization.yaml": "resources: [all.yaml]", c.folder + "/all.yaml": c.objects,
+		})
+		place, _, _, err := FindManifests(t.Context(), root)
+		want(t, c.name, fmt.Sprint(Relative(root, place), err), c.want+"<nil>")
+	}
+}
+
 func TestAChartNeedsHelm(t *testing.T) {
 	root := tree(t, map[string]string{"charts/widgets/Chart.yaml": "", "bin/helm": "#!/bin/sh\n[ $1$2 = templatewidgets ] && echo '" + bareDeployment + "'"})
 	t.Setenv("PATH", t.TempDir())

@@ -35,17 +35,21 @@ func Render(ctx context.Context, paths ...string) (all []input.Object, err error
 }
 
 func render(ctx context.Context, path string) ([]input.Object, error) {
-	names := konfig.RecognizedKustomizationFileNames()
-	if slices.Contains(names, filepath.Base(path)) || filepath.Base(path) == chartFile {
+	if isRecipe(path) {
 		path = filepath.Dir(path)
 	}
 	switch {
-	case holds(path, names...):
+	case holds(path, konfig.RecognizedKustomizationFileNames()...):
 		return kustomize(path)
 	case holds(path, chartFile):
 		return helm(ctx, path)
 	}
 	return input.Objects(path)
+}
+
+// isRecipe reports whether a file makes its folder a kustomization or a chart.
+func isRecipe(file string) bool {
+	return slices.Contains(konfig.RecognizedKustomizationFileNames(), filepath.Base(file)) || filepath.Base(file) == chartFile
 }
 
 func holds(folder string, names ...string) bool {
