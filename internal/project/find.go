@@ -59,8 +59,8 @@ func FindManifests(ctx context.Context, root string, tried ...string) (place str
 // mostUnusualPlaces bounds the search in a repository that has hundreds of charts.
 const mostUnusualPlaces = 20
 
-// placesIn yields the usual places with their patterns, and then with no pattern the other
-// charts and kustomizations that are not for tests or examples, the nearest to the root first.
+// placesIn yields the usual places with their patterns, and then with no pattern the repository's
+// other charts and kustomizations that are not for tests or examples, the nearest to its top first.
 func placesIn(root string) iter.Seq2[string, string] {
 	return func(yield func(pattern, place string) bool) {
 		for _, pattern := range manifestPlaces {
@@ -70,8 +70,9 @@ func placesIn(root string) iter.Seq2[string, string] {
 				}
 			}
 		}
-		files := slices.DeleteFunc(nearestFiles(root), func(file string) bool {
-			return !isRecipe(file) || asideFolder.MatchString(filepath.ToSlash(Relative(root, file)))
+		top := repositoryOf(root)
+		files := slices.DeleteFunc(nearestFiles(top), func(file string) bool {
+			return !isRecipe(file) || asideFolder.MatchString(filepath.ToSlash(Relative(top, file)))
 		})
 		for _, file := range files[:min(len(files), mostUnusualPlaces)] {
 			if !yield("", filepath.Dir(file)) {
@@ -79,6 +80,14 @@ func placesIn(root string) iter.Seq2[string, string] {
 			}
 		}
 	}
+}
+
+// repositoryOf returns the top of the repository, if the project is just below that, and else the project's root.
+func repositoryOf(root string) string {
+	if above := filepath.Dir(root); !holds(root, ".git") && holds(above, ".git") {
+		return above
+	}
+	return root
 }
 
 // installs reports whether objects from an unusual place are those of the project at root, and not of

@@ -118,8 +118,9 @@ func TestWebhooksOfAnotherWorkloadAreLeftOut(t *testing.T) {
 	want(t, "a note", strings.Contains(fmt.Sprint(in.Notes), "that gate serves are left out"), "true")
 }
 
+const binding = "---\napiVersion: rbac.authorization.k8s.io/v1\nkind: ClusterRoleBinding\nmetadata: {name: widgets}\n"
+
 func TestManifestsInAnUnusualPlaceCountIfTheyInstallTheProject(t *testing.T) {
-	const binding = "---\napiVersion: rbac.authorization.k8s.io/v1\nkind: ClusterRoleBinding\nmetadata: {name: widgets}\n"
 	for _, c := range []struct{ name, folder, objects, want string }{
 		{"the project's own", "ops/cluster", bareDeployment + binding, "ops/cluster"},
 		{"another project's", "ops/cluster", strings.ReplaceAll(bareDeployment+binding, "widgets", "issuer"), ""},
@@ -133,6 +134,15 @@ func TestManifestsInAnUnusualPlaceCountIfTheyInstallTheProject(t *testing.T) {
 		place, _, _, err := FindManifests(t.Context(), root)
 		want(t, c.name, fmt.Sprint(Relative(root, place), err), c.want+"<nil>")
 	}
+}
+
+func TestManifestsMayLieBesideTheModule(t *testing.T) {
+	top := tree(t, map[string]string{
+		".git/HEAD": "", "src/go.mod": "module example.com/widgets\n",
+		"ops/kustomization.yaml": "resources: [all.yaml]", "ops/all.yaml": bareDeployment + binding,
+	})
+	place, _, _, err := FindManifests(t.Context(), filepath.Join(top, "src"))
+	want(t, "place", fmt.Sprint(Relative(top, place), err), "ops<nil>")
 }
 
 func TestAChartNeedsHelm(t *testing.T) {
