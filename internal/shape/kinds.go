@@ -93,7 +93,9 @@ func customKind(gvk schema.GroupVersionKind, versions []apiextensionsv1.CustomRe
 		if version.Name != gvk.Version {
 			names = append(names, version.Name)
 		} else if version.Schema != nil {
-			return Kind{Shape{schema: version.Schema.OpenAPIV3Schema, resource: true}, version.Subresources != nil && version.Subresources.Status != nil}, nil
+			root := ofSchema(version.Schema.OpenAPIV3Schema)
+			root.resource = true
+			return Kind{root, version.Subresources != nil && version.Subresources.Status != nil}, nil
 		} else {
 			return Kind{}, nil
 		}

@@ -138,3 +138,12 @@ func TestPaths(t *testing.T) {
 		expect(t, rule, kinds(t).CheckPath(kind, path), want)
 	}
 }
+
+func TestAKindMayKeepUnknownFieldsAtItsRoot(t *testing.T) {
+	k := new(shape.Kinds)
+	k.Learn(parse(t, `{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, spec: {group: example.com, names: {kind: Gadget},
+versions: [{name: v1, schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}}]}}`))
+	for fields, want := range map[string]string{"spec: {any: thing}": "", "metadata: {label: {a: b}}": `unknown field "label"`} {
+		expect(t, fields, k.Check(parse(t, "{"+gadget+fields+"}"), shape.Use{}), want)
+	}
+}
