@@ -53,6 +53,33 @@ func TestWorkersLeaveNoTemporaryFolder(t *testing.T) {
 	g.Expect(os.ReadDir(folder)).To(BeEmpty())
 }
 
+func TestAWorkerStartsWhereTheTestDid(t *testing.T) {
+	t.Chdir("internal")
+	config := calmly(mirrorOperator())
+	config.Jobs = 2
+	NewWithT(t).Expect(sim.Explore(t.Context(), config, sim.Settle())).To(HaveField("Notes", BeEmpty()))
+}
+
+func TestAnErrorfInAWorkerFailsTheTest(t *testing.T) {
+	const inner = "TEST_THAT_FAILS"
+	if os.Getenv(inner) != "" {
+		config := calmly(mirrorOperator())
+		config.Jobs = 2
+		t.Run("row", func(row *testing.T) {
+			sim.Test(row, config, sim.Do("look", func(context.Context, client.Client) error {
+				t.Errorf("not as it should be")
+				return nil
+			}))
+		})
+		return
+	}
+	t.Setenv(inner, "yes")
+	printed, err := exec.CommandContext(t.Context(), os.Args[0], "-test.run=^"+t.Name()+"$").CombinedOutput()
+	g := NewWithT(t)
+	g.Expect(err).To(HaveOccurred())
+	g.Expect(string(printed)).To(ContainSubstring("not as it should be"))
+}
+
 func TestAWorkerFindsItsOwnRowOfATable(t *testing.T) {
 	rows := []string{"first", "second"}
 	if jobs.IsWorker() {
@@ -181,6 +208,18 @@ func TestARunThatKillsItsWorkerIsShrunkAndReplays(t *testing.T) {
 	))))
 }
 
+func TestADeathIsToldIfItComesRightAfterAFault(t *testing.T) {
+	config := calmly(widgets(func(ctx context.Context, c client.Client, w *apis.Widget) (ctrl.Result, error) {
+		if err := publish(ctx, c, w); err != nil {
+			os.Exit(7)
+		}
+		return ctrl.Result{}, nil
+	}))
+	config.Jobs = 2
+	report, err := sim.Explore(t.Context(), config, sim.Fault(sim.FaultSpec{Type: "crash", On: &sim.Trigger{Verb: "update"}}), sim.Apply(widget("w", "a")))
+	NewWithT(t).Expect(report, err).To(HaveField("Findings", ConsistOf(HaveField("Story", ContainElement(HaveField("Fault", true))))))
+}
+
 // That test panics in a worker that has to go past its first round.
 func TestWorkersServeEveryRoundOfACount(t *testing.T) {
 	printed, err := exec.CommandContext(t.Context(), os.Args[0], "-test.run=^TestARunThatKillsItsWorkerIsShrunkAndReplays$", "-test.count=2").CombinedOutput()
@@ -268,4 +307,11 @@ func TestWorkersMakeRapidsAttemptsToShrink(t *testing.T) {
 func TestAGeneratedWorkloadThatKillsItsWorkerIsAFinding(t *testing.T) {
 	report := generatedWith(t, configOf(fragileOperator(func() { os.Exit(7) })), 2)
 	NewWithT(t).Expect(report.Findings).To(ConsistOf(HaveField("Message", ContainSubstring("exit status 7"))), report.String())
+}
+
+func TestSuchAWorkloadIsToldIfItHoldsNoFunction(t *testing.T) {
+	config := configOf(fragileOperator(func() { os.Exit(7) }))
+	config.Jobs = 2
+	workload := rapid.Map(rapid.SampledFrom([]string{"a", "b"}), func(value string) []sim.Step { return []sim.Step{sim.Apply(widget("fragile", value))} })
+	NewWithT(t).Expect(sim.ExploreGenerated(t.Context(), config, workload)).To(HaveField("Findings", ConsistOf(HaveField("Story", Not(BeEmpty())))))
 }

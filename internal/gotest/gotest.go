@@ -112,6 +112,9 @@ func Finish(report *reports.Report, test, dir string, accepted *known.Flags) err
 			if f := &findings[i]; f.Repeat == "" {
 				f.Repeat = Repeat(test, f.Seed)
 			}
+			if f := &findings[i]; f.Replay != nil && f.Replay.Fatal && !strings.HasPrefix(f.Repeat, "RECONSIM_REPLAY") {
+				f.Repeat = "RECONSIM_JOBS=2 " + f.Repeat // Else it would end the test's own process.
+			}
 			if replay := findings[i].Replay; replay != nil && replay.Scenario == "" {
 				replay.Scenario = test
 			}

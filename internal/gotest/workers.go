@@ -32,10 +32,14 @@ func HasSomeSpecs() bool {
 	return total != nil && total.Value.String() != "1"
 }
 
+// StartFolder is the working folder from before any test has changed it.
+var StartFolder, _ = os.Getwd()
+
 // WorkerArguments returns those that start this program again as a worker, which runs
-// only the named test or Ginkgo spec. The name may be empty. They are this process's own,
+// only the named test or Ginkgo spec. The name may be empty, and so may that
+// of the Go test which runs the specs. They are this process's own,
 // and after them those that keep a worker from writing the files and reports of a test.
-func WorkerArguments(test string) []string {
+func WorkerArguments(test, suite string) []string {
 	settings := []string{
 		"test.paniconexit0=false", "test.timeout=0", "test.v=false", "test.failfast=false",
 		"test.testlogfile=", "test.coverprofile=", "test.cpuprofile=", "test.memprofile=", "test.trace=",
@@ -44,16 +48,33 @@ func WorkerArguments(test string) []string {
 	if order := flag.Lookup("ginkgo.seed"); order != nil {
 		settings = append(settings, "ginkgo.seed="+order.Value.String())
 	}
-	if goTestName.MatchString(test) {
-		settings = append(settings, "test.run="+runPattern(test))
-	} else if test != "" {
-		settings = append(settings, "ginkgo.focus="+regexp.QuoteMeta(test))
-	}
 	arguments := slices.Clone(os.Args[1:])
+	if goTestName.MatchString(test) {
+		suite = test
+	} else if test != "" {
+		// Ginkgo runs what matches any focus, where Go takes the last of a flag.
+		arguments, settings = without("ginkgo.focus", arguments), append(settings, "ginkgo.focus="+regexp.QuoteMeta(test))
+	}
+	if suite != "" {
+		settings = append(settings, "test.run="+runPattern(suite))
+	}
 	for _, setting := range settings {
 		if name, _, _ := strings.Cut(setting, "="); flag.Lookup(name) != nil {
 			arguments = append(arguments, "-"+setting)
 		}
 	}
 	return arguments
+}
+
+// without removes a flag that takes a value from arguments.
+func without(name string, arguments []string) (kept []string) {
+	for i := 0; i < len(arguments); i++ {
+		given, _, joined := strings.Cut(arguments[i], "=")
+		if given != "-"+name && given != "--"+name {
+			kept = append(kept, arguments[i])
+		} else if !joined {
+			i++
+		}
+	}
+	return kept
 }

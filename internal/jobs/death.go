@@ -5,6 +5,14 @@ import (
 	"strings"
 )
 
+// An EarlyExit is the end of a worker before it has called Serve.
+type EarlyExit struct{ Status, Output string }
+
+func (e *EarlyExit) Error() string {
+	return "a worker process ended before its first run (" + e.Status + "): a worker is this program started again, " +
+		"so it must reach scenarios.Main again with the same arguments and no standard input\n" + e.Output
+}
+
 // A Death is the end of a worker in the middle of a task.
 type Death struct {
 	// Status is such as "exit status 2" or "signal: killed".

@@ -19,6 +19,8 @@ type Options struct {
 	Args []string
 	// Env is added to a worker's environment.
 	Env []string
+	// Dir is where a worker starts. By default, that is this process's working folder.
+	Dir string
 }
 
 // A Pool has a fixed number of slots, and starts a worker in one when that is first needed.

@@ -39,7 +39,7 @@ func SessionOf(ctx context.Context) *Session {
 // Serve is a worker's life, and exits the process. It calls work whenever the tasks turn to another
 // campaign. That is to answer those of its context's [Session]. Its error answers the open one.
 func Serve(work func(ctx context.Context, campaign string) error) {
-	// Ctrl-C reaches the whole process group, and is the parent's to act on.
+	// Where Ctrl-C reaches a worker too, it is the parent's to act on.
 	signal.Ignore(os.Interrupt)
 	_ = os.Unsetenv(tokenVariable) // at worst, an operator's own children see it
 	s := &Session{requests: make(chan *request), replies: make(chan json.RawMessage)}
@@ -55,6 +55,7 @@ func Serve(work func(ctx context.Context, campaign string) error) {
 		}
 	}()
 	s.listen(interrupt)
+	endChildren(os.Getpid()) // The parent may be gone.
 	os.Exit(0)
 }
 

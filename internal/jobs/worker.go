@@ -31,28 +31,29 @@ type worker struct {
 // startWorker returns once the process has reached Serve.
 func startWorker(ctx context.Context, options Options) (*worker, error) {
 	w := &worker{token: []byte(rand.Text()), messages: make(chan message), stderr: &lastWords{out: options.Stderr}}
-	if err := w.spawn(ctx, options.Args, options.Env); err != nil {
+	if err := w.spawn(ctx, options); err != nil {
 		return nil, fmt.Errorf("starting a worker process: %w", err)
 	}
 	if _, ready := <-w.messages; !ready {
-		return nil, fmt.Errorf("a worker process ended before its first run (%s): a worker is this program started again, "+
-			"so it must reach scenarios.Main again with the same arguments and no standard input\n%s", w.cmd.ProcessState, w.stderr.text())
+		return nil, &EarlyExit{Status: w.cmd.ProcessState.String(), Output: w.stderr.text()}
 	}
 	return w, nil
 }
 
-func (w *worker) spawn(ctx context.Context, args, env []string) error {
+func (w *worker) spawn(ctx context.Context, options Options) error {
 	program, err := os.Executable()
 	if err != nil {
 		return err
 	}
+	args := options.Args
 	if args == nil {
 		args = os.Args[1:]
 	}
 	stdout, stderr := &lineWriter{each: w.receive}, &lineWriter{each: w.stderr.add}
 	w.cmd = exec.CommandContext(ctx, program, args...)
 	// A run hands control from one goroutine to the next, and more processors only slow that.
-	w.cmd.Env = slices.Concat(os.Environ(), env, []string{tokenVariable + "=" + string(w.token), "GOMAXPROCS=1"})
+	w.cmd.Env = slices.Concat(os.Environ(), options.Env, []string{tokenVariable + "=" + string(w.token), "GOMAXPROCS=1"})
+	w.cmd.Dir, w.cmd.SysProcAttr = options.Dir, ownSession
 	w.cmd.Stdout, w.cmd.Stderr, w.cmd.WaitDelay = stdout, stderr, exitDelay
 	if w.requests, err = w.cmd.StdinPipe(); err != nil {
 		return err
@@ -63,6 +64,7 @@ func (w *worker) spawn(ctx context.Context, args, env []string) error {
 	}
 	go func() {
 		_ = w.cmd.Wait() // ProcessState says how it ended
+		endChildren(w.cmd.Process.Pid)
 		stdout.flush()
 		stderr.flush()
 		close(w.messages)

@@ -1,8 +1,11 @@
 package compat
 
 import (
+	"bytes"
+	"reflect"
 	"regexp"
 	"runtime/debug"
+	"runtime/pprof"
 	"strconv"
 	"testing"
 	"unsafe"
@@ -13,8 +16,29 @@ var runnerFrame = regexp.MustCompile(`\ntesting\.tRunner\(0x([0-9a-f]+),`)
 
 // CallingTest returns the test or subtest that the calling goroutine runs, or nil.
 // Its T is the first argument of the function at the bottom of the stack.
-func CallingTest() *testing.T {
-	match := runnerFrame.FindSubmatch(debug.Stack())
+func CallingTest() *testing.T { return testOf(debug.Stack()) }
+
+// SuiteTest returns the test that is running Ginkgo's specs, or nil.
+func SuiteTest() *testing.T {
+	var stacks bytes.Buffer
+	_ = pprof.Lookup("goroutine").WriteTo(&stacks, 2) // A buffer takes everything.
+	_, below, _ := bytes.Cut(stacks.Bytes(), []byte("ginkgo/v2.RunSpecs("))
+	own, _, _ := bytes.Cut(below, []byte("\n\n"))
+	return testOf(own)
+}
+
+// HasFailed reports whether a test has failed, or one of those that it is a subtest of.
+func HasFailed(t *testing.T) bool {
+	for test := reflect.ValueOf(t); !test.IsNil(); test = test.Elem().FieldByName("parent") {
+		if test.Elem().FieldByName("failed").Bool() {
+			return true
+		}
+	}
+	return false
+}
+
+func testOf(stack []byte) *testing.T {
+	match := runnerFrame.FindSubmatch(stack)
 	if match == nil {
 		return nil
 	}

@@ -1,6 +1,7 @@
 package fault
 
 import (
+	"cmp"
 	"time"
 
 	clienttesting "k8s.io/client-go/testing"
@@ -95,20 +96,26 @@ func (in *Injector) hold(m *world.Move, d *schedule.Departure, then func(*world.
 }
 
 // Mark counts a strike, and marks the entry that tells of it. Rest waits for as long as the strike lasts.
-func (in *Injector) Mark(d *schedule.Departure, e *trace.Entry) {
-	f := in.faults[d.Type]
-	in.Fired[d.Type]++
-	in.Departed++
-	e.Departure, e.Tell, e.Intrusion = d, f.Tell, f.Intrusion
-	in.Rest.Disturb(time.Now().Add(d.For))
-	in.Notice(e)
-}
+func (in *Injector) Mark(d *schedule.Departure, e *trace.Entry) { in.count(in.label(d, e)) }
 
 // Record is Mark for a strike that is an entry of its own.
 func (in *Injector) Record(d *schedule.Departure, e *trace.Entry) *trace.Entry {
 	e.Kind, e.Name = trace.Fault, string(d.Type)+" "+e.Actor+" "+e.Lane
-	in.Mark(d, in.World.Record(e))
+	in.count(in.World.Record(in.label(d, e))) // The trace may be told as soon as it has the entry.
 	return e
+}
+
+func (in *Injector) label(d *schedule.Departure, e *trace.Entry) *trace.Entry {
+	f := in.faults[d.Type]
+	e.Departure, e.Tell, e.Intrusion = d, f.Tell, cmp.Or(e.Intrusion, f.Intrusion)
+	return e
+}
+
+func (in *Injector) count(strike *trace.Entry) {
+	in.Fired[strike.Departure.Type]++
+	in.Departed++
+	in.Rest.Disturb(time.Now().Add(strike.Departure.For))
+	in.Notice(strike)
 }
 
 // Stepped says that the user has made a step, with which faults resume.

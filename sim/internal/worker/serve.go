@@ -1,8 +1,10 @@
 package worker
 
 import (
+	"errors"
 	"github.com/reconsim/reconsim/internal/jobs"
 	"github.com/reconsim/reconsim/sim/internal/campaign"
+	"github.com/reconsim/reconsim/sim/internal/compat"
 	"github.com/reconsim/reconsim/sim/internal/search"
 	"github.com/reconsim/reconsim/sim/internal/step"
 )
@@ -34,6 +36,9 @@ func serve(session *jobs.Session, c *campaign.Campaign, steps []*step.Step, erra
 		a, err := perform(c, t, steps, errand)
 		if err != nil {
 			return err
+		}
+		if compat.HasFailed(served) {
+			return errors.New("the test failed in a worker, as by t.Errorf, which only its own process can report")
 		}
 		session.Answer(a)
 	}

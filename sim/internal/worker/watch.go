@@ -61,6 +61,7 @@ func (w *watcher) see(o *check.Outcome) {
 	w.departures, w.entries = len(o.Plan.Departures), len(o.Trace)
 	if w.moments++; w.moments == w.TellAt {
 		found := *w.Finding
+		w.campaign.Terse = false // This worker is about to die.
 		w.campaign.Tell(&found, &check.Failure{Check: check.Panic, Message: found.Message, Stack: found.Stack, Run: o})
 		found.Replay.Fatal = true
 		g.Told = answerOf(&reports.Report{Findings: []reports.Finding{found}})

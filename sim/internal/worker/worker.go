@@ -1,11 +1,13 @@
 package worker
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"os"
+	"testing"
 
 	"github.com/reconsim/reconsim/internal/gotest"
 	"github.com/reconsim/reconsim/internal/jobs"
@@ -20,6 +22,9 @@ import (
 const wantedVariable = "RECONSIM_CAMPAIGN"
 
 var sought = os.Getenv(wantedVariable)
+
+// served is the test that a worker is for, or nil.
+var served *testing.T
 
 // Is reports whether this process is a worker that a test has started. Its files belong to that test.
 func Is() bool { return jobs.IsWorker() && sought != "" }
@@ -79,6 +84,7 @@ func choose(ctx context.Context, test string, options campaign.Options, steps []
 		return shareTest(ctx, test, name, options.Jobs, w)
 	}
 	if name == sought {
+		served = cmp.Or(caller, compat.SuiteTest())
 		jobs.Serve(func(serving context.Context, _ string) error {
 			return w.serve(unmatched.WithWarner(serving, unmatched.WarnerOf(ctx)), jobs.SessionOf(serving))
 		})
@@ -94,13 +100,21 @@ func shareTest(ctx context.Context, test, name string, size int, w ways) (*repor
 		return withoutWorkers(ctx, w, err)
 	}
 	defer os.RemoveAll(scratch)
+	suite := ""
+	if t := compat.SuiteTest(); t != nil {
+		suite = t.Name()
+	}
 	pool := jobs.NewPool(ctx, jobs.Options{
-		Jobs: size, Stderr: io.Discard, Args: gotest.WorkerArguments(test),
+		Jobs: size, Stderr: io.Discard, Args: gotest.WorkerArguments(test, suite), Dir: gotest.StartFolder,
 		Env: []string{wantedVariable + "=" + name, "GOTMPDIR=" + scratch, "TMPDIR=" + scratch, "TMP=" + scratch},
 	})
 	report, err := w.share(ctx, jobs.Job{Pool: pool})
 	if pool.Close(); err == nil {
 		return report, nil
+	}
+	if early := (*jobs.EarlyExit)(nil); errors.As(err, &early) {
+		err = fmt.Errorf("a worker ended before it came to this campaign (%s). It runs the test again, where earlier campaigns "+
+			"pass at once, and looks for the same operators and steps", early.Status)
 	}
 	// If the cause is a step or an assertion, this gives it to the test in its own form.
 	return withoutWorkers(ctx, w, err)
