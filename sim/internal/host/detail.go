@@ -1,6 +1,7 @@
 package host
 
 import (
+	"cmp"
 	"context"
 	"reflect"
 	"runtime"
@@ -11,6 +12,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/event"
 	"sigs.k8s.io/controller-runtime/pkg/predicate"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
@@ -86,27 +88,31 @@ func (h *Handler) Code(n Notification) []trace.Frame {
 }
 
 // followPredicates has a verbose run record each event that the handler's predicates drop.
+// A cache of several namespaces gives one handler to the informer of each.
 func (h *Handler) followPredicates() {
 	field := compat.Predicates(h.inner)
-	if field == nil {
+	if field == nil || h.informer.process.findHandler(func(other *Handler) bool { return other.inner == h.inner }) != nil {
 		return
 	}
 	followed := make([]predicate.Predicate, len(*field))
 	for i, p := range *field {
 		followed[i] = predicate.Funcs{
-			CreateFunc: func(e event.CreateEvent) bool { return p.Create(e) || h.dropped(p, "Create", false) },
+			CreateFunc: func(e event.CreateEvent) bool { return p.Create(e) || h.dropped(p, "Create", e.Object, false) },
 			UpdateFunc: func(e event.UpdateEvent) bool {
-				return p.Update(e) || h.dropped(p, "Update", e.ObjectOld.GetUID() != e.ObjectNew.GetUID())
+				return p.Update(e) || h.dropped(p, "Update", e.ObjectNew, e.ObjectOld.GetUID() != e.ObjectNew.GetUID())
 			},
-			DeleteFunc: func(e event.DeleteEvent) bool { return p.Delete(e) || h.dropped(p, "Delete", false) },
+			DeleteFunc: func(e event.DeleteEvent) bool { return p.Delete(e) || h.dropped(p, "Delete", e.Object, false) },
 		}
 	}
 	*field = followed
 }
 
 // dropped records that a predicate's method has said no, and reports whether the run's twist overrules it.
-func (h *Handler) dropped(p predicate.Predicate, method string, replaced bool) bool {
+func (h *Handler) dropped(p predicate.Predicate, method string, obj metav1.Object, replaced bool) bool {
 	process := h.informer.process
+	h = cmp.Or(process.findHandler(func(other *Handler) bool {
+		return other.inner == h.inner && other.busy.Load() && other.told.Object.Namespace == obj.GetNamespace()
+	}), h)
 	number := int(process.host.detail.filtered.Add(1))
 	if number == process.host.Twist.Unfilter {
 		return true

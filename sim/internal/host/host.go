@@ -49,6 +49,8 @@ type Scheduler interface {
 	KeepsLease(*Process) bool
 	// Complained tells of an error that an operator logged.
 	Complained(text string)
+	// Refused tells of an error with which an informer has turned down what the server sent.
+	Refused(*Informer, error)
 	// Saw and Read are called in verbose runs only. Saw is given a Log or a Filter entry.
 	Saw(*Process, *trace.Entry)
 	Read(informer *Informer, key string, held []metav1.Object)

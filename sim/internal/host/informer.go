@@ -3,12 +3,15 @@ package host
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"net/url"
 	"reflect"
 	"slices"
 	"sync/atomic"
 	"time"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/watch"
@@ -69,17 +72,26 @@ func (p *Process) hookInformers(options cache.Options) newInformerFunc {
 	}
 }
 
-// mark lets the transport see which informer a request is from.
+// mark lets the transport see which informer a request is from, and the scheduler which lists it cannot decode.
 func (i *Informer) mark(lw toolscache.ListerWatcher, example runtime.Object) toolscache.ListerWatcher {
 	inner := toolscache.ToListerWatcherWithContext(lw)
 	return &toolscache.ListWatch{
 		ListWithContextFunc: func(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) {
-			return inner.ListWithContext(context.WithValue(ctx, informerKey{}, i), options)
+			list, err := inner.ListWithContext(context.WithValue(ctx, informerKey{}, i), options)
+			if isOfDecoding(err) && ctx.Err() == nil {
+				i.process.host.Scheduler.Refused(i, err)
+			}
+			return list, err
 		},
 		WatchFuncWithContext: func(ctx context.Context, options metav1.ListOptions) (watch.Interface, error) {
 			return watchFrames(context.WithValue(ctx, informerKey{}, i), inner, options, example)
 		},
 	}
+}
+
+// isOfDecoding reports whether a request has failed although neither the server nor the network said so.
+func isOfDecoding(err error) bool {
+	return err != nil && !errors.As(err, new(apierrors.APIStatus)) && !errors.As(err, new(*url.Error))
 }
 
 // Name is that of the informer's watch, or "" before its first request.
@@ -120,7 +132,9 @@ func (i *Informer) GetIndexer() toolscache.Indexer {
 func (i *Informer) SetTransform(transform toolscache.TransformFunc) error {
 	return i.SharedIndexInformer.SetTransform(func(obj any) (_ any, err error) {
 		if transform != nil {
+			key := keyOf(obj)
 			if obj, err = transform(obj); err != nil {
+				i.process.host.Scheduler.Refused(i, fmt.Errorf("the transform of %s fails: %w", key, err))
 				return nil, err
 			}
 		}

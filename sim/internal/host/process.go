@@ -169,6 +169,12 @@ func (p *Process) Informers() []*Informer {
 	return named
 }
 
+func (p *Process) hasHookedInformers() bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return len(p.informers) > 0
+}
+
 // Handlers returns the handlers that have news since the last call, by name. The
 // scheduler calls it whenever the process is idle: what has reached a handler in
 // between is one batch.
@@ -191,11 +197,16 @@ func (p *Process) Handlers() []*Handler {
 // Syncing reports whether a handler of the controller has yet to hear of an
 // object that its informer first listed.
 func (p *Process) Syncing(controller string) bool {
+	return p.findHandler(func(h *Handler) bool { return h.controller == controller && h.initial.Load() > 0 }) != nil
+}
+
+func (p *Process) findHandler(fits func(*Handler) bool) *Handler {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	return slices.ContainsFunc(p.handlers, func(h *Handler) bool {
-		return h.controller == controller && h.initial.Load() > 0
-	})
+	if i := slices.IndexFunc(p.handlers, fits); i >= 0 {
+		return p.handlers[i]
+	}
+	return nil
 }
 
 // Webhook returns what a running process serves at the path, or nil.

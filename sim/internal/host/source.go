@@ -3,6 +3,7 @@ package host
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -28,7 +29,11 @@ type sourceCache struct {
 }
 
 func (c sourceCache) GetInformer(ctx context.Context, obj client.Object, options ...cache.InformerGetOption) (cache.Informer, error) {
-	informer, err := c.Cache.GetInformer(ctx, obj, options...)
+	// A cache of several namespaces would start each one's informer when the last has synced, in map order.
+	informer, err := c.Cache.GetInformer(ctx, obj, append(slices.Clip(options), cache.BlockUntilSynced(false))...)
+	if err == nil {
+		informer, err = c.Cache.GetInformer(ctx, obj, options...)
+	}
 	if IsMissingKind(err) {
 		c.process.mu.Lock()
 		defer c.process.mu.Unlock()
@@ -36,6 +41,10 @@ func (c sourceCache) GetInformer(ctx context.Context, obj client.Object, options
 	}
 	if err != nil {
 		return nil, err
+	}
+	if !c.process.hasHookedInformers() {
+		c.process.Note("The NewCache of " + c.process.Name + " drops the NewInformer of the options that it is given, so its cache is seen only through " +
+			"its requests: nothing resyncs it, and no check looks into it.")
 	}
 	return sourceInformer{informer, c.source}, nil
 }

@@ -226,6 +226,9 @@ var findings = map[workload.Sort][]check.Name{
 // verdictOfBadValue judges an operator that cannot work with a sample that its schema allows.
 // It may refuse a value. But it should know that a field is optional, and what the server takes.
 func verdictOfBadValue(c change, f *check.Failure) verdict {
+	if strings.Contains(f.Message, trace.Filling) {
+		return asked // Whoever writes that value stops the work on every other object.
+	}
 	if f.Check == check.ErrorLoop && !c.Guessed && (c.Way == vary.Remove || strings.Contains(f.Message, " is invalid: ")) {
 		return asked
 	}

@@ -86,6 +86,9 @@ type Entry struct {
 	Replaced bool
 }
 
+// Filling, with the name of an informer, is what the work is called that fails when it cannot take in an object.
+const Filling = "filling its cache of each "
+
 // IsMove reports whether the entry is a decision of the scheduler.
 func (e *Entry) IsMove() bool { return e.Kind <= Note }
 

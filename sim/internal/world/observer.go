@@ -106,12 +106,31 @@ func (o observer) Complained(text string) {
 	})
 }
 
+func (o observer) Refused(informer *host.Informer, err error) {
+	began := time.Now()
+	o.withReflector(informer, func(r *Reflector) {
+		p, what := r.Process, trace.Filling+r.Name
+		if text := what + " fails: " + err.Error(); text != r.refusal {
+			r.refusal = text
+			o.w.Record(&trace.Entry{Kind: trace.Note, Actor: p.Name, Name: r.FullName() + " refuses", Object: r.Kind, Text: text})
+		}
+		p.rest.Failed(rest.Attempt{Who: p.Name, What: what, Object: r.Kind, Began: began, Err: err, Sign: rest.RefusedRequest})
+	})
+}
+
 func (o observer) Read(informer *host.Informer, key string, held []metav1.Object) {
 	stack, reconcile := host.Caller()
+	o.withReflector(informer, func(r *Reflector) {
+		o.w.recordRead(r, key, &trace.Entry{Kind: trace.Read, Stack: stack, Reconcile: reconcile, Held: held})
+	})
+}
+
+// withReflector posts f for an informer of a running process.
+func (o observer) withReflector(informer *host.Informer, f func(*Reflector)) {
 	o.w.Post(func() {
 		for _, p := range o.w.Running() {
 			if r := p.reflectorOf(informer); r != nil {
-				o.w.recordRead(r, key, &trace.Entry{Kind: trace.Read, Stack: stack, Reconcile: reconcile, Held: held})
+				f(r)
 			}
 		}
 	})

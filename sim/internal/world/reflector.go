@@ -36,6 +36,8 @@ type Reflector struct {
 	// timeoutAt is when the server ends its watch. renewing is set from then until its next.
 	timeoutAt time.Time
 	renewing  bool
+	// refusal is the last that the trace has told of.
+	refusal string
 }
 
 // FullName is one that no other reflector of the run has.
