@@ -43,6 +43,13 @@ echo '{apiVersion: reconsim/v1, kind: Scenario, spec: {steps: [settle]}}' > scen
 	g.Expect(code).To(gomega.BeZero(), output)
 	g.Expect(reports.Read(filepath.Join(folder, "report"))).To(gomega.HaveField("Runs", 7))
 
+	// Neither an earlier result among the shards nor a shard's folder as the target changes what is merged.
+	output, code = shell(`cp -r shards again; reconsim merge again --report again; rm -r again/2; reconsim merge again`)
+	g.Expect(output).To(gomega.ContainSubstring("shard 2/3 is missing"))
+	g.Expect(code).To(gomega.Equal(2))
+	output, code = shell(`cp -r shards/2 again; reconsim merge again --report again/1`)
+	g.Expect(code).To(gomega.BeZero(), output)
+
 	for paths, want := range map[string]string{
 		"shards/1 shards/3": "shard 2/3 is missing",
 		"shards shards/2":   "shard 2/3 is given twice",

@@ -51,22 +51,29 @@ func Merge(paths []string, out string, finish ...func(*reports.Report) error) (*
 	return merged, merged.WriteDir(out)
 }
 
-// find leaves out the result of an earlier merge into out. Where it finds
+// find leaves out the result of an earlier merge, be it in out or in path itself. Where it finds
 // nothing it returns path, so that reading that says what is wrong.
 func find(path, out string) []string {
 	entries, _ := os.ReadDir(path)
 	var files []string
 	for _, entry := range entries {
 		folder := filepath.Join(path, entry.Name())
-		if exists(filepath.Join(folder, reportFile)) && !same(folder, out) {
+		if exists(filepath.Join(folder, reportFile)) && (!same(folder, out) || holdsShard(folder)) {
 			files = append(files, filepath.Join(folder, reportFile))
 		}
 	}
-	if len(files) == 0 || exists(filepath.Join(path, reportFile)) && !same(path, out) {
+	if len(files) == 0 || holdsShard(path) {
 		return []string{path}
 	}
 	return files
 }
+
+func holdsShard(folder string) bool {
+	r, err := reports.Read(filepath.Join(folder, reportFile))
+	return err == nil && describe(r) != noShard
+}
+
+const noShard = "not a shard"
 
 func describe(r *reports.Report) string {
 	for _, part := range append([]*reports.Report{r}, r.Scenarios...) {
@@ -74,7 +81,7 @@ func describe(r *reports.Report) string {
 			return "shard " + part.Shard.String()
 		}
 	}
-	return "not a shard"
+	return noShard
 }
 
 func exists(path string) bool {
