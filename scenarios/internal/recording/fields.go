@@ -90,9 +90,13 @@ func (o ownership) below(key string) ownership {
 	return ownership{o.theirs[key], o.ours[key]}
 }
 
-// metadata narrows the ownership to an object's metadata.
-func (o ownership) metadata() ownership {
-	return ownership{fieldSet{"f:metadata": o.theirs["f:metadata"]}, o.ours}
+// marks narrows the ownership to an object's metadata, and to the volume that was chosen for a claim.
+func (o ownership) marks() ownership {
+	theirs := fieldSet{"f:metadata": o.theirs["f:metadata"]}
+	if o.theirs.has("spec", "volumeName") {
+		theirs["f:spec"] = fieldSet{"f:volumeName": {}}
+	}
+	return ownership{theirs, o.ours}
 }
 
 // strip removes the fields that only they own.

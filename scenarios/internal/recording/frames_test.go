@@ -125,3 +125,10 @@ func FuzzRead(f *testing.F) {
 		}
 	})
 }
+
+func TestTextAroundJSONRecordsIsNamedAsSuch(t *testing.T) {
+	lines := sample(t, "configmaps.watch.jsonl")
+	for _, text := range []string{"Warning: it is deprecated\n" + lines, eachLine(lines, func(line []byte) string { return "10:00:00 " + string(line) })} {
+		expectError(t, text, ":1: expected a JSON object; remove what is not part of the recording")
+	}
+}

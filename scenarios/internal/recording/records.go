@@ -31,7 +31,7 @@ type listener interface {
 	passed()
 }
 
-var errNotARecord = errors.New("expected a watch event, a Kubernetes object, a list or an audit event")
+var errNotARecord = errors.New("expected a watch event, a Kubernetes object, a list or an audit event; have kubectl print it with -o json")
 
 // play hands every record of a stream to a listener.
 func play(file string, r io.Reader, l listener) error {

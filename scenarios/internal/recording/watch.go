@@ -55,14 +55,14 @@ func (l *ledger) follow(seen sighting) {
 }
 
 // discover takes in an object that nobody saw being created. What controllers did to its spec
-// cannot be undone, so only their marks in its metadata are removed.
+// cannot be undone, so only their marks are removed.
 func (l *ledger) discover(object *unstructured.Unstructured) *entry {
 	if why, who, foreign := l.writers.maker(object); foreign {
 		l.skip(why, who)
 		l.objects[KeyOf(object)] = &entry{uid: object.GetUID(), foreign: true, why: why}
 		return l.objects[KeyOf(object)]
 	}
-	l.writers.ownership(object).metadata().strip(object.Object)
+	l.writers.ownership(object).marks().strip(object.Object)
 	return l.create(object)
 }
 

@@ -143,3 +143,14 @@ func TestTooManyChangesAreRefused(t *testing.T) {
 	twoChanges := records(event("DELETED", configMap("a", "")))
 	expectError(t, strings.Repeat(twoChanges, MaxChanges/2+1), "rec:25001: the recording is over the limit of 50000 changes")
 }
+
+func TestAClaimLosesTheVolumeThatItsClusterChose(t *testing.T) {
+	const claim = `{apiVersion: v1, kind: PersistentVolumeClaim, spec: {volumeMode: Block, volumeName: pvc-1}, metadata: {name: data, namespace: default, uid: "1",
+  annotations: {pv.kubernetes.io/bound-by-controller: "yes"}, managedFields: [
+  {manager: kubectl-create, operation: Update, fieldsV1: {"f:spec": {"f:volumeMode": {}}}},
+  {manager: kube-controller-manager, operation: Update, fieldsV1: {"f:spec": {"f:volumeName": {}}, "f:metadata": {"f:annotations": {"f:pv.kubernetes.io/bound-by-controller": {}}}}}]}}`
+	r := expectChanges(t, records(claim), Options{}, "apply PersistentVolumeClaim default/data")
+	if spec := fmt.Sprint(r.Changes[0].Whole().Object["spec"]); spec != "map[volumeMode:Block]" {
+		t.Errorf("its spec is %s", spec)
+	}
+}

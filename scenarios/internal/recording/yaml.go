@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 
 	"go.yaml.in/yaml/v3"
 
@@ -14,6 +15,9 @@ import (
 )
 
 var errRecordTooLarge = fmt.Errorf("one record is %w", input.ErrTooLarge)
+
+// jsonRecord matches the start of one that is not indented, as it would be within YAML.
+var jsonRecord = regexp.MustCompile(`(?m)^(\S.*?)?\{\s*"(type|kind|apiVersion)":`)
 
 // eachYAML reads documents one at a time. YAML has no closing brace, so a last
 // document counts as cut off if it is broken and follows others.
@@ -24,9 +28,13 @@ func (s *stream) eachYAML(visit visitor) error {
 		if err != nil {
 			return start.Wrap(err)
 		}
-		err = visitYAML(start, s.take(), visit)
+		text := s.take()
+		err = visitYAML(start, text, visit)
 		if last && count > 0 && isMalformed(err) {
 			return start.Wrap(errCutOff)
+		}
+		if count == 0 && isMalformed(err) && jsonRecord.Match(text) {
+			return start.Errorf("expected a JSON object; remove what is not part of the recording, such as warnings and the prefixes of lines")
 		}
 		if last || err != nil {
 			return err
