@@ -64,7 +64,7 @@ type ReplayStep struct {
 	Object json.RawMessage `json:"object,omitempty"`
 	// Args are the verb's other arguments.
 	Args json.RawMessage `json:"args,omitempty"`
-	// Withheld is set if the step is about a Secret, and its values are left to the scenario's or the test's own
+	// Withheld is set if the step has a Secret's values, which are left to the scenario's or the test's own
 	// step, or to the samples of the hunt.
 	Withheld bool `json:"withheld,omitempty"`
 }

@@ -95,6 +95,8 @@ var _ = Describe("the format", func() {
 		Entry(nil, scenario("operators: [webap]", "steps: [settle]"), `s.yaml:4:15: unknown operator "webap"; did you mean "webapp"?`),
 		Entry(nil, scenario("pods: [{outcome: ready, times: 2}]", "steps: [settle]"), "s.yaml:4:10: the outcome ready has no exits"),
 		Entry(nil, scenario("ignore: [{check: panic}, {}]", "steps: [settle]"), "s.yaml:4:28: the rule is empty"),
+		Entry(nil, scenario("steps:", "- assert:", "    cel: ! has(cluster.get('Node', '', 'a').spec)"), "s.yaml:6:12: YAML takes the ! at the start"),
+		Entry(nil, scenario("steps:", "- assert:", "    cel: !true"), "put the expression in quotes"),
 		Entry(nil, scenario("crds: [nowhere]", "steps: [settle]"), "s.yaml:4:10: "),
 		Entry(nil, steps("{apply: {file: app.yaml}}"), "app.yaml: no such file or directory (paths are relative to the scenario file)"),
 		Entry(nil, steps("{fault: {type: lag, kind: Deploymnet}}"), `unknown kind "Deploymnet"; did you mean "Deployment"?`),

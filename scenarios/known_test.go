@@ -21,6 +21,16 @@ var _ = Describe("Known findings", func() {
 		Expect(os.ReadFile(filepath.Join(dir, "out", "annotations.txt"))).To(MatchRegexp(`^::error title=reconsim converged,file=\S*s.yaml,line=1::`))
 	})
 
+	It("tell one expression from another", func() {
+		asserting := func(kind string) string {
+			return scenario("operators: []", `steps: [{assert: {cel: "cluster.list('`+kind+`').size() == 7"}}]`)
+		}
+		dir := folder("s.yaml", asserting("Secret"), "later/s.yaml", asserting("Pod"))
+		run(dir, `"$RUN" s.yaml --jobs 1 --runs 1 --write-known known.json`, 0)
+		run(dir, `"$RUN" s.yaml --jobs 1 --runs 1 --known known.json`, 0)
+		run(dir, `"$RUN" later --jobs 1 --runs 1 --known known.json`, 1)
+	})
+
 	It("do not depend on how the path of a scenario is written", func() {
 		dir := folder("s.yaml", scenario("operators: []", `invariants: [{cel: "cluster.get('ConfigMap', 'default', 'a') == null"}]`, "steps:", "- apply: "+configMap("a", "data: {k: v}")))
 		run(dir, `"$RUN" s.yaml --jobs 1 --runs 1 --write-known known.json`, 0)

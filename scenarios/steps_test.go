@@ -199,3 +199,37 @@ var _ = Describe("recordings", func() {
 		), "w.jsonl", watch))
 	})
 })
+
+var _ = Describe("A scenario with Pods", func() {
+	const web = "- apply: {file: $EXAMPLES/manifests/webapp.yaml}"
+	webapp := func(spec ...string) string {
+		return scenario(append([]string{"operators: [webapp]", "crds: [$CRDS]"}, spec...)...)
+	}
+
+	It("does not fail for the sidecar of a webhook that it places", func() {
+		expectPass(explore(webapp("faults: none", "steps:", "- fault: {type: platform-webhook}", web)))
+	})
+
+	It("loses the same one of two alike when a run is made again", func() {
+		dir := folder("s.yaml", webapp("faults: [pod-failure]", "steps:", web))
+		Expect(run(dir, `"$RUN" s.yaml --jobs 1 --seed 1 --runs 20 --self-check`, 0)).To(MatchRegexp(`pod-failure \d`))
+	})
+
+	It("is told that it has given only a part of a list", func() {
+		expectFinding(explore(webapp("steps:", web,
+			"- assert: {resource: {apiVersion: apps/v1, kind: Deployment, metadata: {name: shop}, status: {conditions: [{type: Available}]}}}",
+		)), "converged", "it has 2 items, and a list must be given whole")
+	})
+})
+
+var _ = Describe("An object that repeats a Secret's value", func() {
+	It("is only named in a replay file, which still runs", func() {
+		dir := folder("s.yaml", scenario("operators: []", "steps:",
+			"- apply: {resource: {apiVersion: v1, kind: Secret, metadata: {name: db}, data: {password: b3Blbi1zZXNhbWU=}}}",
+			"- apply: "+configMap("a", "data: {url: 'pg://u:open-sesame@db'}"),
+			`- assert: {cel: "cluster.get('ConfigMap', 'default', 'a') == null"}`))
+		run(dir, `"$RUN" s.yaml --jobs 1 --runs 1 --report out`, 1)
+		run(dir, `grep -r open-sesame out`, 1)
+		run(dir, `"$RUN" out/replays/*`, 1)
+	})
+})

@@ -69,9 +69,7 @@ func idleRules(rules check.Rules, kinds *shape.Kinds) (notes []string) {
 // fitWritten is fit for the steps of a test or a scenario, which will be there when its replay files are run.
 func fitWritten(options *campaign.Options, steps []Step) ([]*step.Step, []string, error) {
 	prepared, notes, err := fit(options.Setup, steps...)
-	for _, s := range prepared {
-		s.AtHand = true
-	}
+	step.Withhold(prepared)
 	if options.Replay != nil {
 		notes = step.Outdated(options.Replay, prepared)
 	}

@@ -111,9 +111,9 @@ type Assert struct {
 
 // A Condition is an expression about the cluster.
 type Condition struct {
-	CEL     *Text     `key:"cel" doc:"A CEL expression that must be true. It can use cluster.list, cluster.get and, with each, self."`
-	Each    *Selector `key:"each" doc:"Evaluate the expression once for each of these objects, as self."`
-	Message string    `key:"message" doc:"What to say if the expression is false."`
+	CEL     *Expression `key:"cel" doc:"A CEL expression that must be true. It can use cluster.list, cluster.get and, with each, self."`
+	Each    *Selector   `key:"each" doc:"Evaluate the expression once for each of these objects, as self."`
+	Message string      `key:"message" doc:"What to say if the expression is false."`
 }
 
 // A Rule is an invariant.

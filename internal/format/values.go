@@ -31,6 +31,16 @@ func (t *Text) decode(d decoder, n *yaml.Node) (err error) {
 
 func (*Text) schema() *schema { return &schema{Type: "string"} }
 
+// An Expression is in CEL.
+type Expression struct{ Text }
+
+func (e *Expression) decode(d decoder, n *yaml.Node) error {
+	if strings.HasPrefix(n.Tag, "!") && !strings.HasPrefix(n.Tag, "!!") {
+		return d.at(n).Errorf("YAML takes the ! at the start of the expression for a tag, and drops it; put the expression in quotes")
+	}
+	return e.Text.decode(d, n)
+}
+
 // A Path is written relative to its scenario file. Its Value is relative to the working folder.
 type Path struct{ Text }
 

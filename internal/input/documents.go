@@ -82,6 +82,10 @@ func parseBracketed(start Place, text []byte) ([]*yaml.Node, error) {
 func eachYAML(start Place, text []byte, visit func(*yaml.Node) error) error {
 	limits := gauge{file: start.File, anchored: map[*yaml.Node]extent{}}
 	decoder := yaml.NewDecoder(bytes.NewReader(text))
+	var lines []string
+	if bytes.Contains(text, []byte(": ! ")) {
+		lines = strings.Split(string(text), "\n")
+	}
 	for {
 		var document yaml.Node
 		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
@@ -90,6 +94,7 @@ func eachYAML(start Place, text []byte, visit func(*yaml.Node) error) error {
 			return yamlError(start, text, err)
 		}
 		root := document.Content[0]
+		keepBareTags(root, lines)
 		shiftLines(root, start.Line-1)
 		_, err := limits.measure(root, 0)
 		if err == nil && !IsNull(root) {
@@ -98,6 +103,19 @@ func eachYAML(start Place, text []byte, visit func(*yaml.Node) error) error {
 		if err != nil {
 			return err
 		}
+	}
+}
+
+// keepBareTags gives the tag "!" to each value that starts with it, of which the library leaves no trace.
+func keepBareTags(n *yaml.Node, lines []string) {
+	if n.Line > len(lines) {
+		return
+	}
+	if line := []rune(lines[n.Line-1]); n.Kind == yaml.ScalarNode && n.Style == 0 && n.Column <= len(line) && line[n.Column-1] == '!' {
+		n.Tag = "!"
+	}
+	for _, child := range n.Content {
+		keepBareTags(child, lines)
 	}
 }
 

@@ -110,10 +110,11 @@ var placeInFile = regexp.MustCompile(`^.*?:\d+:\d+: `)
 // identity names a failure whose key counts steps or invariants, and so changes when one
 // is added before it. For any other it returns "", which stands for the key.
 func identity(found *reports.Finding, f *check.Failure) string {
-	switch {
+	switch message, _, _ := strings.Cut(found.Message, "\n"); {
 	case f.Check == check.Invariant:
-		message, _, _ := strings.Cut(found.Message, "\n")
 		return "invariant: " + phrase.Gist(placeInFile.ReplaceAllString(message, ""))
+	case strings.HasPrefix(f.Cause, "step ") && f.Run.Step != nil && f.Run.Step.IsUnnamedAssert():
+		return found.Check + ": assert " + phrase.Gist(strings.TrimPrefix(message, f.Run.Step.Title()+": at rest, "))
 	case strings.HasPrefix(f.Cause, "step ") && f.Run.Step != nil:
 		return strings.TrimSpace(found.Check + ": " + f.Run.Step.String() + " " + f.Field)
 	}

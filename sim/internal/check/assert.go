@@ -38,12 +38,22 @@ func Assertion(ctx context.Context, cluster client.Reader, s *step.Step) (*Failu
 		f.Message = fmt.Sprintf("%s: at rest, there is no %s", s.Title(), s.Subject())
 	case s.Verb == step.Assert && len(differences) > 0:
 		d := differences[0]
-		f.Message = fmt.Sprintf("%s: at rest, %s is %s, not %s", s.Title(), d.Path, d.Show(d.Is), d.Show(d.Was))
+		f.Message = fmt.Sprintf("%s: at rest, %s is %s, not %s%s", s.Title(), d.Path, d.Show(d.Is), d.Show(d.Was), lengthsOf(d))
 		f.Field, f.Diff = d.Path, state.RenderSides("expected", "found at rest", differences)
 	default:
 		return nil, nil
 	}
 	return f, nil
+}
+
+// lengthsOf is for a list that has more items than were asked for, which are easily cut from what is shown.
+func lengthsOf(d state.Difference) string {
+	wanted, _ := d.Was.([]any)
+	found, _ := d.Is.([]any)
+	if len(wanted) == 0 || len(found) <= len(wanted) {
+		return ""
+	}
+	return fmt.Sprintf("; it has %d items, and a list must be given whole: to ask about one item, use a CEL expression", len(found))
 }
 
 func refOf(obj *unstructured.Unstructured) trace.Ref {

@@ -40,14 +40,14 @@ type Fault struct {
 // aMoment is how long most placed faults last.
 const aMoment = 5 * time.Second
 
-// pick chooses one of the candidates, and keeps to that choice in a replay.
+// pick chooses one of the candidates, and keeps to that choice in a replay. Of several with one name, it is the first.
 func pick[T any](in *Injector, d *schedule.Departure, candidates []T, name func(T) string) (chosen T, ok bool) {
 	salt, best := schedule.Hash(in.Seed+uint64(d.Nth), d.At), uint64(0)
 	for _, candidate := range candidates {
 		if d.Target == name(candidate) {
 			return candidate, true
 		}
-		if score := schedule.Hash(salt, name(candidate)); d.Target == "" && score >= best {
+		if score := schedule.Hash(salt, name(candidate)); d.Target == "" && (!ok || score > best) {
 			chosen, best, ok = candidate, score, true
 		}
 	}

@@ -34,7 +34,7 @@ var platformWebhook = &Fault{
 	Odds: schedule.Odds{Type: "platform-webhook", OptIn: true, At: schedule.Setup, Chance: 1, Uncounted: true, Draw: func(d *schedule.Dice) schedule.Departure {
 		return schedule.Departure{Variant: d.OneOf(sidecar, extraLabel, resourceFloor)}
 	}},
-	Strike: func(in *Injector, _ *world.Move, d *schedule.Departure) { addWebhook(in, d) },
+	Strike: func(in *Injector, _ *world.Move, d *schedule.Departure) { addWebhook(in, d, trace.NoIntrusion) },
 	Tell: func(e *trace.Entry) string {
 		what := map[string]string{SidecarFirst: "puts a sidecar first in", extraLabel: "adds a label to", resourceFloor: "raises the CPU and memory requests of"}[e.Departure.Variant]
 		return "a webhook of the platform " + cmp.Or(what, "adds a sidecar to") + " every Pod and Pod template"
@@ -46,7 +46,8 @@ var platformWebhook = &Fault{
 		return strikes
 	},
 	Placed: func(in *Injector, p *Placement) bool {
-		in.Keep(Effect{Until: UntilSettled, Undo: addWebhook(in, p.Departure())})
+		// The undisturbed runs lack a webhook that a step places, so it leaves marks which they have not.
+		in.Keep(Effect{Until: UntilSettled, Undo: addWebhook(in, p.Departure(), trace.Mishap)})
 		return true
 	},
 }
@@ -56,8 +57,8 @@ var workloadKinds = []schema.GroupKind{
 	{Group: "batch", Kind: "Job"}, {Group: "batch", Kind: "CronJob"},
 }
 
-func addWebhook(in *Injector, d *schedule.Departure) (remove func()) {
-	in.Record(d, &trace.Entry{})
+func addWebhook(in *Injector, d *schedule.Departure, intrusion trace.Intrusion) (remove func()) {
+	in.Record(d, &trace.Entry{Intrusion: intrusion})
 	return in.Server.AddMutator(apiserver.Mutator{Kinds: workloadKinds, Mutate: func(obj, old kinds.Object) {
 		// The spec of a Pod or a Job cannot be changed later.
 		if labels, spec, mutable := templateOf(obj); spec != nil && (old == nil || mutable) {

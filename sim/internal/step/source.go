@@ -1,8 +1,12 @@
 package step
 
 import (
+	"bytes"
+	"encoding/base64"
 	"fmt"
 	"reflect"
+	"slices"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
@@ -33,6 +37,33 @@ func (s *Step) Secrets() []string {
 	return values
 }
 
+// ShortestSecret is the length of the shortest value that is looked for outside its Secret.
+// Shorter ones, such as "true" or a port, are ordinary words.
+const ShortestSecret = 5
+
+// Withhold keeps out of replay files, which are uploaded with reports, each Secret and each object that repeats
+// one of their values. It is for steps that whoever runs such a file will have too, unlike generated ones.
+func Withhold(steps []*Step) {
+	var values [][]byte
+	for _, s := range steps {
+		for _, value := range s.Secrets() {
+			decoded, _ := base64.StdEncoding.DecodeString(value) // If it is not base64, it is all there is.
+			for _, text := range []string{strings.TrimSpace(value), strings.TrimSpace(string(decoded))} {
+				if quoted := mustJSON(text); len(text) >= ShortestSecret {
+					values = append(values, quoted[1:len(quoted)-1])
+				}
+			}
+		}
+	}
+	for _, s := range steps {
+		if s.withheld = len(s.Secrets()) > 0; !s.withheld && s.Object != nil && len(values) > 0 {
+			written := append(mustJSON(s.Object.Object), mustJSON(s.patchFields())...)
+			named := mustJSON(reference(s.Object).Object)
+			s.withheld = slices.ContainsFunc(values, func(value []byte) bool { return bytes.Count(written, value) > bytes.Count(named, value) })
+		}
+	}
+}
+
 // reference returns an object that only names another.
 func reference(object *unstructured.Unstructured) *unstructured.Unstructured {
 	named := &unstructured.Unstructured{}
@@ -47,7 +78,7 @@ func (s *Step) fromSource(own []*Step) (*Step, error) {
 	distance := func(other *Step) int { return max(other.Index-s.Index, s.Index-other.Index) }
 	var nearest *Step
 	for _, other := range own {
-		if other.Verb == s.Verb && other.isAboutSecret() && other.Subject() == s.Subject() && (nearest == nil || distance(other) < distance(nearest)) {
+		if other.Verb == s.Verb && other.Object != nil && other.Subject() == s.Subject() && (nearest == nil || distance(other) < distance(nearest)) {
 			nearest = other
 		}
 	}

@@ -57,8 +57,8 @@ type Step struct {
 	Condition func(context.Context, client.Reader) error
 	To        Program
 
-	// AtHand is set if whoever runs a replay file will have the step too, unlike one that was generated.
-	AtHand bool
+	// withheld keeps what the step writes out of replay files.
+	withheld bool
 	// fromStruct is set if Given was of a Go type, and unused says what Prepare left out of it.
 	fromStruct bool
 	unused     string
@@ -88,12 +88,17 @@ func (s *Step) String() string {
 		return fmt.Sprintf("advance %s", s.For)
 	case s.Verb == Place:
 		return "fault " + string(s.Fault.Type)
+	case s.IsUnnamedAssert():
+		return s.Name
 	case s.Name != "":
 		return fmt.Sprintf("%s %q", s.Verb, s.Name)
 	default:
 		return string(s.Verb)
 	}
 }
+
+// IsUnnamedAssert reports whether the step is an expression of a scenario file that has no name of its own.
+func (s *Step) IsUnnamedAssert() bool { return s.Verb == Expect && s.Name == string(Assert) }
 
 // Subject names the step's object.
 func (s *Step) Subject() string {

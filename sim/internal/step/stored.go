@@ -23,9 +23,9 @@ type arguments struct {
 }
 
 // Stored returns the step as a replay file holds it. Of a function that is only its name,
-// and so it is of a Secret whose source is at hand, since replay files are uploaded with reports.
+// and so it is of an object that [Withhold] has marked.
 func (s *Step) Stored() reports.ReplayStep {
-	if s.AtHand && len(s.Secrets()) > 0 {
+	if s.withheld {
 		return reports.ReplayStep{Index: s.Index, Verb: string(s.Verb), Object: mustJSON(reference(s.Object).Object), Withheld: true}
 	}
 	return s.whole()

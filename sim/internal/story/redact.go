@@ -11,12 +11,11 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/reconsim/reconsim/reports"
+	"github.com/reconsim/reconsim/sim/internal/step"
 	"github.com/reconsim/reconsim/sim/internal/trace"
 )
 
 const (
-	// Shorter values, such as "true" or a port, would blot out ordinary words.
-	shortestSecret = 5
 	// A longer value may have been cut short by the time it is looked for.
 	secretPrefix = 16
 	redacted     = "(redacted)"
@@ -144,7 +143,7 @@ func secretsIn(history []*trace.Change, names []string) []string {
 		}
 	}
 	slices.Sort(secrets)
-	secrets = slices.DeleteFunc(slices.Compact(secrets), func(secret string) bool { return len(secret) < shortestSecret || slices.Contains(names, secret) })
+	secrets = slices.DeleteFunc(slices.Compact(secrets), func(secret string) bool { return len(secret) < step.ShortestSecret || slices.Contains(names, secret) })
 	slices.SortStableFunc(secrets, func(a, b string) int { return len(b) - len(a) })
 	return secrets
 }
