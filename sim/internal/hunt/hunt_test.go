@@ -79,6 +79,13 @@ var _ = Describe("A hunt", func() {
 		Expect(hunt(forgetsSettings.config(8), shop).Findings).To(ConsistOf(about("error-loop", "shop-settings")))
 	})
 
+	It("says how to end a Pod for which the samples may be waiting", func() {
+		config, advice := awaitsTask.config(8), ContainElement(ContainSubstring("give it the outcome succeed"))
+		Expect(hunt(config, shop).Notes).To(advice)
+		config.Pods = []sim.PodBehavior{{Name: "task", Outcome: sim.PodSucceed}}
+		Expect(hunt(config, shop).Notes).NotTo(advice)
+	})
+
 	It("goes on without a sample that fails as it is", func() {
 		picky := app(map[string]any{"image": "app:1", "nodeSelector": map[string]any{"kubernetes.io/os": "linux"}})
 		picky.SetName("picky")

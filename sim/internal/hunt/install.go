@@ -3,11 +3,14 @@ package hunt
 import (
 	"slices"
 
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/reconsim/reconsim/sim/internal/check"
 	"github.com/reconsim/reconsim/sim/internal/hunt/workload"
 	"github.com/reconsim/reconsim/sim/internal/phrase"
+	"github.com/reconsim/reconsim/sim/internal/trace"
 )
 
 // install returns a survey of the samples, or nil. If they fail, it goes on with those that pass by themselves.
@@ -66,12 +69,29 @@ func (r *runner) install() {
 			}
 			return
 		case f == nil || r.over() || !leavesWorkWhole(f):
+			if makesEndlessTask(last.History) {
+				r.Note("The operator makes a Pod that is not meant to restart, and here only a Job's Pods end by themselves. " +
+					"If it waits for that Pod, give it the outcome succeed under pods in reconsim.yaml, or in Config.Pods.")
+			}
 			return
 		default:
 			settled.Off = append(settled.Off, string(f.Check))
 			r.Note("The samples fail " + string(f.Check) + " as they are, so the other workloads went without that check.")
 		}
 	}
+}
+
+// makesEndlessTask reports whether an operator has made a Pod that is to run once, while no such Pod has succeeded.
+func makesEndlessTask(history []*trace.Change) (made bool) {
+	for _, c := range history {
+		if pod, ok := c.New.(*corev1.Pod); ok && pod.Spec.RestartPolicy != corev1.RestartPolicyAlways && pod.Labels[batchv1.JobNameLabel] == "" {
+			if pod.Status.Phase == corev1.PodSucceeded {
+				return false
+			}
+			made = made || c.Old == nil && c.By.Role == trace.ByOperator
+		}
+	}
+	return made
 }
 
 // leavesWorkWhole reports whether the operator can do its work in spite of a failure,

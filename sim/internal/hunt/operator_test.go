@@ -38,6 +38,7 @@ const (
 	forgetsSettings  habit = "reads its own settings, and never makes them"
 	editsCache       habit = "labels the cache's own object in a predicate"
 	needsPrimary     habit = "returns an error until there is an App named primary"
+	awaitsTask       habit = "returns an error until a Pod of its own has succeeded"
 	stampsChild      habit = "writes the time on its child in every pass"
 	notesWithChild   habit = "makes a ConfigMap only in the pass that creates the child"
 )
@@ -80,6 +81,12 @@ func (h habit) sync(ctx context.Context, mgr ctrl.Manager, a *unstructured.Unstr
 		return errors.New("there is no primary")
 	case h == assumesSelector:
 		_ = a.Object["spec"].(map[string]any)["nodeSelector"].(map[string]any)
+	case h == awaitsTask:
+		task := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Namespace: a.GetNamespace(), Name: "task"}}
+		task.Spec = corev1.PodSpec{RestartPolicy: corev1.RestartPolicyNever, Containers: []corev1.Container{{Name: "task", Image: "task"}}}
+		if _, err := controllerutil.CreateOrUpdate(ctx, mgr.GetClient(), task, func() error { return nil }); err != nil || task.Status.Phase != corev1.PodSucceeded {
+			return errors.Join(err, errors.New("the task has not ended"))
+		}
 	case h == refusesSelectors && selector != nil:
 		return errors.New("node selectors are not supported")
 	case h == ignoresSelector:
