@@ -66,6 +66,15 @@ var _ = Describe("An operator's requests", func() {
 		}
 	})
 
+	It("may bind a ClusterRole that loose manifests lack, but no such Role", func() {
+		bind := func(kind string) error {
+			return granting("ClusterRole", only("create")).Serve(byOperator("POST", "/apis/rbac.authorization.k8s.io/v1/namespaces/default/rolebindings",
+				`{"metadata":{"name":"b"},"roleRef":{"apiGroup":"rbac.authorization.k8s.io","kind":"`+kind+`","name":"agent"}}`)).Err
+		}
+		Expect(bind("ClusterRole")).To(Succeed())
+		Expect(bind("Role")).To(MatchError(ContainSubstring(`"agent" not found`)))
+	})
+
 	It("are denied for the operator's sake only when it may not impersonate", func() {
 		r := byOperator("GET", configMaps, "")
 		r.As = &authenticationv1.UserInfo{Username: "tenant"}
