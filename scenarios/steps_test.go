@@ -233,3 +233,27 @@ var _ = Describe("An object that repeats a Secret's value", func() {
 		run(dir, `"$RUN" out/replays/*`, 1)
 	})
 })
+
+var _ = Describe("The schema that steps are held to", func() {
+	const shop = "apiVersion: example.com/v1, kind: WebApp, metadata: {name: shop}"
+
+	It("gives way to a patch of its definition", func() {
+		expectPass(explore(scenario("operators: []", "crds: [$CRDS]", "steps:",
+			"- patch: {resource: {apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: webapps.example.com}, spec: {versions: "+
+				"[{name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}}]}}}",
+			"- apply: {resource: {"+shop+", spec: {tier: gold}}}", "- assert: {resource: {"+shop+", spec: {tier: gold}}}")))
+	})
+
+	It("lets a Pod's status take an annotation", func() {
+		const pod = "apiVersion: v1, kind: Pod, metadata: {name: p"
+		expectPass(explore(scenario("operators: []", "steps:", "- apply: {resource: {"+pod+"}, spec: {containers: [{name: c, image: c}]}}}",
+			"- patch: {resource: {"+pod+", annotations: {a: b}}}, subresource: status}", "- assert: {resource: {"+pod+", annotations: {a: b}}}}")))
+	})
+
+	It("drops what a recorded edit has beyond it, and says so", func() {
+		report := explore(scenario("operators: []", "crds: [$CRDS]", "steps:", "- replay: {file: w.yaml}", "- assert: {resource: {"+shop+", spec: {replicas: 3}}}"), "w.yaml",
+			"type: ADDED\nobject: {"+shop+", spec: {replicas: 2}}\n---\ntype: MODIFIED\nobject: {"+shop+", spec: {replicas: 3, tier: gold}}\n")
+		expectPass(report)
+		Expect(report.Notes).To(ContainElement(HaveSuffix("the schema lacks them: spec.tier of WebApp")))
+	})
+})

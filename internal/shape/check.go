@@ -69,6 +69,28 @@ func (s Shape) checkFields(path string, fields map[string]any, use Use) error {
 	return nil
 }
 
+// Prune removes the fields that have no place in the shape, as the server would, and returns their paths.
+func (s Shape) Prune(value any) (paths []string) {
+	switch value := value.(type) {
+	case map[string]any:
+		for _, name := range slices.Sorted(maps.Keys(value)) {
+			field, err := s.Field(name)
+			if err != nil {
+				delete(value, name)
+				paths = append(paths, name)
+			}
+			for _, below := range field.Prune(value[name]) {
+				paths = append(paths, name+"."+below)
+			}
+		}
+	case []any:
+		for _, item := range value {
+			paths = append(paths, s.Item().Prune(item)...)
+		}
+	}
+	return paths
+}
+
 func at(path string, err error) error {
 	if path == "" {
 		return err

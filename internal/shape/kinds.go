@@ -27,20 +27,22 @@ var definitionKind = apiextensionsv1.SchemeGroupVersion.WithKind("CustomResource
 // Kinds knows the built-in kinds, and the custom ones that it has learnt. The zero value is ready for use.
 type Kinds struct {
 	custom map[schema.GroupKind]func() []apiextensionsv1.CustomResourceDefinitionVersion
+	// named holds the kind of each definition, by its name.
+	named map[string]schema.GroupKind
 }
 
 // Learn adds or replaces the kind that an object defines, if it is a CustomResourceDefinition.
 func (k *Kinds) Learn(obj runtime.Object) {
 	switch obj := obj.(type) {
 	case *definition:
-		k.define(obj.Spec.Group, obj.Spec.Names.Kind, func() *definition { return obj })
+		k.define(obj.Name, obj.Spec.Group, obj.Spec.Names.Kind, func() *definition { return obj })
 	case *unstructured.Unstructured:
 		if obj.GroupVersionKind() != definitionKind {
 			return
 		}
 		group, _, _ := unstructured.NestedString(obj.Object, "spec", "group")
 		kind, _, _ := unstructured.NestedString(obj.Object, "spec", "names", "kind")
-		k.define(group, kind, func() *definition { // A large one is slow to convert, and most are never asked for.
+		k.define(obj.GetName(), group, kind, func() *definition { // A large one is slow to convert, and most are never asked for.
 			typed := new(definition)
 			if runtime.DefaultUnstructuredConverter.FromUnstructured(obj.Object, typed) != nil {
 				return new(definition) // the cluster will refuse it
@@ -50,10 +52,18 @@ func (k *Kinds) Learn(obj runtime.Object) {
 	}
 }
 
-func (k *Kinds) define(group, kind string, get func() *definition) {
-	if k.custom == nil {
-		k.custom = map[schema.GroupKind]func() []apiextensionsv1.CustomResourceDefinitionVersion{}
+// Patched is told of each patch. One to the versions of a CustomResourceDefinition has its kind allow anything from then on.
+func (k *Kinds) Patched(obj *unstructured.Unstructured, patch map[string]any) {
+	if _, found, _ := unstructured.NestedFieldNoCopy(patch, "spec", "versions"); found && obj.GroupVersionKind() == definitionKind {
+		delete(k.custom, k.named[obj.GetName()])
 	}
+}
+
+func (k *Kinds) define(name, group, kind string, get func() *definition) {
+	if k.custom == nil {
+		k.custom, k.named = map[schema.GroupKind]func() []apiextensionsv1.CustomResourceDefinitionVersion{}, map[string]schema.GroupKind{}
+	}
+	k.named[name] = schema.GroupKind{Group: group, Kind: kind}
 	k.custom[schema.GroupKind{Group: group, Kind: kind}] = sync.OnceValue(func() []apiextensionsv1.CustomResourceDefinitionVersion { return get().Spec.Versions })
 }
 
@@ -149,6 +159,8 @@ func (k *Kinds) CheckPatch(gvk schema.GroupVersionKind, patch map[string]any, to
 	status, hasStatus := patch["status"]
 	hasRest := len(patch) > 1 || len(patch) == 1 && !hasStatus
 	switch {
+	case toStatus && kind.goType != nil && patch["metadata"] != nil:
+		// The status of most built-in kinds takes labels and annotations too.
 	case toStatus && !hasStatus:
 		return "", errors.New("a patch to the subresource status changes only status, and this one has none")
 	case toStatus && hasRest:

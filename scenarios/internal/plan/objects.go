@@ -195,6 +195,7 @@ func (b *builder) patch(p format.Patch) (sim.Step, error) {
 		if len(fields) == 0 {
 			b.note(object.Place(), "the patch only names its object, so it changes nothing")
 		}
+		b.catalog.Shapes.Patched(object.Unstructured, fields)
 		note, err := b.catalog.Shapes.CheckPatch(object.GroupVersionKind(), fields, toStatus)
 		if note != "" {
 			b.note(object.Place(), note)

@@ -3,10 +3,12 @@ package plan
 import (
 	"context"
 	"slices"
+	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/reconsim/reconsim/internal/format"
@@ -36,6 +38,7 @@ func (b *builder) replay(r format.Replay) (sim.Step, error) {
 	}
 	b.Notes = slices.Concat(b.Notes, []string{recorded.Summary}, recorded.Warnings)
 	var steps []sim.Step
+	pruned := sets.New[string]()
 	for i, change := range recorded.Changes {
 		object := change.Whole()
 		recorded.Changes[i].Object = nil // Its step has a copy.
@@ -43,7 +46,15 @@ func (b *builder) replay(r format.Replay) (sim.Step, error) {
 		if change.After > 0 {
 			steps = append(steps, sim.Advance(change.After))
 		}
+		// The recorded cluster may have had a newer schema. A step that somebody wrote would be refused.
+		kind, _ := b.catalog.Shapes.Of(object.GroupVersionKind())
+		for _, path := range kind.Prune(change.Patch) {
+			pruned.Insert(path + " of " + object.GetKind())
+		}
 		steps = append(steps, b.recordedStep(change, object).From(change.Place.String()))
+	}
+	if pruned.Len() > 0 {
+		b.note(r.File.Place, "edits of these fields are left out, since the schema lacks them: "+strings.Join(sets.List(pruned), ", "))
 	}
 	return sim.Group(steps...), nil
 }

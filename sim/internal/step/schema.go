@@ -32,6 +32,7 @@ func (s *Step) fit(kinds *shape.Kinds) (note string, err error) {
 	case Assert, Error:
 		return s.unused, kinds.Check(s.Object, shape.Use{Matched: true, FromStruct: s.fromStruct})
 	case Patch:
+		kinds.Patched(s.Object, s.patchFields())
 		return kinds.CheckPatch(s.Object.GroupVersionKind(), s.patchFields(), false)
 	default:
 		return "", nil
