@@ -6,6 +6,7 @@ import (
 	"errors"
 	"path/filepath"
 	"slices"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -311,6 +312,20 @@ var _ = Describe("An operator's life", func() {
 		config.Quiet, config.Ignore = time.Minute, []sim.Ignore{{Check: "missed-wakeup"}} // Its probe restarts both.
 		passes(config, sim.Apply(w), sim.Settle(), sim.Fault(sim.FaultSpec{Type: "lease-loss"}), sim.Advance(time.Minute), sim.Patch(w, `{"spec":{"value":"b"}}`))
 		Expect(slices.Compact(leaders.all())).To(HaveLen(2))
+	})
+
+	It("is probed with a restart however long its Lease lasts", func() {
+		slow := func(options *ctrl.Options) {
+			options.LeaseDuration, options.RenewDeadline, options.RetryPeriod = ptr.To(137*time.Second), ptr.To(107*time.Second), ptr.To(26*time.Second)
+		}
+		f := fails("missed-wakeup", calmly(sim.Manager("widgets", func(mgr ctrl.Manager) error {
+			var once sync.Once
+			return widgetFunc(func(ctx context.Context, c client.Client, w *apis.Widget) (_ ctrl.Result, err error) {
+				once.Do(func() { err = publish(ctx, c, w) })
+				return ctrl.Result{}, err
+			}).setup(mgr)
+		}, elected, slow)), mirrorSteps()...)
+		Expect(f.Message).To(ContainSubstring("after a restart"))
 	})
 
 	It("goes through a graceful restart, in which requests are still served", func() {

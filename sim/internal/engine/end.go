@@ -15,7 +15,7 @@ const (
 	// timerHorizon is how far off a timer may be and still be run at the end. Waiting
 	// much longer would bring the informers' own resync.
 	timerHorizon = time.Hour + 10*time.Minute
-	// shortQuiet is the quiet period of a wait that is no Settle. It outlasts a leader's Lease.
+	// shortQuiet is the quiet period of a wait that is no Settle.
 	shortQuiet = 25 * time.Second
 )
 

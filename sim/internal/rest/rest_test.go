@@ -31,6 +31,8 @@ func TestEachSourceSaysWhyItIsPending(t *testing.T) {
 		"a start":    {func(s *script) { s.replica.Started(func() bool { return false }) }, late, "op is starting"},
 		"no start":   {func(s *script) { s.replica.Started(func() bool { return false }) }, longestStart, ""},
 		"an exit":    {func(s *script) { s.after(time.Minute, func() { s.replica.Exited(errBroken); s.start() }) }, late, "op has exited 1 time, and may do so again"},
+		"a Lease":    {func(s *script) { s.Vacated("op", quiet) }, late, "the Lease op is changing hands"},
+		"a leader":   {func(s *script) { s.Vacated("op", quiet); s.Elected("op") }, late, ""},
 		"a backoff":  {func(s *script) { s.process.AddInformer("Pod").Lost(time.Now().Add(quiet)) }, late, "the Pod informer of op has yet to connect again"},
 		"no watch":   {func(s *script) { s.process.AddInformer("Pod").Lost(time.Now().Add(quiet)) }, quiet + reconnectTime, ""},
 		"long work":  {func(s *script) { s.begin() }, late, "things has been reconciling a for 5m1s"},

@@ -22,6 +22,7 @@ var sources = []source{
 	servedCalls,
 	builtinWork,
 	startingOperators,
+	awaitedLeaders,
 	lostInformers,
 	reconcilesInFlight,
 	awaitedRetries,

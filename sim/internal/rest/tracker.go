@@ -36,6 +36,9 @@ type Tracker struct {
 	overdue time.Time
 
 	replicas []*Replica
+	// vacancies holds, for each Lease whose holder has ended, until when a new leader is waited for.
+	vacancies map[string]time.Time
+
 	progress progress
 	pacing   pacing
 	retries  retries

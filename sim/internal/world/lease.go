@@ -2,6 +2,10 @@ package world
 
 import (
 	"sync/atomic"
+	"time"
+
+	coordinationv1 "k8s.io/api/coordination/v1"
+	"k8s.io/utils/ptr"
 
 	"github.com/reconsim/reconsim/sim/internal/host"
 )
@@ -22,6 +26,23 @@ type renewal struct {
 
 func isLease(group, resource string) bool {
 	return resource == "leases" && group == "coordination.k8s.io"
+}
+
+// wroteLease is called on the goroutine that wrote.
+func (w *World) wroteLease(c *Call, lease *coordinationv1.Lease) {
+	if c.Request.Verb == "update" {
+		c.Process.renewed.Store(&renewal{c, w.leases.changes.Load()})
+	}
+	if c.Process.lease.Swap(lease) == nil {
+		w.Post(func() { w.Rest.Elected(lease.Name) })
+	}
+}
+
+// vacateLease is for a process that has ended.
+func (w *World) vacateLease(p *Process) {
+	if lease := p.lease.Load(); lease != nil && ptr.Deref(lease.Spec.HolderIdentity, "") != "" {
+		w.Rest.Vacated(lease.Name, time.Duration(ptr.Deref(lease.Spec.LeaseDurationSeconds, 0))*time.Second)
+	}
 }
 
 func (o observer) KeepsLease(hosted *host.Process) bool {

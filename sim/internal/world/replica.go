@@ -7,6 +7,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	coordinationv1 "k8s.io/api/coordination/v1"
+
 	"github.com/reconsim/reconsim/sim/internal/compat"
 	"github.com/reconsim/reconsim/sim/internal/host"
 	"github.com/reconsim/reconsim/sim/internal/loop"
@@ -74,6 +76,8 @@ type Process struct {
 	// elects is set once it has asked for a Lease.
 	elects  atomic.Bool
 	renewed atomic.Pointer[renewal]
+	// lease is the last that it has written.
+	lease atomic.Pointer[coordinationv1.Lease]
 }
 
 // Elects reports whether the process takes part in a leader election.
@@ -188,6 +192,7 @@ func (w *World) kill(p *Process) {
 	p.shutFence()
 	p.Replica.process.Store(nil)
 	p.Replica.rest.Stopped()
+	w.vacateLease(p)
 	delete(w.processes, p.Process)
 	for _, reflector := range p.Reflectors {
 		reflector.close()

@@ -8,9 +8,12 @@ import (
 	goruntime "runtime"
 	"strconv"
 
+	coordinationv1 "k8s.io/api/coordination/v1"
+
 	"github.com/reconsim/reconsim/sim/internal/apiserver"
 	"github.com/reconsim/reconsim/sim/internal/host"
 	"github.com/reconsim/reconsim/sim/internal/loop"
+	"github.com/reconsim/reconsim/sim/internal/schedule"
 )
 
 // maxFencedCalls is how often a dead process may try again before its goroutine
@@ -66,8 +69,8 @@ func (w *World) serveBackground(c *Call) (*http.Response, error) {
 	}
 	w.hooks.Requested(c.Request)
 	response := w.Server.Serve(c.Request)
-	if c.IsLease() && c.Request.Verb == "update" && response.Err == nil {
-		c.Process.renewed.Store(&renewal{c, w.leases.changes.Load()})
+	if lease, ok := response.Object.(*coordinationv1.Lease); ok && c.Class().Has(schedule.Write) {
+		w.wroteLease(c, lease)
 	}
 	return HTTP(response), nil
 }
