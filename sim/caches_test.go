@@ -96,6 +96,6 @@ spec:
 				return cache.New(config, cache.Options{Scheme: given.Scheme, Mapper: given.Mapper, HTTPClient: given.HTTPClient})
 			}
 		}
-		Expect(explore(calmly(mirrorWith(bare)), mirrorSteps()...).Notes).To(ConsistOf(HavePrefix("The NewCache of widgets drops the NewInformer")))
+		Expect(explore(calmly(mirrorWith(bare)), mirrorSteps()...).Notes).To(ConsistOf(HavePrefix("The cache of widgets, whose NewCache drops the NewInformer")))
 	})
 })

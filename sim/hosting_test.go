@@ -17,10 +17,12 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/rest"
 	toolscache "k8s.io/client-go/tools/cache"
+	"k8s.io/utils/ptr"
 	"pgregory.net/rapid"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/cluster"
 	"sigs.k8s.io/controller-runtime/pkg/controller"
 	"sigs.k8s.io/controller-runtime/pkg/event"
 	"sigs.k8s.io/controller-runtime/pkg/handler"
@@ -50,6 +52,20 @@ var _ = Describe("A hosted operator", func() {
 			metrics.Registry.MustRegister(prometheus.NewCounter(prometheus.CounterOpts{Name: "widgets_total"}))
 			return widgetFunc(mirror).setup(mgr)
 		})), steps...)
+	})
+
+	It("may warm its controllers up", func() {
+		passes(configOf(widgets(mirror, ownsConfigMaps, func(b *builder.Builder) { b.WithOptions(controller.Options{EnableWarmup: ptr.To(true)}) })), steps...)
+	})
+
+	It("may have a second cache, and the report says so", func() {
+		passesUnhooked(sim.Manager("two", func(mgr ctrl.Manager) error {
+			other, err := cluster.New(mgr.GetConfig())
+			if err != nil {
+				return err
+			}
+			return errors.Join(mgr.Add(other), widgetFunc(mirror).setup(mgr, ownsConfigMaps))
+		}), "A second cache of two is seen only through its requests")
 	})
 
 	It("may have an unmanaged controller, and the report says so", func() {

@@ -25,6 +25,12 @@ func ControllerOf(runnable manager.Runnable) (Controller, bool) {
 // Name returns the name that the controller was made with.
 func (c Controller) Name() string { return c.fields.FieldByName("Name").String() }
 
+// WarmsUp reports whether the controller starts its sources before it leads.
+func (c Controller) WarmsUp() bool {
+	enabled := c.fields.FieldByName("EnableWarmup")
+	return enabled.IsValid() && !enabled.IsNil() && enabled.Elem().Bool()
+}
+
 // Reconciler returns the field that holds the user's reconciler, or nil if that
 // has a request type of its own.
 func (c Controller) Reconciler() *reconcile.Reconciler {
@@ -43,6 +49,8 @@ func (c Controller) OnQueue(f func(name string) string) {
 		made := newQueue.Call(args)
 		if queue, ok := made[0].Interface().(priorityQueue); ok {
 			made[0] = reflect.ValueOf(closingCalmly(queue))
+		} else {
+			bufferHandovers(made[0].Interface(), int(c.fields.FieldByName("MaxConcurrentReconciles").Int()))
 		}
 		return made
 	}))

@@ -25,6 +25,17 @@ func closingCalmly(queue priorityQueue) priorityQueue {
 	return &calmQueue{priorityQueue: queue, closed: make(chan struct{})}
 }
 
+// bufferHandovers does as much for a new priority queue of any other request type, which cannot be wrapped:
+// with room for an item for each worker, it never blocks.
+func bufferHandovers(queue any, workers int) {
+	if !strings.HasPrefix(reflect.TypeOf(queue).String(), "*priorityqueue.") {
+		return
+	}
+	if get := reflect.ValueOf(queue).Elem().FieldByName("get"); get.Kind() == reflect.Chan {
+		reflect.NewAt(get.Type(), get.Addr().UnsafePointer()).Elem().Set(reflect.MakeChan(get.Type(), workers))
+	}
+}
+
 // AwaitQueueShutdown ends a reconcile. If its controller is stopping, the worker would race with the queue for one more item.
 func AwaitQueueShutdown(reconciling context.Context) {
 	if errors.Is(reconciling.Err(), context.Canceled) {

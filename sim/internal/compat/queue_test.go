@@ -11,12 +11,25 @@ import (
 )
 
 func TestAQueueThatShutsDownAsItIsUsedLeavesNothingBehind(t *testing.T) {
+	shutDownInUse(t, func() priorityQueue { return closingCalmly(priorityqueue.New[reconcile.Request]("")) })
+}
+
+func TestNorDoesAQueueOfAnotherRequestType(t *testing.T) {
+	shutDownInUse(t, func() priorityqueue.PriorityQueue[string] {
+		queue := priorityqueue.New[string]("")
+		bufferHandovers(queue, 1)
+		return queue
+	})
+}
+
+func shutDownInUse[T comparable](t *testing.T, newQueue func() priorityqueue.PriorityQueue[T]) {
 	synctest.Test(t, func(t *testing.T) {
 		for range 2000 {
-			queue := closingCalmly(priorityqueue.New[reconcile.Request](""))
+			queue := newQueue()
 			go queue.GetWithPriority()
 			synctest.Wait()
-			queue.Add(reconcile.Request{})
+			var item T
+			queue.Add(item)
 			runtime.Gosched()
 			queue.ShutDown()
 		}

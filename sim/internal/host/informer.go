@@ -72,6 +72,10 @@ func (p *Process) hookInformers(options cache.Options) newInformerFunc {
 	}
 }
 
+func (p *Process) noteUnhookedCache(which string) {
+	p.Note(which + " is seen only through its requests: nothing resyncs it, and no check looks into it.")
+}
+
 // mark lets the transport see which informer a request is from, and the scheduler which lists it cannot decode.
 func (i *Informer) mark(lw toolscache.ListerWatcher, example runtime.Object) toolscache.ListerWatcher {
 	inner := toolscache.ToListerWatcherWithContext(lw)

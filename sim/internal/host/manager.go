@@ -10,6 +10,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
+	"sigs.k8s.io/controller-runtime/pkg/cluster"
 	"sigs.k8s.io/controller-runtime/pkg/config"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	metricsserver "sigs.k8s.io/controller-runtime/pkg/metrics/server"
@@ -128,6 +129,13 @@ func (m *hookedManager) Add(runnable manager.Runnable) error {
 			return err
 		}
 		m.process.hookController(c, m.sources.Added(c.Name()))
+		if controller, ok := runnable.(warmable); ok && c.WarmsUp() {
+			runnable = warming{controller, make(chan struct{})}
+		}
+	}
+	switch runnable.(type) {
+	case cluster.Cluster, cache.Cache:
+		m.process.noteUnhookedCache("A second cache of " + m.process.Name)
 	}
 	return m.Manager.Add(runnable)
 }

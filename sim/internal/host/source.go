@@ -43,8 +43,7 @@ func (c sourceCache) GetInformer(ctx context.Context, obj client.Object, options
 		return nil, err
 	}
 	if !c.process.hasHookedInformers() {
-		c.process.Note("The NewCache of " + c.process.Name + " drops the NewInformer of the options that it is given, so its cache is seen only through " +
-			"its requests: nothing resyncs it, and no check looks into it.")
+		c.process.noteUnhookedCache("The cache of " + c.process.Name + ", whose NewCache drops the NewInformer of its options,")
 	}
 	return sourceInformer{informer, c.source}, nil
 }

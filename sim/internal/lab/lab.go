@@ -1,6 +1,7 @@
 package lab
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -101,7 +102,7 @@ func (l *Lab) run(p plan.Plan, yardstick *check.Yardstick) *check.Outcome {
 	case hang.Cause == bubble.Mutex && !p.Inline:
 		l.inline = true
 		l.Notes = append(l.Notes, fmt.Sprintf("%s waited for a mutex that was held across a request. From then on requests were answered inline, "+
-			"so fewer schedules and faults were tried. `reconsim test` has no such limit.", hang.Goroutine.UserFrame()))
+			"so fewer schedules and faults were tried. `reconsim test` has no such limit.", cmp.Or(hang.Goroutine.UserFrame(), "A library")))
 		return l.run(p, yardstick)
 	default:
 		l.halt = o

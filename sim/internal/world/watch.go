@@ -142,6 +142,9 @@ func (r *Reflector) entryOf(event apiserver.Event) *trace.Entry {
 
 // deliver sends one live event, or all of the initial ones.
 func (w *World) deliver(r *Reflector, m *Move) {
+	if w.Inline && r.Process.Opaque() {
+		w.spendLatency() // Neither its calls nor its reconciles do, so a loop under a fault would keep that fault from ending.
+	}
 	if r.pending != m {
 		return // A fault has just ended the watch.
 	}
