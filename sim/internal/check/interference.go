@@ -43,7 +43,7 @@ func interfering(o *Outcome, r Rest, installs int, lab Lab) *Failure {
 		others := slices.DeleteFunc(slices.Clone(intent), func(other *unstructured.Unstructured) bool { return other == rival })
 		differences := unlikeFresh(o, r.State, others, installs, lab, func(d state.Difference) bool {
 			added := d.Was == nil || isWhole(d) && d.Is != nil && d.Is.(int) > d.Was.(int)
-			return !added && !lab.Rules().Cover(Interference, d.Object, d.Path) && !isOfAnotherKind(r.State, intent, d.Object, rival.GetKind())
+			return !added && !isAnybodys(r.State, d) && !lab.Rules().Cover(Interference, d.Object, d.Path) && !isOfAnotherKind(r.State, intent, d.Object, rival.GetKind())
 		})
 		if len(differences) == 0 {
 			continue
@@ -59,6 +59,11 @@ func interfering(o *Outcome, r Rest, installs int, lab Lab) *Failure {
 		return nil
 	}
 	return selectsOthers(o, r.State)
+}
+
+// isAnybodys reports whether a difference is in an object that neither its name nor an owner ties to one of the user's.
+func isAnybodys(now state.Snapshot, d state.Difference) bool {
+	return slices.ContainsFunc(now, func(o state.Object) bool { return o.Ref == d.Object && o.Generated && o.Owner.Kind == "" })
 }
 
 // areRivals reports whether two objects may want the same children: they are of one kind, or share a name by chance.

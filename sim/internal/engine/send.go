@@ -108,7 +108,11 @@ func (r *run) send(s *step.Step, q *apiserver.Request) error {
 	var response *apiserver.Response
 	done := false
 	r.Perform(func() { response = r.Server.Serve(q) }, func() { done = true })
-	if !r.Until(loop.When(func() bool { return done })) || response.Err == nil || q.Verb == "delete" && apierrors.IsNotFound(response.Err) {
+	goesOn := r.Until(loop.When(func() bool { return done }))
+	if !goesOn && len(entry.Changes) == 0 {
+		entry.Tell = func(e *trace.Entry) string { return "tries to " + e.Step.String() } // A webhook may have ended the run.
+	}
+	if !goesOn || response.Err == nil || q.Verb == "delete" && apierrors.IsNotFound(response.Err) {
 		return nil
 	}
 	entry.Err = response.Err

@@ -297,3 +297,19 @@ var _ = DescribeTable("A hunt gives samples of two kinds one name", func(suffix 
 	Entry("and asks if their children collide", "-config", ContainElement(about("interference", "after giving a Widget the name of App shop"))),
 	Entry("and is content if they do not", "-widget", Not(ContainElement(HaveField("Check", "interference")))),
 )
+
+var _ = It("A hunt does not compare the children of two samples that have generated names and no owner", func() {
+	config := plain.config(60)
+	config.Scheme, config.CRDs, config.Faults = apis.NewScheme(), []string{apis.CRDs()}, sim.NoFaults()
+	config.Operators = []sim.Operator{sim.Manager("labels", func(mgr ctrl.Manager) error {
+		return ctrl.NewControllerManagedBy(mgr).For(&apis.Widget{}).Complete(reconcile.Func(func(ctx context.Context, r ctrl.Request) (ctrl.Result, error) {
+			var made corev1.ConfigMapList
+			labels := map[string]string{"of": r.Namespace + "." + r.Name}
+			if err := mgr.GetAPIReader().List(ctx, &made, client.MatchingLabels(labels)); err != nil || len(made.Items) > 0 {
+				return ctrl.Result{}, err
+			}
+			return ctrl.Result{}, mgr.GetClient().Create(ctx, &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Namespace: "kube-public", GenerateName: "slot-", Labels: labels}})
+		}))
+	})}
+	Expect(hunt(config, &apis.Widget{ObjectMeta: metav1.ObjectMeta{Name: "w"}}).Questions).NotTo(ContainElement(HaveField("Check", "interference")))
+})

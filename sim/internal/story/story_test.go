@@ -85,3 +85,9 @@ func TestAStoryKeepsTheWritesOfWhatAConditionNames(t *testing.T) {
 	}
 	NewWithT(t).Expect(Of(entries).Story(entries, trace.Ref{}, nil, `"guilty" has no address`)).To(ContainElement(HaveField("Text", "updates Pod guilty to version 2")))
 }
+
+func TestAnEvictionIsToldAsOneAndNotByItsBudget(t *testing.T) {
+	spent := &trace.Change{Object: trace.Ref{Kind: "PodDisruptionBudget", Name: "web"}}
+	e := &trace.Entry{Kind: trace.Request, Verb: "create", Subresource: "eviction", Object: trace.Ref{Kind: "Pod", Name: "web-1"}, Changes: []*trace.Change{spent}}
+	NewWithT(t).Expect(describeRequest(e)).To(Equal("evicts Pod web-1"))
+}

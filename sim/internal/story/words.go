@@ -19,6 +19,8 @@ func describeRequest(e *trace.Entry) string {
 		return fmt.Sprintf("its %s is refused: %s", phrase.Request(e), phrase.Reason(e.Err))
 	case e.Err != nil:
 		return fmt.Sprintf("its %s returns an error: %s", phrase.Request(e), phrase.Reason(e.Err))
+	case len(e.Changes) > 0 && e.Subresource == "eviction":
+		return "evicts " + e.Object.String()
 	case len(e.Changes) > 0:
 		return phrase.Change(e.Changes[0])
 	case e.Verb == "call":
