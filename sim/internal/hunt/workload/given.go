@@ -24,12 +24,19 @@ type Given struct {
 	Versions []object
 	// namespaced reports whether an object's kind is.
 	namespaced func(object) bool
+	// homes are the namespaces that the operator is installed in.
+	homes []string
 }
 
 // Sorted sorts objects out. If none is a sample, all are. It adds the Namespaces that they lack, a Node if
 // they need a special one, and the StorageClasses that are neither among them nor installed.
 func Sorted(objects, installed []object, isSample, namespaced func(object) bool) *Given {
 	g := &Given{namespaced: namespaced}
+	for _, o := range installed {
+		if o.GroupVersionKind().Group == "apps" || o.GetKind() == "ServiceAccount" {
+			g.homes = append(g.homes, o.GetNamespace())
+		}
+	}
 	if !slices.ContainsFunc(objects, isSample) {
 		isSample = func(o object) bool { return !isNamespace(o) }
 	}
@@ -95,13 +102,13 @@ func (g *Given) Only(samples ...object) *Given {
 	}
 	isLeft := func(o object) bool { return step.Intent(samples).Index(o) < 0 }
 	return &Given{
-		Needs: g.Needs, Samples: slices.DeleteFunc(slices.Clone(g.Samples), isLeft), Versions: slices.DeleteFunc(slices.Clone(g.Versions), isLeft), namespaced: g.namespaced,
+		Needs: g.Needs, Samples: slices.DeleteFunc(slices.Clone(g.Samples), isLeft), Versions: slices.DeleteFunc(slices.Clone(g.Versions), isLeft), namespaced: g.namespaced, homes: g.homes,
 	}
 }
 
 // Changed returns the objects as they are with a change, and with what that needs.
 func (g *Given) Changed(c vary.Change) *Given {
-	changed := &Given{Needs: slices.Concat(g.Needs, c.Needs), Samples: slices.Clone(g.Samples), namespaced: g.namespaced}
+	changed := &Given{Needs: slices.Concat(g.Needs, c.Needs), Samples: slices.Clone(g.Samples), namespaced: g.namespaced, homes: g.homes}
 	changed.Samples[step.Intent(g.Samples).Index(c.To)] = c.To
 	return changed
 }

@@ -76,10 +76,11 @@ func (g *Given) HeldDeletion(sample object) Workload {
 		as(Surroundings, "deleting "+title(sample)+" while another tool's finalizer holds it")
 }
 
-// teardown deletes a sample's namespace. The default one cannot go, so its objects are made elsewhere.
+// teardown deletes a sample's namespace. The default one cannot go, and the operator's
+// own would take the operator with it, so the objects of those are made elsewhere.
 func (g *Given) teardown(sample object) Workload {
 	const doing = "deleting the namespace"
-	if !builtIn(sample.GetNamespace()) {
+	if !builtIn(sample.GetNamespace()) && !slices.Contains(g.homes, sample.GetNamespace()) {
 		return g.installed().delete(namespace(sample.GetNamespace())).as(Lifecycle, doing)
 	}
 	movers, team := g.neighbours(sample), namespace(otherNamespace)

@@ -58,6 +58,15 @@ func TestWorkloads(t *testing.T) {
 	}
 }
 
+func TestTheOperatorsOwnNamespaceIsNotDeleted(t *testing.T) {
+	sample := given(t, `{apiVersion: example.com/v1, kind: App, metadata: {name: shop, namespace: system}}`).Samples
+	operator := given(t, `{apiVersion: apps/v1, kind: Deployment, metadata: {name: manager, namespace: system}}`).Samples
+	g := Sorted(sample, operator, func(object) bool { return true }, func(o object) bool { return !isNamespace(o) })
+	if got := words(g.Deletions()[2]); !strings.HasSuffix(got, "delete Namespace other-team, settle") {
+		t.Errorf("the workload is %s", got)
+	}
+}
+
 func TestWorkloadsOfAChange(t *testing.T) {
 	g := given(t, shop, `{apiVersion: example.com/v1, kind: App, metadata: {name: till}, spec: {app: shop}}`)
 	change := func(field, patch string) vary.Change {
