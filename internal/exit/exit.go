@@ -71,7 +71,12 @@ func Execute(root *cobra.Command) int {
 	root.SetFlagErrorFunc(Usage)
 	err := root.ExecuteContext(ctx)
 	var code Code
-	if err != nil && !errors.As(err, &code) {
+	switch {
+	case err == nil || errors.As(err, &code):
+	case ctx.Err() != nil && errors.Is(err, context.Canceled):
+		root.PrintErrf("%s: interrupted before the first run\n", root.Name())
+		code = Inconclusive
+	default:
 		root.PrintErrf("%s: %s\n", root.Name(), plain.Clip(strings.TrimRight(err.Error(), "\n")))
 		code = BadInput
 	}

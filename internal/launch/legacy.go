@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -18,7 +19,7 @@ func (l *launcher) inherit(ctx context.Context, folder string) error {
 	l.tell("from", l.From+", which is built and run first", "")
 	old := &launcher{Options: l.given, given: l.given, hunted: true, sampled: true, folder: folder, temporary: filepath.Join(l.temporary, "from")}
 	old.Hunt, old.From = false, ""
-	if old.Package != "" && !exists(filepath.Join(folder, old.Package)) && exists(old.Package) {
+	if old.Package != "" && !isGo(filepath.Join(folder, old.Package)) && isGo(old.Package) {
 		old.Package = "" // Main has moved since.
 	}
 	err := os.Mkdir(old.temporary, 0o700)
@@ -55,6 +56,12 @@ func (l *launcher) inRevision(paths []string) []string {
 		}
 	}
 	return paths
+}
+
+// isGo reports whether a path is a Go file, or a folder that has one.
+func isGo(path string) bool {
+	files, _ := fs.Glob(os.DirFS(path), "*.go") // The pattern is well formed.
+	return len(files) > 0 || strings.HasSuffix(path, ".go") && exists(path)
 }
 
 func exists(path string) bool {
