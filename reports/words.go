@@ -177,11 +177,13 @@ func (r *Report) facts() []fact {
 		add("left out", c.leftOut())
 	}
 	if e.Moves > 0 {
-		ends := e.EndStates.describe("end state")
-		if e.EndStates.Count() == 0 {
-			ends = "no run that came to its end"
+		ends := e.EndStates.describe("end state") + ", "
+		if e.EndStates.Count() == 0 && r.Verdict == Passed {
+			ends = "" // The runs of an envtest suite have none.
+		} else if e.EndStates.Count() == 0 {
+			ends = "no run that came to its end, "
 		}
-		add("explored", fmt.Sprintf("%s, %s, %s", e.Schedules.describe("distinct schedule"), ends, count(e.Moves, "move")))
+		add("explored", fmt.Sprintf("%s, %s%s", e.Schedules.describe("distinct schedule"), ends, count(e.Moves, "move")))
 	}
 	if e.Converge.total() > 0 {
 		add("converged", fmt.Sprintf("median %s, worst %s of virtual time", e.Converge.Median(), e.Converge.Worst()))

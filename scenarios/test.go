@@ -17,7 +17,9 @@ import (
 // a folder that is searched for them, or a replay file. The environment steers it as it
 // does [sim.Test], and config.ReportDir gets one report of all the scenarios.
 func Test(t *testing.T, config sim.Config, paths ...string) {
-	t.Helper()
+	if t.Helper(); gotest.LeaveOut(t) {
+		return
+	}
 	if len(paths) == 0 {
 		t.Fatal("reconsim: name at least one scenario file or folder")
 	}

@@ -90,6 +90,11 @@ spec:
 		Expect(f.Story).To(ContainElement(HaveField("Text", HaveSuffix("the transform of default/w fails: not that"))))
 	})
 
+	It("gets a note if it holds none of the objects that the steps apply", func() {
+		elsewhere := func(o *ctrl.Options) { o.Cache.DefaultNamespaces = map[string]cache.Config{"kube-public": {}} }
+		Expect(explore(calmly(mirrorWith(elsewhere)), mirrorSteps()...).Notes).To(ConsistOf(HavePrefix("No operator reconciled or wrote anything")))
+	})
+
 	It("gets a note if it is made without the hook", func() {
 		bare := func(o *ctrl.Options) {
 			o.NewCache = func(config *rest.Config, given cache.Options) (cache.Cache, error) {

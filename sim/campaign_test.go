@@ -21,6 +21,7 @@ import (
 	ctrllog "sigs.k8s.io/controller-runtime/pkg/log"
 
 	"github.com/reconsim/reconsim/fixtures/apis"
+	"github.com/reconsim/reconsim/internal/gotest"
 	"github.com/reconsim/reconsim/reports"
 	"github.com/reconsim/reconsim/sim"
 )
@@ -260,3 +261,21 @@ var _ = Describe("Check", func() {
 		Expect(t.failure).To(And(ContainSubstring("too many"), ContainSubstring("spec.replicas = 7,"), ContainSubstring("-rapid.seed=")))
 	})
 })
+
+var _ = Describe("A test under reconsim envtest", func() {
+	It("makes no campaign, and says why", func() {
+		gotest.InSuite = true
+		DeferCleanup(func() { gotest.InSuite = false })
+		t := &logOnly{}
+		sim.Test(t, sim.Config{Runs: -1})
+		Expect(t.logged).To(ContainSubstring("run this test with go test"))
+	})
+})
+
+type logOnly struct {
+	sim.TB
+	logged string
+}
+
+func (*logOnly) Helper()                        {}
+func (t *logOnly) Logf(format string, _ ...any) { t.logged += format }

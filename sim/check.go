@@ -19,7 +19,9 @@ import (
 // the smallest one are shrunk as in Test. If none fails, the report is of them all.
 // A known finding fails no workload, and is told with the first one that had it.
 func Check(t TB, config Config, workload *rapid.Generator[[]Step]) {
-	t.Helper()
+	if t.Helper(); gotest.LeaveOut(t) {
+		return
+	}
 	if err := config.override(t.Name()); err != nil {
 		t.Fatalf("reconsim: %v", err)
 		return

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/reconsim/reconsim/internal/budget"
 	"github.com/reconsim/reconsim/internal/gotest"
@@ -44,7 +45,7 @@ func explore(ctx context.Context, test string, config Config, steps []Step) (*re
 	if err != nil {
 		return nil, presentable(err, prepared)
 	}
-	report.Notes = append(notes, report.Notes...)
+	report.Notes = slices.Concat(notes, report.Notes, idleOperators(report, options.Setup, prepared))
 	return report, nil
 }
 

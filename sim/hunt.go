@@ -46,7 +46,9 @@ func Hunt(ctx context.Context, config Config, samples ...client.Object) (*report
 // TestSamples is to [Hunt] what [Test] is to [Explore]. Questions are logged, and
 // do not fail t. RECONSIM_SEED leaves the budget as it is.
 func TestSamples(t TB, config Config, samples ...client.Object) {
-	t.Helper()
+	if t.Helper(); gotest.LeaveOut(t) {
+		return
+	}
 	if err := config.overrideAs(t.Name(), true); err != nil {
 		t.Fatalf("reconsim: %v", err)
 		return
@@ -153,19 +155,11 @@ func (c Config) huntOf(options campaign.Options, samples []client.Object, object
 
 // sorted tells the samples from what they need.
 func sorted(setup *engine.Setup, objects []*unstructured.Unstructured) *workload.Given {
-	isCustom := func(o *unstructured.Unstructured) bool {
-		for defined := range setup.Definitions.Objects() {
-			if crd, ok := defined.(*apiextensionsv1.CustomResourceDefinition); ok && crd.Spec.Group == o.GroupVersionKind().Group && crd.Spec.Names.Kind == o.GetKind() {
-				return true
-			}
-		}
-		return false
-	}
 	var installed []*unstructured.Unstructured
 	for _, operator := range setup.Operators {
 		installed = append(installed, operator.Installed...)
 	}
-	return workload.Sorted(objects, installed, isCustom, func(o *unstructured.Unstructured) bool {
+	return workload.Sorted(objects, installed, func(o *unstructured.Unstructured) bool { return isCustom(setup, o) }, func(o *unstructured.Unstructured) bool {
 		mapping, err := setup.Mapper.RESTMapping(o.GroupVersionKind().GroupKind())
 		return err != nil || mapping.Scope.Name() == meta.RESTScopeNameNamespace // The first run reports an unknown kind.
 	})
@@ -184,4 +178,13 @@ func (c Config) language(samples []client.Object, prepared []*unstructured.Unstr
 		scenario.Operators = append(scenario.Operators, o.Name())
 	}
 	return scenario
+}
+
+func isCustom(setup *engine.Setup, o *unstructured.Unstructured) bool {
+	for defined := range setup.Definitions.Objects() {
+		if crd, ok := defined.(*apiextensionsv1.CustomResourceDefinition); ok && crd.Spec.Group == o.GroupVersionKind().Group && crd.Spec.Names.Kind == o.GetKind() {
+			return true
+		}
+	}
+	return false
 }

@@ -26,7 +26,9 @@ type TB interface {
 //	RECONSIM_REPLAY  a replay file, for the test that it came from
 //	RECONSIM_REPORT  a folder, in which each test gets one for its reports
 func Test(t TB, config Config, steps ...Step) {
-	t.Helper()
+	if t.Helper(); gotest.LeaveOut(t) {
+		return
+	}
 	if err := config.override(t.Name()); err != nil {
 		t.Fatalf("reconsim: %v", err)
 		return

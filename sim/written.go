@@ -20,6 +20,7 @@ import (
 	"github.com/reconsim/reconsim/sim/internal/step"
 	"github.com/reconsim/reconsim/sim/internal/story"
 	"github.com/reconsim/reconsim/sim/internal/trace"
+	"github.com/reconsim/reconsim/sim/internal/world"
 )
 
 // fit is prepare for steps that the user wrote or generated, which it also holds against the schemas
@@ -47,6 +48,17 @@ func idleSteps(setup *engine.Setup, steps []*step.Step) (notes []string) {
 		}
 	}
 	return notes
+}
+
+// idleOperators returns a note if a campaign has passed with custom objects that no manager worked on.
+// It leaves alone a report with another note, which may be that a controller's reconciles were not seen.
+func idleOperators(report *reports.Report, setup *engine.Setup, steps []*step.Step) []string {
+	idle := report.Verdict == reports.Passed && report.Runs > 0 && len(report.Explored.Controllers) == 0 && len(report.Notes) == 0
+	if !idle || !slices.ContainsFunc(setup.Operators, func(o world.Operator) bool { return o.Run == nil }) ||
+		!slices.ContainsFunc(steps, func(s *step.Step) bool { return s.Verb == step.Apply && isCustom(setup, s.Object) }) {
+		return nil
+	}
+	return []string{"No operator reconciled or wrote anything in any run. Check that it watches the kinds and the namespaces of your objects."}
 }
 
 // idleRules returns a note for each ignore rule that names a kind or a field which the cluster lacks.

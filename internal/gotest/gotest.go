@@ -152,6 +152,20 @@ func saveReplays(report *reports.Report, test string) (err error) {
 	return nil
 }
 
+// InSuite is set in a test binary that `reconsim envtest` runs, all of which is one simulation.
+var InSuite bool
+
+// LeaveOut skips a test that is about to make a campaign, if no campaign can start in this process, and reports whether it has.
+func LeaveOut(t interface{ Logf(string, ...any) }) bool {
+	if InSuite {
+		t.Logf("reconsim: a campaign cannot start inside `reconsim envtest`; run this test with go test")
+		if skipper, ok := t.(interface{ SkipNow() }); ok {
+			skipper.SkipNow()
+		}
+	}
+	return InSuite
+}
+
 var interrupted atomic.Bool
 
 // Context returns a context that Ctrl-C ends. After that, every later one has

@@ -153,7 +153,7 @@ var _ = Describe("A campaign", func() {
 		report := campaign(1, "--runs", "16", "./internal/controller", "GUESTBOOK_BUG=dropped-conflict")
 		Expect(report.Findings).To(HaveLen(1))
 		found := report.Findings[0]
-		Expect(found).To(And(HaveField("Check", "spec"), HaveField("Faults", 1), HaveField("Repeatable", true)))
+		Expect(found).To(And(HaveField("Check", "spec"), HaveField("Source.File", HaveSuffix(".go")), HaveField("Faults", 1), HaveField("Repeatable", true)))
 		Expect(found.Story).To(ContainElement(HaveField("Text", ContainSubstring("is refused: Conflict"))))
 		Expect(reports.ReadReplay(found.ReplayFile)).To(HaveField("Steps", HaveLen(1)))
 

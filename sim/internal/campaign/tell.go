@@ -67,10 +67,7 @@ func (c *Campaign) tellRun(found *reports.Finding, f *check.Failure) (changes []
 	}
 	found.Cause, found.Story = why.Cause, account.Story(told, f.Object, why.Evidence, f.Message)
 	found.Timeline, found.Series, found.Caches = account.Timeline(), account.Series(), account.Caches()
-	for _, l := range found.Story {
-		found.Source = cmp.Or(l.Source, found.Source)
-	}
-	if why.Cause != nil {
+	if found.Source = story.LastSource(found.Story); why.Cause != nil {
 		found.Source = why.Cause.Sources[0]
 	}
 	if why.Passing != nil {

@@ -1,8 +1,10 @@
 package story
 
 import (
+	"cmp"
 	"slices"
 
+	"github.com/reconsim/reconsim/reports"
 	"github.com/reconsim/reconsim/sim/internal/trace"
 )
 
@@ -24,4 +26,12 @@ func helpersIn(entries []*trace.Entry) helpers {
 // site returns the innermost line of a stack that is about one kind, or else the innermost of all.
 func (h helpers) site(stack []trace.Frame) trace.Frame {
 	return stack[max(0, slices.IndexFunc(stack, func(frame trace.Frame) bool { return !h[frame] }))]
+}
+
+// LastSource returns the last line of the user's code that acts in a story, if any does.
+func LastSource(story []reports.Line) (last reports.Source) {
+	for _, l := range story {
+		last = cmp.Or(l.Source, last)
+	}
+	return last
 }

@@ -146,6 +146,7 @@ func (r *run) add(f *check.Failure) {
 		if s.Name == r.Target {
 			account := story.Of(s.trace())
 			found.Story, found.Timeline, found.Series = account.Story(s.trace(), f.Object, nil, f.Message), account.Timeline(), account.Series()
+			found.Source = story.LastSource(found.Story)
 		}
 		story.Redact(&found, history)
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/reconsim/reconsim/internal/exact/hook"
 	"github.com/reconsim/reconsim/internal/exact/seeded"
 	"github.com/reconsim/reconsim/internal/exit"
+	"github.com/reconsim/reconsim/internal/gotest"
 	"github.com/reconsim/reconsim/internal/suites/protocol"
 	"github.com/reconsim/reconsim/sim/internal/bubble"
 	"github.com/reconsim/reconsim/sim/internal/builtin"
@@ -44,6 +45,7 @@ func init() {
 	if !hook.Active() {
 		return
 	}
+	gotest.InSuite = true
 	options, err := protocol.FromEnvironment()
 	exitOn(err)
 	if !early.Joined {
