@@ -232,6 +232,12 @@ func TestANamedFolderSaysWhichSamplesItPassesOver(t *testing.T) {
 	want(t, "the reason", strings.Contains(reasons[1].Error(), "misspelt.yaml:1: the cluster has no Secrte"), "true")
 }
 
+func TestSamplesWithOneGeneratedNameStayApart(t *testing.T) {
+	secret := "---\n{apiVersion: v1, kind: Secret, metadata: {generateName: a-}}\n"
+	objects, _, err := new(Installation).ReadSamples(tree(t, map[string]string{"two.yaml": secret + secret}))
+	want(t, "samples", fmt.Sprint(names(objects), err), "[Secret/a-sample Secret/a-sample2] <nil>")
+}
+
 func TestTheImageGivesWhatTheContainerLeavesOpen(t *testing.T) {
 	run, both := []string{"/w", "run"}, image.Image{Entrypoint: []string{"/w", "run"}, Cmd: []string{"-v"}}
 	for i, c := range []struct {

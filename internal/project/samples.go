@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
@@ -67,9 +68,13 @@ func (in *Installation) samplesIn(file string) (objects []input.Object, faults [
 	if err != nil {
 		return nil, []error{err}
 	}
+	generated := map[string]int{}
 	for _, o := range found {
-		if o.GetName() == "" && o.GetGenerateName() != "" {
-			o.SetName(o.GetGenerateName() + "sample")
+		if prefix := o.GetGenerateName(); o.GetName() == "" && prefix != "" {
+			o.SetName(prefix + "sample")
+			if generated[prefix]++; generated[prefix] > 1 {
+				o.SetName(o.GetName() + strconv.Itoa(generated[prefix]))
+			}
 		}
 		if in.serves(o.GroupVersionKind()) && o.GetName() != "" {
 			objects = append(objects, o)
