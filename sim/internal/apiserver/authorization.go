@@ -204,9 +204,14 @@ func (c *call) preventEscalation(obj, old kinds.Object) error {
 	case r.As != nil:
 		return escalation.StatusError
 	}
+	const mostTold = 4
+	unheld := strings.Join(escalation.Unheld[:min(len(escalation.Unheld), mostTold)], ", ")
+	if more := len(escalation.Unheld) - mostTold; more > 0 {
+		unheld += fmt.Sprintf(" and %d more", more)
+	}
 	return &Denial{StatusError: escalation.StatusError, Asked: escalation.Permit, detail: fmt.Sprintf(
 		"its %s %s would grant what it does not hold itself, which is %s, so it needs those rules or this verb",
-		c.kind.GVK.Kind, cmp.Or(obj.GetName(), obj.GetGenerateName()), strings.Join(escalation.Unheld, ", "))}
+		c.kind.GVK.Kind, cmp.Or(obj.GetName(), obj.GetGenerateName()), unheld)}
 }
 
 // authorizer answers the questions that CEL expressions ask about the call's user, or about another.

@@ -57,6 +57,12 @@ var _ = Describe("An operator's requests", func() {
 		Expect(denial.Advice("web")).To(HavePrefix("web may not list configmaps: its roles grant that only within a namespace"))
 	})
 
+	It("are told of the first few rules that a large role lacks, each verb once", func() {
+		rule := `{"apiGroups":[""],"resources":["a","b","c","d","e","f"],"verbs":["list"]}`
+		denial := granting("ClusterRole", only("create")).Serve(byOperator("POST", roles, `{"metadata":{"name":"r"},"rules":[`+rule+","+rule+`]}`)).Denied
+		Expect(denial.Advice("web")).To(ContainSubstring(`Resources:["d"], Verbs:["list"]} and 2 more, so it needs`))
+	})
+
 	It("may not grant what the operator does not hold", func() {
 		role := `{"metadata":{"name":"r"},"rules":[{"apiGroups":[""],"resources":["pods"],"verbs":["get","list"]}]}`
 		Expect(granting("ClusterRole", only("create, get")).Serve(byOperator("POST", roles, role)).Denied.Advice("web")).To(HavePrefix(

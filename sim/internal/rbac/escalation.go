@@ -91,7 +91,7 @@ func uncovered(held, wanted []rbacv1.PolicyRule) (descriptions []string) {
 		})
 		if i < 0 {
 			joined = append(joined, rule)
-		} else {
+		} else if !slices.Contains(joined[i].Verbs, rule.Verbs[0]) { // Covers gives one verb for each rule.
 			joined[i].Verbs = append(joined[i].Verbs, rule.Verbs...)
 		}
 	}
