@@ -12,6 +12,7 @@ import (
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
+	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -413,5 +414,40 @@ rules:
 		})
 
 		It("passes with every verb", func() { passes(granting("list, watch, create, update"), mirrorSteps()...) })
+	})
+})
+
+var _ = Describe("What a test aims at", func() {
+	It("may be a Pod that exits again and again, which is no hot loop", func() {
+		labels := map[string]string{"app": "web"}
+		web := &appsv1.Deployment{ObjectMeta: metav1.ObjectMeta{Name: "web"}, Spec: appsv1.DeploymentSpec{
+			Replicas: ptr.To[int32](5), Selector: &metav1.LabelSelector{MatchLabels: labels},
+			Template: corev1.PodTemplateSpec{ObjectMeta: metav1.ObjectMeta{Labels: labels}, Spec: corev1.PodSpec{Containers: []corev1.Container{{Name: "c", Image: "c"}}}},
+		}}
+		config := configOf(mirrorOperator())
+		config.Pods = []sim.PodBehavior{{Outcome: sim.PodFail}}
+		passes(config, sim.Apply(widget("w", "a")), sim.Apply(web))
+	})
+
+	It("may be the panic of one object's reconcile", func() {
+		config := calmly(fragileOperator(func() { panic("too fragile") }))
+		config.Ignore = []sim.Ignore{{Check: "error-loop"}, {Check: "panic", Name: "other"}}
+		fails("panic", config, sim.Apply(widget("fragile", "a")))
+		config.Ignore[1].Name = "fragile"
+		passes(config, sim.Apply(widget("fragile", "a")))
+	})
+
+	It("may be one call of an outside service", func() {
+		var failed log[string]
+		config := calmly(widgets(func(ctx context.Context, _ client.Client, _ *apis.Widget) (ctrl.Result, error) {
+			for _, name := range []string{"get db", "put db"} {
+				if err := sim.Call(ctx, name, func() error { return nil }); err != nil {
+					failed.add(name)
+				}
+			}
+			return ctrl.Result{}, nil
+		}))
+		passes(config, sim.Fault(sim.FaultSpec{Type: "api-error", Verb: "call", Name: "put *"}), sim.Apply(widget("w", "a")))
+		Expect(failed.all()).To(HaveEach("put db"))
 	})
 })

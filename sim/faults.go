@@ -82,6 +82,7 @@ type FaultSpec struct {
 	// Name is the object's, and may hold the wildcard *.
 	Name string
 	// Verb is a request's: get, list, watch, create, update, patch, delete or deletecollection.
+	// With "call" it is a [Call] that is hit, and Name is that call's.
 	Verb string
 	// For is how long a watch lags or stays away, a request takes, or a crashed
 	// operator is down. 0 stands for the fault's own default, which for most is five seconds.

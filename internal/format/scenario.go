@@ -22,7 +22,7 @@ var enums = map[string][]string{
 	"check to ignore":               append(sim.CheckNames(), "no-op-write", "surplus-create", "unmatched", "idle-fault", "early-exit"),
 	"built-in controller":           sim.BuiltinNames(),
 	"built-in controller to enable": append(sim.BuiltinNames(), "all"),
-	"verb":                          {"get", "list", "watch", "create", "update", "patch", "delete", "deletecollection"},
+	"verb":                          {"get", "list", "watch", "create", "update", "patch", "delete", "deletecollection", "call"},
 	"policy":                        {"Background", "Foreground", "Orphan"},
 	"subresource":                   {"status"},
 	"outcome":                       {string(sim.PodReady), string(sim.PodNeverReady), string(sim.PodCrash), string(sim.PodSucceed), string(sim.PodFail)},

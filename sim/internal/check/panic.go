@@ -10,5 +10,5 @@ import (
 const Panic Name = "panic"
 
 var panics = &Check{Name: Panic, Observe: on(func(_ *View, p trace.Panic) *Failure {
-	return &Failure{Check: Panic, Cause: p.Frame, Stack: p.Stack, Message: fmt.Sprintf("%s panicked in %s: %s", p.Where, p.Frame, p.Value)}
+	return &Failure{Check: Panic, Cause: p.Frame, Object: p.Object, Stack: p.Stack, Message: fmt.Sprintf("%s panicked in %s: %s", p.Where, p.Frame, p.Value)}
 })}

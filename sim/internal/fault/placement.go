@@ -98,6 +98,10 @@ func (in *Injector) placeOnCall(m *world.Move) {
 		}
 	}
 	for _, p := range in.placements {
+		object := object
+		if c.Request == nil && p.Verb == c.Verb() {
+			object.Name = c.Entry.Text
+		}
 		if !fits(p.Operator, c.Process.Operator) || c.Reflector != nil && p.Verb != c.Verb() && (p.On == nil || p.On.Verb != c.Verb()) {
 			continue // An informer's requests count only where their verb is named.
 		}

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
+
 	"github.com/reconsim/reconsim/sim/internal/state"
 	"github.com/reconsim/reconsim/sim/internal/trace"
 )
@@ -89,6 +91,9 @@ func (l *loops) change(c *trace.Change, byTimer bool, objects int) *trace.Loop {
 		l.timed++
 	}
 	l.changes, l.peak = append(l.changes, c), max(l.peak, objects)
+	if restartsContainer(c) {
+		l.forgetWrites()
+	}
 	w := l.count(c)
 	slack := workFactor * (l.demand + l.timed)
 	switch {
@@ -102,6 +107,22 @@ func (l *loops) change(c *trace.Change, byTimer bool, objects int) *trace.Loop {
 		return &trace.Loop{How: trace.Reorders, Object: c.Object}
 	}
 	return nil
+}
+
+// restartsContainer reports whether a change comes of the kubelet's backoff, which is a timer.
+func restartsContainer(c *trace.Change) bool {
+	was, _ := c.Old.(*corev1.Pod)
+	is, _ := c.New.(*corev1.Pod)
+	return was != nil && is != nil && c.By.Role == trace.ByCluster && len(was.Status.ContainerStatuses) > 0 && len(is.Status.ContainerStatuses) > 0 &&
+		is.Status.ContainerStatuses[0].RestartCount > was.Status.ContainerStatuses[0].RestartCount
+}
+
+// forgetWrites keeps the count of what was made and removed, since an operator may replace failing Pods without end.
+func (l *loops) forgetWrites() {
+	l.work, l.excess = 0, 0
+	for _, w := range l.objects {
+		w.count = 0
+	}
 }
 
 func (l *loops) count(c *trace.Change) *written {

@@ -31,7 +31,7 @@ type Trigger struct {
 	Change      bool   `json:"change,omitempty"`
 }
 
-var requestVerbs = []string{"get", "list", "watch", "create", "update", "patch", "delete", "deletecollection"}
+var requestVerbs = []string{"get", "list", "watch", "create", "update", "patch", "delete", "deletecollection", "call"}
 
 func (f Fault) validate() error {
 	on := Trigger{}

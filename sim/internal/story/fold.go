@@ -39,7 +39,7 @@ func isProbe(l *line) bool { return l.entry.Actor == "probe" }
 
 func hasEffect(l *line) bool {
 	e := l.entry
-	return len(e.Changes) > 0 || e.Verb == "call" || e.Kind == trace.Note && e.Err != nil
+	return len(e.Changes) > 0 || e.Verb == "call" || e.Verb == "panic" || e.Kind == trace.Note && e.Err != nil
 }
 
 // foldRounds tells the first rounds of a loop, and counts the rest.

@@ -113,6 +113,9 @@ func (t *teller) take(e *trace.Entry) {
 	case trace.Note:
 		t.add(e, describeNote(e)).anchor = true
 		t.probed = t.probed || isProbe(t.last())
+		if e.Verb == "start" {
+			delete(t.logs, author{process: e.Actor}) // What the last process logged led to nothing that this one does.
+		}
 	case trace.Notification:
 		if e.Verb == "tombstone" {
 			t.add(e, describeNotification(e)).anchor = true
@@ -341,7 +344,9 @@ func (l *line) finished() *line {
 	} else if n > 1 {
 		done.Text = fmt.Sprintf("%s %s and %s", l.verb, strings.Join(l.objects[:n-1], ", "), l.objects[n-1])
 	}
-	if l.repeats > 0 {
+	if l.repeats > 0 && l.entry.Verb == "call" && l.entry.Reconcile != l.first.Reconcile {
+		done.Text += fmt.Sprintf(" (%d times, the last in %s)", l.repeats+1, actorOf(l.entry))
+	} else if l.repeats > 0 {
 		done.Text += fmt.Sprintf(" (%d times)", l.repeats+1)
 	}
 	return &done

@@ -91,3 +91,23 @@ func TestAnEvictionIsToldAsOneAndNotByItsBudget(t *testing.T) {
 	e := &trace.Entry{Kind: trace.Request, Verb: "create", Subresource: "eviction", Object: trace.Ref{Kind: "Pod", Name: "web-1"}, Changes: []*trace.Change{spent}}
 	NewWithT(t).Expect(describeRequest(e)).To(Equal("evicts Pod web-1"))
 }
+
+func TestCallsOfTwoReconcilesAreNotCreditedToOne(t *testing.T) {
+	call := func(number int) *trace.Entry {
+		return &trace.Entry{Kind: trace.Request, Actor: "op", Verb: "call", Text: "put", Reconcile: &trace.Reconcile{Controller: "db", Number: number}}
+	}
+	lines := helpers{}.tell([]*trace.Entry{call(1), call(2)}, trace.Ref{}, nil)
+	NewWithT(t).Expect(lines).To(HaveExactElements(HaveField("Text", `calls "put" (2 times, the last in db reconcile 2)`)))
+}
+
+func TestAPanicAfterAProbeIsToldWithItAndWithItsOwnLogs(t *testing.T) {
+	entries := []*trace.Entry{
+		{Kind: trace.Log, Actor: "op", Text: "of the old process"},
+		{Kind: trace.Note, Actor: "probe", Verb: "restart", Text: "restarts every operator"},
+		{Kind: trace.Note, Actor: "op", Verb: "start", Text: "starts again"},
+		{Kind: trace.Log, Actor: "op", Text: "of the new one"},
+		{Kind: trace.Note, Actor: "op", Verb: "panic", Text: "panics"},
+	}
+	NewWithT(t).Expect(helpers{}.tell(entries, trace.Ref{}, nil)).To(HaveExactElements(
+		HaveField("Actor", "probe"), HaveField("Text", "starts again"), HaveField("Logs", []string{"of the new one"})))
+}

@@ -16,6 +16,8 @@ type Panic struct {
 	// Where says what was running, such as "a handler", and Frame is the operator's own line.
 	Where, Frame string
 	Value, Stack string
+	// Object is what the reconcile was of, if one panicked.
+	Object Ref
 }
 
 // A Denial is a request that the operator's roles do not allow.

@@ -86,7 +86,7 @@ type Entry struct {
 	Replaced bool
 }
 
-// Filling, with the name of an informer, is what the work is called that fails when it cannot take in an object.
+// Filling is what an informer fails at when it cannot take in an object. Its name follows.
 const Filling = "filling its cache of each "
 
 // IsMove reports whether the entry is a decision of the scheduler.

@@ -90,7 +90,11 @@ func (o observer) Panicked(hosted *host.Process, cause host.Panic) {
 			Kind: trace.Note, Actor: p.Name, Name: p.Name + " panics", Reconcile: cmp.Or(cause.Reconcile, reconcile), Verb: "panic", Text: "panics in " + frame,
 			Stack: stack, Detail: cause.Value,
 		})
-		o.w.Notice(trace.Panic{Where: cause.Where, Frame: frame, Value: cause.Value, Stack: cause.Goroutine.Trimmed()})
+		fact := trace.Panic{Where: cause.Where, Frame: frame, Value: cause.Value, Stack: cause.Goroutine.Trimmed()}
+		if cause.Reconcile != nil {
+			fact.Object = trace.SubjectOf(cause.Reconcile.Key)
+		}
+		o.w.Notice(fact)
 	})
 }
 
