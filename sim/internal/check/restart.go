@@ -9,11 +9,18 @@ import (
 	"github.com/reconsim/reconsim/sim/internal/trace"
 )
 
-// Restart fails when a restart with nothing changed makes new Secret data, rolls Pods
-// or deletes something. If an upgrade does, that is a question.
+// Restart fails when a restart with nothing changed makes new Secret data, rolls Pods or deletes
+// something, or when the operator cannot start again. If an upgrade does such harm, that is a question.
 const Restart Name = "restart"
 
 var restart = &Check{Name: Restart, OptIn: true, Judge: harmfulUpgrade, Probes: []ProbeKind{RestartProbe}, Probed: func(v *View, p *Probe) *Failure {
+	for _, l := range v.Rest.CrashLoops() {
+		if l.Err != nil {
+			f := crashLoop(l)
+			f.Check, f.Message = Restart, "after a restart with nothing changed, "+f.Message
+			return f
+		}
+	}
 	for _, c := range p.Changes {
 		if !prompted(c) {
 			continue

@@ -10,6 +10,7 @@ import (
 	. "github.com/onsi/gomega"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/reconsim/reconsim/reports"
@@ -84,6 +85,27 @@ var _ = Describe("A hunt", func() {
 		Expect(hunt(config, shop).Notes).To(advice)
 		config.Pods = []sim.PodBehavior{{Name: "task", Outcome: sim.PodSucceed}}
 		Expect(hunt(config, shop).Notes).NotTo(advice)
+	})
+
+	It("says when nothing works on the samples", func() {
+		config, note := plain.config(4), ContainElement(HavePrefix("No controller reconciled the samples"))
+		Expect(hunt(config, shop).Notes).NotTo(note)
+		config.Operators = []sim.Operator{sim.Manager("idle", func(ctrl.Manager) error { return nil })}
+		Expect(hunt(config, shop).Notes).To(note)
+	})
+
+	It("finds an operator that cannot start a second time", func() {
+		config := plain.config(4)
+		config.Operators = append(config.Operators, creatingAtStart(&corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Name: "defaults"}}, func(err error) error { return err }))
+		Expect(hunt(config, shop).Findings).To(ConsistOf(about("restart", `exits each time that it is started: configmaps "defaults" already exists`)))
+	})
+
+	It("only asks about a deleted sample that the operator makes whenever it starts", func() {
+		config := plain.config(12)
+		config.Operators = append(config.Operators, creatingAtStart(shop, client.IgnoreAlreadyExists))
+		report := hunt(config, shop)
+		Expect(report.Findings).To(BeEmpty())
+		Expect(report.Questions).To(ContainElement(about("missed-wakeup", "created App shop")))
 	})
 
 	It("goes on without a sample that fails as it is", func() {

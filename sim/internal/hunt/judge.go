@@ -155,6 +155,8 @@ func verdictOf(t trial, f *check.Failure) verdict {
 	case f.Question, slices.ContainsFunc(faults, isDoubtful) && !f.OfUser, slices.Contains(faults, outage) && f.Compared:
 		// An operator may set itself a deadline, and say that it has passed.
 		return asked
+	case remakesASample(f.Run):
+		return asked // An operator may make a default object whenever it starts.
 	case t.IsPartialAt(f.Run.Step) && (f.Check == check.ErrorLoop || f.Check == check.Converged):
 		return asked // A sample may need the others.
 	case f.Check == check.Forbidden && t.Change != nil && t.Change.Embeds && f.Object.Kind == vary.EmbeddedKind:
@@ -174,6 +176,20 @@ func verdictOf(t trial, f *check.Failure) verdict {
 	default:
 		return asked
 	}
+}
+
+// remakesASample reports whether an operator, outside any reconcile, has made an object that the user had deleted.
+func remakesASample(o *check.Outcome) bool {
+	deleted := map[trace.Ref]bool{}
+	for _, c := range o.History {
+		if c.Old == nil && deleted[c.Object] && c.By.Role == trace.ByOperator && c.By.Reconcile == nil {
+			return true
+		}
+		if c.By.Role == trace.ByUser && c.Verb == "delete" {
+			deleted[c.Object] = true
+		}
+	}
+	return false
 }
 
 // missesAPodForEver reports whether an operator goes on failing because a Pod is gone. It may

@@ -14,6 +14,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
+	"sigs.k8s.io/controller-runtime/pkg/manager"
 	"sigs.k8s.io/controller-runtime/pkg/predicate"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
@@ -140,4 +141,13 @@ func shape(child *corev1.ReplicationController, image, secret string, selector m
 	if secret != "" {
 		pod.ImagePullSecrets = []corev1.LocalObjectReference{{Name: secret}}
 	}
+}
+
+// creatingAtStart creates an object once in each start, and exits with what sift leaves of the error.
+func creatingAtStart(object client.Object, sift func(error) error) sim.Operator {
+	return sim.Manager("defaults", func(mgr ctrl.Manager) error {
+		return mgr.Add(manager.RunnableFunc(func(ctx context.Context) error {
+			return sift(client.NewNamespacedClient(mgr.GetClient(), "default").Create(ctx, object.DeepCopyObject().(client.Object)))
+		}))
+	})
 }
