@@ -10,5 +10,7 @@
 // a process makes one run at a time.
 //
 // A cached object is compared with its copy before either is serialized. Without that, the benchmark's
-// campaign takes 4% longer, and KubeRay's 7%. docs/performance.md has the method.
+// campaign takes 4% longer, and KubeRay's 7%. A hooked informer's JSON events are decoded in one go. With
+// client-go's stream decoder, the benchmark's takes 9% longer, and JobSet's and KubeRay's 5%.
+// docs/performance.md has the method.
 package host
