@@ -418,7 +418,7 @@ rules:
 })
 
 var _ = Describe("What a test aims at", func() {
-	It("may be a Pod that exits again and again, which is no hot loop", func() {
+	It("may be a Pod that exits again and again, which is no hot loop and hides none", func() {
 		labels := map[string]string{"app": "web"}
 		web := &appsv1.Deployment{ObjectMeta: metav1.ObjectMeta{Name: "web"}, Spec: appsv1.DeploymentSpec{
 			Replicas: ptr.To[int32](5), Selector: &metav1.LabelSelector{MatchLabels: labels},
@@ -427,6 +427,11 @@ var _ = Describe("What a test aims at", func() {
 		config := configOf(mirrorOperator())
 		config.Pods = []sim.PodBehavior{{Outcome: sim.PodFail}}
 		passes(config, sim.Apply(widget("w", "a")), sim.Apply(web))
+
+		config.Operators = []sim.Operator{widgets(func(ctx context.Context, c client.Client, w *apis.Widget) (ctrl.Result, error) {
+			return ctrl.Result{}, bump(ctx, c, w)
+		})}
+		fails("hot-loop", config, sim.Apply(web), sim.Advance(time.Minute), sim.Apply(widget("w", "a")))
 	})
 
 	It("may be the panic of one object's reconcile", func() {
