@@ -48,3 +48,11 @@ type reworded struct {
 
 func (r reworded) Error() string { return r.message }
 func (r reworded) Unwrap() error { return r.cause }
+
+// First joins the first few items with commas, and counts the rest.
+func First(items []string, most int) string {
+	if len(items) <= most {
+		return strings.Join(items, ", ")
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(items[:most], ", "), len(items)-most)
+}

@@ -15,6 +15,7 @@ import (
 	"k8s.io/apiserver/pkg/authentication/serviceaccount"
 	"k8s.io/apiserver/pkg/authorization/authorizer"
 
+	"github.com/reconsim/reconsim/internal/plain"
 	"github.com/reconsim/reconsim/sim/internal/apiserver/codec"
 	"github.com/reconsim/reconsim/sim/internal/kinds"
 	"github.com/reconsim/reconsim/sim/internal/rbac"
@@ -205,13 +206,9 @@ func (c *call) preventEscalation(obj, old kinds.Object) error {
 		return escalation.StatusError
 	}
 	const mostTold = 4
-	unheld := strings.Join(escalation.Unheld[:min(len(escalation.Unheld), mostTold)], ", ")
-	if more := len(escalation.Unheld) - mostTold; more > 0 {
-		unheld += fmt.Sprintf(" and %d more", more)
-	}
 	return &Denial{StatusError: escalation.StatusError, Asked: escalation.Permit, detail: fmt.Sprintf(
 		"its %s %s would grant what it does not hold itself, which is %s, so it needs those rules or this verb",
-		c.kind.GVK.Kind, cmp.Or(obj.GetName(), obj.GetGenerateName()), unheld)}
+		c.kind.GVK.Kind, cmp.Or(obj.GetName(), obj.GetGenerateName()), plain.First(escalation.Unheld, mostTold))}
 }
 
 // authorizer answers the questions that CEL expressions ask about the call's user, or about another.

@@ -6,6 +6,7 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
+	"github.com/reconsim/reconsim/internal/plain"
 	"github.com/reconsim/reconsim/sim/internal/state"
 	"github.com/reconsim/reconsim/sim/internal/trace"
 )
@@ -46,14 +47,10 @@ func describeFields(changed []state.Difference) string {
 		}
 	}
 	all := append(telling, rest...)
-	switch {
-	case len(all) == 0:
+	if len(all) == 0 {
 		return ""
-	case len(all) > fieldsInLine:
-		return fmt.Sprintf(": %s and %d more", strings.Join(all[:fieldsInLine], ", "), len(all)-fieldsInLine)
-	default:
-		return ": " + strings.Join(all, ", ")
 	}
+	return ": " + plain.First(all, fieldsInLine)
 }
 
 // NewSpec spells out the spec of an object that a change creates, if that is short.

@@ -2,6 +2,7 @@ package worker
 
 import (
 	"errors"
+
 	"github.com/reconsim/reconsim/internal/jobs"
 	"github.com/reconsim/reconsim/sim/internal/campaign"
 	"github.com/reconsim/reconsim/sim/internal/compat"
