@@ -36,7 +36,7 @@ type Config struct {
 	// Ignore switches checks off, for everything or for some objects and fields.
 	Ignore []Ignore
 	// Quiet is how long nothing may change before the cluster is at rest.
-	// 0 stands for five minutes.
+	// 0 stands for five minutes, and the most is a week.
 	Quiet time.Duration
 
 	// Faults are those that seeds may draw. The zero value is the default set.

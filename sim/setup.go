@@ -15,6 +15,7 @@ import (
 	"github.com/reconsim/reconsim/sim/internal/engine"
 	"github.com/reconsim/reconsim/sim/internal/host"
 	"github.com/reconsim/reconsim/sim/internal/rbac"
+	"github.com/reconsim/reconsim/sim/internal/rest"
 	"github.com/reconsim/reconsim/sim/internal/state"
 	"github.com/reconsim/reconsim/sim/internal/world"
 )
@@ -75,6 +76,9 @@ func (c Config) validate(w *engine.Setup) error {
 	}
 	if c.Quiet < 0 {
 		return errors.New("Config.Quiet is negative; leave it 0 for five minutes")
+	}
+	if c.Quiet > rest.LongestWait {
+		return fmt.Errorf("Config.Quiet is %s, but no wait for rest outlasts %s; let more time pass with an Advance step", c.Quiet, rest.LongestWait)
 	}
 	for i, rule := range c.Ignore {
 		if err := rule.Validate(); err != nil {

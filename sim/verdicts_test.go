@@ -233,6 +233,12 @@ var _ = Describe("The verdict", func() {
 			sim.Fault(sim.FaultSpec{Type: "api-error", Verb: "list", Kind: "Widget", Count: 8}), sim.Apply(w), sim.Assert(configMap("w")))
 	})
 
+	It("refuses a quiet period that no wait could outlast", func() {
+		config := calmly(mirrorOperator())
+		config.Quiet = 8 * 24 * time.Hour
+		Expect(sim.Explore(context.Background(), config, sim.Apply(w))).Error().To(MatchError(HavePrefix("Config.Quiet is 192h0m0s, but no wait for rest outlasts 168h")))
+	})
+
 	It("is a wrong delete even in a run in which something else has drifted", func() {
 		other := widget("other", "a")
 		rash := widgets(func(ctx context.Context, c client.Client, w *apis.Widget) (ctrl.Result, error) {

@@ -12,8 +12,8 @@ const (
 	movesPerObject = 2_000
 	movesPerHour   = 50_000
 
-	// longestWait is the virtual time after which a wait for rest is given up.
-	longestWait = 7 * 24 * time.Hour
+	// LongestWait is the virtual time after which a wait for rest is given up.
+	LongestWait = 7 * 24 * time.Hour
 )
 
 // An Unfinished is why a run came to no conclusion.
@@ -47,8 +47,8 @@ func (t *Tracker) spendMove() {
 }
 
 func (t *Tracker) checkTime(waited time.Duration) {
-	if waited > longestWait {
-		t.giveUp(fmt.Sprintf("the cluster was still not at rest after %s of virtual time", longestWait))
+	if waited > LongestWait {
+		t.giveUp(fmt.Sprintf("the cluster was still not at rest after %s of virtual time", LongestWait))
 	}
 }
 
