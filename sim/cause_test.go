@@ -15,8 +15,10 @@ import (
 	. "github.com/onsi/gomega"
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
+	utilnet "k8s.io/apimachinery/pkg/util/net"
 	"k8s.io/utils/ptr"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
@@ -288,4 +290,33 @@ func TestAStaleReadNamesTheCreateThatIsOneTooMany(t *testing.T) {
 	})}}
 	found := firstFinding(t, config, sim.Fault(sim.FaultSpec{Type: "lag", Kind: "Secret", For: 15 * time.Second}), sim.Apply(&corev1.ConfigMap{ObjectMeta: noteMeta}))
 	NewWithT(t).Expect(found.Cause).To(And(HaveField("Kind", "stale-read"), HaveField("Text", HavePrefix("The create of Secret head-"))))
+}
+
+func TestADroppedErrorIsNamedHoweverLongItsFaultLasts(t *testing.T) {
+	dropping := func(dropped func(error) bool) sim.Operator {
+		return widgets(func(ctx context.Context, c client.Client, w *apis.Widget) (reconcile.Result, error) {
+			if err := publish(ctx, c, w); err != nil && !dropped(err) {
+				return reconcile.Result{}, err
+			}
+			return reconcile.Result{}, nil
+		})
+	}
+	named := And(HaveField("Kind", "dropped-error"), HaveField("Confirmed", Not(BeEmpty())))
+	g, create := NewWithT(t), sim.Apply(widget("w", "a"))
+
+	outage := sim.Fault(sim.FaultSpec{Type: "outage", On: &sim.Trigger{Verb: "update", Kind: "Widget"}})
+	g.Expect(firstFinding(t, calmly(dropping(utilnet.IsConnectionRefused)), outage, create).Cause).To(named)
+
+	throttled := searching(dropping(apierrors.IsTooManyRequests))
+	throttled.Runs, throttled.FailFast, throttled.Faults = 1000, true, sim.OnlyFaults("api-error")
+	g.Expect(firstFinding(t, throttled, create).Cause).To(named)
+}
+
+func TestAFailedExpectTellsWhatTheClusterDidToTheObjectThatItNames(t *testing.T) {
+	w := widget("w", "a")
+	found := firstFinding(t, calmly(mirrorOperator()), sim.Apply(w), sim.Settle(), sim.Delete(w),
+		sim.Expect("the ConfigMap stays", func(ctx context.Context, cluster client.Reader) error {
+			return cluster.Get(ctx, client.ObjectKey{Name: "w"}, &corev1.ConfigMap{})
+		}))
+	NewWithT(t).Expect(found.Story).To(ContainElement(And(HaveField("Actor", "garbage-collector"), HaveField("Text", "deletes ConfigMap w"))))
 }

@@ -2,6 +2,7 @@ package cause
 
 import (
 	"fmt"
+	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
@@ -15,8 +16,8 @@ func droppedError(q *inquiry) *found {
 		if end == nil || asksAgain(end.Reconcile) {
 			continue
 		}
-		proof := q.requeued(end, 0).as("if " + end.Reconcile.String() + " is retried")
-		if proof == nil || !entries(proof.Trace).like(failed).has(succeeded) && !isLost(failed) {
+		proof := q.retried(failed, end)
+		if proof == nil {
 			continue
 		}
 		fate := "was dropped: %s returned no error and no requeue."
@@ -24,6 +25,21 @@ func droppedError(q *inquiry) *found {
 			fate = "ended %s with a terminal error, which is never retried."
 		}
 		return &found{proof: proof, lines: linesOf(failed), text: "The error of the " + act(failed) + " " + fmt.Sprintf(fate, end.Reconcile)}
+	}
+	return nil
+}
+
+// retried has a reconcile made again at once, or else once whatever failed its request is over.
+func (q *inquiry) retried(failed, end *trace.Entry) *Alternative {
+	for _, at := range []time.Duration{0, q.run.last().At} {
+		retry := q.requeued(end, at)
+		again := retry.entries.like(failed)
+		if proof := retry.as("if " + end.Reconcile.String() + " is retried"); proof != nil && (entries(proof.Trace).like(failed).has(succeeded) || isLost(failed)) {
+			return proof
+		}
+		if len(again.where(isFailure)) <= len(q.run.like(failed).where(isFailure)) {
+			break // The retry did not fail, so a later one would do no better.
+		}
 	}
 	return nil
 }

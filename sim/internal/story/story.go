@@ -216,10 +216,10 @@ func (t *teller) takeEnd(e *trace.Entry) {
 	}
 }
 
-// takeBuiltin tells what a built-in controller does to the subject, and what it deletes.
+// takeBuiltin tells what a built-in controller does to the subject or to what the failure names, and what it deletes.
 func (t *teller) takeBuiltin(e *trace.Entry) {
 	for _, c := range e.Changes {
-		if c.Object == t.subject && t.answersOperator(c) || c.New == nil && (c.Object.Kind == t.subject.Kind || t.mentioned(c.Object)) {
+		if (c.Object == t.subject || slices.Contains(t.words, c.Object.Name)) && t.answersOperator(c) || c.New == nil && (c.Object.Kind == t.subject.Kind || t.mentioned(c.Object)) {
 			t.add(e, phrase.Change(c))
 		}
 	}
