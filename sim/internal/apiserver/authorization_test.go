@@ -57,6 +57,23 @@ var _ = Describe("An operator's requests", func() {
 		Expect(denial.Advice("web")).To(HavePrefix("web may not list configmaps: its roles grant that only within a namespace"))
 	})
 
+	It("are told of another account that may grant roles", func() {
+		file := filepath.Join(GinkgoT().TempDir(), "role.yaml")
+		Expect(os.WriteFile(file, []byte(`
+{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRole, metadata: {name: a}, rules: [{apiGroups: ["*"], resources: [rolebindings], verbs: [create]}]}
+---
+{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRoleBinding, metadata: {name: a}, roleRef: {kind: ClusterRole, name: a},
+ subjects: [{kind: ServiceAccount, namespace: ops, name: provisioner}]}`), 0o600)).To(Succeed())
+		policy, err := rbac.Load([]string{file})
+		Expect(err).NotTo(HaveOccurred())
+		advice := func(account, target string) string {
+			return newCluster(apiserver.Config{Policy: policy.RunAs("web", "ops", account)}).Authorize(byOperator("GET", target, "")).Advice("web")
+		}
+		Expect(advice("web", configMaps)).To(ContainSubstring("if the program of the account provisioner grants this"))
+		Expect(advice("web", "/api/v1/nodes")).To(HaveSuffix("verbs=list"))
+		Expect(advice("provisioner", configMaps)).To(HaveSuffix("verbs=list"))
+	})
+
 	It("are told of the first few rules that a large role lacks, each verb once", func() {
 		rule := `{"apiGroups":[""],"resources":["a","b","c","d","e","f"],"verbs":["list"]}`
 		denial := granting("ClusterRole", only("create")).Serve(byOperator("POST", roles, `{"metadata":{"name":"r"},"rules":[`+rule+","+rule+`]}`)).Denied

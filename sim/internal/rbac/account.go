@@ -83,3 +83,20 @@ func (p *Policy) standsFor(subject rbacv1.Subject, g grant, operator string, her
 	}
 	return here || !own.placed && sameNamespace(named.namespace, g.Namespace)
 }
+
+// Grantor names another account of the manifests that may give a user a role in a namespace, or across them for "".
+func (a *Authorizer) Grantor(to User, namespace string) string {
+	binding := Request{Verb: "create", Group: rbacv1.GroupName, Resource: "rolebindings", Namespace: namespace}
+	if namespace == "" {
+		binding.Resource = "clusterrolebindings"
+	}
+	if a.Policy == nil || !a.Policy.own[to.Operator].placed {
+		return "" // The operator may be any of the accounts.
+	}
+	for _, other := range a.Policy.named {
+		if u := Named(serviceaccount.MakeUsername(other.namespace, other.name)); other.name != a.Policy.own[to.Operator].name && a.Allows(u, binding) {
+			return other.name
+		}
+	}
+	return ""
+}
