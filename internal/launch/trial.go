@@ -84,7 +84,8 @@ func (l *launcher) startTrial(ctx context.Context, trial *deployed.Trial) (*depl
 	l.setup.Trial, trial.Result = trial, filepath.Join(l.temporary, "trial.json")
 	defer func() { l.setup.Trial = nil }()
 	if err := l.start(ctx, nil); err != nil {
-		return nil, fmt.Errorf("the operator's program failed at its first start (%v)", err) //nolint:errorlint // Its exit code is no verdict.
+		//nolint:errorlint // Its exit code is no verdict.
+		return nil, fmt.Errorf("the operator's program failed at its first start (%v); if a package needs the cluster while it is initialised, move that into main", err)
 	}
 	data, err := os.ReadFile(l.setup.Trial.Result)
 	if err != nil {

@@ -18,7 +18,7 @@ type Package struct {
 
 var (
 	operatorName = regexp.MustCompile(`(manager|operator|controller)s?$`)
-	asideFolder  = regexp.MustCompile(`(^|/)(tests?|e2e|hack|tools?|examples?|samples?|docs?|scripts|bench\w*|dev)(/|$)`)
+	asideFolder  = regexp.MustCompile(`(^|/)(tests?|e2e|hack|tools?|examples?|samples?|docs?|scripts|bench\w*|dev|mocks?|fakes?|demos?)(/|$)`)
 )
 
 // Mains returns the main packages among those of the project at root, the likeliest operator first.
