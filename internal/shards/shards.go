@@ -70,18 +70,24 @@ func find(path, out string) []string {
 
 func holdsShard(folder string) bool {
 	r, err := reports.Read(filepath.Join(folder, reportFile))
-	return err == nil && describe(r) != noShard
+	return err == nil && shardOf(r) != nil
 }
 
-const noShard = "not a shard"
-
-func describe(r *reports.Report) string {
+// shardOf returns nil for the report of a whole campaign.
+func shardOf(r *reports.Report) *reports.Shard {
 	for _, part := range append([]*reports.Report{r}, r.Scenarios...) {
 		if part.Shard != nil {
-			return "shard " + part.Shard.String()
+			return part.Shard
 		}
 	}
-	return noShard
+	return nil
+}
+
+func describe(r *reports.Report) string {
+	if shard := shardOf(r); shard != nil {
+		return "shard " + shard.String()
+	}
+	return "not a shard"
 }
 
 func exists(path string) bool {
