@@ -54,7 +54,7 @@ var _ = Describe("A manager's cache", func() {
 		}, Entry(nil, "a"), Entry(nil, "b"))
 	})
 
-	It("is in an error loop while one object does not fit its Go type", func() {
+	It("is blocked while one object does not fit its Go type", func() {
 		config := calmly(mirrorOperator())
 		config.CRDs = []string{filepath.Join(GinkgoT().TempDir(), "loose.yaml")}
 		Expect(os.WriteFile(config.CRDs[0], []byte(`
@@ -70,9 +70,12 @@ spec:
 `), 0o600)).To(Succeed())
 		w := widget("w", "a")
 		spoil := sim.Patch(w, `{"spec":{"replicas":"many"}}`)
-		f := fails("error-loop", config, sim.Apply(w), sim.Settle(), spoil)
+		config.EnableChecks = []string{"blocked-cache"}
+		f := fails("blocked-cache", config, sim.Apply(w), sim.Settle(), spoil)
 		Expect(f.Message).To(MatchRegexp(`filling its cache of each Widget goes on failing .*cannot unmarshal string .*spec.replicas`))
 		passes(config, sim.Apply(w), sim.Settle(), spoil, sim.Patch(w, `{"spec":{"replicas":1}}`))
+		config.EnableChecks, config.Ignore = nil, []sim.Ignore{{Check: "converged"}}
+		passes(config, sim.Apply(w), sim.Settle(), spoil)
 	})
 
 	It("tells of an error of its transform", func() {

@@ -18,13 +18,19 @@ var errorLoop = &Check{Name: ErrorLoop, Causes: true, AtRest: func(v *View) (fai
 		}
 	}
 	for _, a := range v.Rest.Hopeless() {
-		failures = append(failures, &Failure{
-			Check: ErrorLoop, Cause: a.Who, Reason: phrase.Gist(a.Err.Error()), Object: a.Object,
-			Message: fmt.Sprintf("%s: %s goes on failing with no fault left: %v", a.Who, a.What, a.Err),
-		})
+		if a.Sign != rest.RefusedObject {
+			failures = append(failures, goesOnFailing(ErrorLoop, a))
+		}
 	}
 	return failures
 }}
+
+func goesOnFailing(check Name, a rest.Attempt) *Failure {
+	return &Failure{
+		Check: check, Cause: a.Who, Reason: phrase.Gist(a.Err.Error()), Object: a.Object,
+		Message: fmt.Sprintf("%s: %s goes on failing with no fault left: %v", a.Who, a.What, a.Err),
+	}
+}
 
 func crashLoop(l rest.CrashLoop) *Failure {
 	message := fmt.Sprintf("%s exits each time that it is started: %v", l.Operator, l.Err)

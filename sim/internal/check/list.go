@@ -27,6 +27,7 @@ var all = []*Check{
 	downtime,
 	repeatedJob,
 	collision,
+	blockedCache,
 
 	noOpWrite,
 	surplusCreate,

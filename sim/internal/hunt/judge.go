@@ -178,15 +178,20 @@ func verdictOf(t trial, f *check.Failure) verdict {
 	}
 }
 
-// remakesASample reports whether an operator, outside any reconcile, has made an object that the user had deleted.
+// remakesASample reports whether an operator, after a start and outside any reconcile, has made an object that the user had deleted before that start.
 func remakesASample(o *check.Outcome) bool {
-	deleted := map[trace.Ref]bool{}
-	for _, c := range o.History {
-		if c.Old == nil && deleted[c.Object] && c.By.Role == trace.ByOperator && c.By.Reconcile == nil {
-			return true
+	var deleted, goneAtStart []trace.Ref
+	for _, e := range o.Trace {
+		if e.Kind == trace.Note && e.Verb == "start" {
+			goneAtStart = deleted
 		}
-		if c.By.Role == trace.ByUser && c.Verb == "delete" {
-			deleted[c.Object] = true
+		for _, c := range e.Changes {
+			if c.Old == nil && c.By.Role == trace.ByOperator && c.By.Reconcile == nil && slices.Contains(goneAtStart, c.Object) {
+				return true
+			}
+			if c.By.Role == trace.ByUser && c.Verb == "delete" {
+				deleted = append(deleted, c.Object)
+			}
 		}
 	}
 	return false
@@ -242,9 +247,6 @@ var findings = map[workload.Sort][]check.Name{
 // verdictOfBadValue judges an operator that cannot work with a sample that its schema allows.
 // It may refuse a value. But it should know that a field is optional, and what the server takes.
 func verdictOfBadValue(c change, f *check.Failure) verdict {
-	if strings.Contains(f.Message, trace.Filling) {
-		return asked // Whoever writes that value stops the work on every other object.
-	}
 	if f.Check == check.ErrorLoop && !c.Guessed && (c.Way == vary.Remove || strings.Contains(f.Message, " is invalid: ")) {
 		return asked
 	}

@@ -36,6 +36,8 @@ const (
 	FailedReconcile Sign = iota
 	RefusedRequest
 	LoggedError
+	// RefusedObject is an informer's, which cannot take one in.
+	RefusedObject
 )
 
 // retries holds the work that has failed and not yet succeeded.

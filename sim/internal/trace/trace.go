@@ -86,9 +86,6 @@ type Entry struct {
 	Replaced bool
 }
 
-// Filling is what an informer fails at when it cannot take in an object. Its name follows.
-const Filling = "filling its cache of each "
-
 // IsMove reports whether the entry is a decision of the scheduler.
 func (e *Entry) IsMove() bool { return e.Kind <= Note }
 

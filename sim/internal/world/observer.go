@@ -113,12 +113,12 @@ func (o observer) Complained(text string) {
 func (o observer) Refused(informer *host.Informer, err error) {
 	began := time.Now()
 	o.withReflector(informer, func(r *Reflector) {
-		p, what := r.Process, trace.Filling+r.Name
+		p, what := r.Process, "filling its cache of each "+r.Name
 		if text := what + " fails: " + err.Error(); text != r.refusal {
 			r.refusal = text
 			o.w.Record(&trace.Entry{Kind: trace.Note, Actor: p.Name, Name: r.FullName() + " refuses", Object: r.Kind, Text: text})
 		}
-		p.rest.Failed(rest.Attempt{Who: p.Name, What: what, Object: r.Kind, Began: began, Err: err, Sign: rest.RefusedRequest})
+		p.rest.Failed(rest.Attempt{Who: p.Name, What: what, Object: r.Kind, Began: began, Err: err, Sign: rest.RefusedObject})
 	})
 }
 
