@@ -177,6 +177,11 @@ var _ = Describe("Seeded faults", func() {
 		Expect(passes(config, mirrorSteps()...).Explored.Faults).To(ConsistOf(HaveField("Name", "lag")))
 	})
 
+	It("say why one that is placed on a Lease never strikes", func() {
+		report := passes(calmly(mirrorOperator()), sim.Fault(sim.FaultSpec{Type: "crash", On: &sim.Trigger{Verb: "delete", Kind: "Lease"}}), sim.Apply(widget("w", "a")))
+		Expect(report.Warnings).To(ConsistOf(HaveField("Message", HaveSuffix("the writes of Leases and Events are left alone"))))
+	})
+
 	It("leave a warning where a placed one never struck", func() {
 		report := passes(calmly(mirrorOperator()), sim.Fault(sim.FaultSpec{Type: "api-error", Kind: "Secret"}), sim.Apply(widget("w", "a")))
 		Expect(report.Warnings).To(ConsistOf(HaveField("Check", "idle-fault")))

@@ -2,6 +2,7 @@ package fault
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 	"time"
 
@@ -57,10 +58,22 @@ func (in *Injector) Withdraw() {
 	in.endEffects(UntilSettled)
 	for _, p := range in.placements {
 		if p.left == max(p.Count, 1) && !p.excused {
-			in.Notice(trace.Miss{Step: p.step, Needs: p.fault.Needs})
+			in.Notice(trace.Miss{Step: p.step, Needs: p.needs()})
 		}
 	}
 	in.placements = nil
+}
+
+// needs says what a fault that never struck cannot do without, where its step does not.
+func (p *Placement) needs() string {
+	kinds := []string{p.Kind}
+	if p.On != nil {
+		kinds = append(kinds, p.On.Kind)
+	}
+	if slices.ContainsFunc(kinds, func(kind string) bool { return strings.EqualFold(kind, "Lease") || strings.EqualFold(kind, "Event") }) {
+		return "another kind, since the writes of Leases and Events are left alone"
+	}
+	return p.fault.Needs
 }
 
 // Changed lets a change set placed faults off.
