@@ -69,6 +69,13 @@ var scripts = []struct {
 		flip := s.write(operator, "Thing child", "spec: {size: 2}")
 		s.notice(trace.Loop{How: trace.Rewrites, Object: flip.Object, Changes: []*trace.Change{flip}})
 	}, "Thing child is written without end by op: spec.size changes each time, and each change brings on the next"},
+	{hotLoop, "a Pod is replaced, and the kubelet only finishes its deletion", func(s *scene) {
+		born := s.write(operator, "Pod a", "spec: {}")
+		leaving := s.write(operator, "Pod a", `metadata: {deletionTimestamp: "2030-01-01T00:00:00Z"}`)
+		gone := s.write(trace.ByCluster, "Pod a", "")
+		gone.By.Name = "kubelet"
+		s.notice(trace.Loop{How: trace.Rewrites, Object: gone.Object, Changes: []*trace.Change{born, leaving, gone}})
+	}, "objects such as Pod a are created and deleted again without end, by op"},
 	{hotLoop, "each look brings a rollout", func(s *scene) {
 		for i := range loopRollouts + 1 {
 			s.write(operator, "Deployment web", fmt.Sprintf("metadata: {generation: %d}, spec: {template: {nonce: %d}}", i+1, i))
