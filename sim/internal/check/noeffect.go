@@ -41,7 +41,7 @@ func inertEdit(o *Outcome, before, after Rest, lab Lab) *Failure {
 		return ignoredZero(o, before, after, edited[0])
 	}
 	if slices.ContainsFunc(before.State.Changes(after.State), func(d state.Difference) bool { return d.Object.Group == state.ExternalGroup }) ||
-		changesAPeriod(o.Trace[:before.Entries], o.Trace[before.Entries:after.Entries], object) {
+		reschedules(o, edited[0].Path, changes) || changesAPeriod(o.Trace[:before.Entries], o.Trace[before.Entries:after.Entries], object) {
 		return nil
 	}
 	// A field that counts only in a new object, or only later, is not without effect.
@@ -56,6 +56,16 @@ func inertEdit(o *Outcome, before, after Rest, lab Lab) *Failure {
 		Message: fmt.Sprintf("an edit of %s of %s changes nothing: no other object, no status and no outside service", field, object),
 		Run:     o, Entries: after.Entries, Question: true, Compared: true,
 	}
+}
+
+// reschedules reports whether an operator answers the edit of a schedule with a time that is still to come, which states mask like any other.
+func reschedules(o *Outcome, field string, changes []*trace.Change) bool {
+	return vary.IsSchedule(field) && slices.ContainsFunc(changes, func(c *trace.Change) bool {
+		return c.By.Role == trace.ByOperator && slices.ContainsFunc(state.Changed(c), func(d state.Difference) bool {
+			at, err := time.Parse(time.RFC3339, fmt.Sprint(d.Is))
+			return err == nil && at.After(o.Plan.Begin.Add(c.At))
+		})
+	})
 }
 
 // changesAPeriod reports whether the reconciles of an object came at one steady pace before an edit, and at another after it.

@@ -214,7 +214,7 @@ var hints = []struct {
 	{regexp.MustCompile(`(storage|size|capacity|memory)$`), []string{"1Gi", "2Gi"}},
 	{regexp.MustCompile(`cpu$`), []string{"250m", "500m"}},
 	{regexp.MustCompile(`(interval|timeout|duration|period|ttl|delay|retention|after|before)$`), []string{"10m", "1h"}},
-	{regexp.MustCompile(`(schedule|cron)$`), []string{"0 3 * * *", "30 4 * * *"}},
+	{schedule, []string{"0 3 * * *", "30 4 * * *"}},
 	{regexp.MustCompile(`timezone$`), []string{"Etc/UTC"}},
 	{regexp.MustCompile(`(url|uri|endpoint)$`), crdschema.Formats["uri"]},
 	{regexp.MustCompile(`(host|hostname|domain|address|server)s?$`), crdschema.Formats["hostname"]},
@@ -275,3 +275,8 @@ func toAny[T any](values []T) []any {
 	}
 	return all
 }
+
+var schedule = regexp.MustCompile(`(schedule|cron)$`)
+
+// IsSchedule reports whether a field's name says that it holds a cron schedule.
+func IsSchedule(field string) bool { return schedule.MatchString(strings.ToLower(field)) }
