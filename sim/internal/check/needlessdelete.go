@@ -17,7 +17,7 @@ import (
 const NeedlessDelete Name = "needless-delete"
 
 var needlessDelete = &Check{Name: NeedlessDelete, OptIn: true, Observe: on(takenForEmpty), Stored: noteVanished, Judge: func(o *Outcome, lab Lab) (failures []*Failure) {
-	if failures = remade(o); len(o.Intrusions) > 0 || !o.departs() {
+	if failures = appendOne(remade(o), handedOver(o)); len(o.Intrusions) > 0 || !o.departs() {
 		return failures
 	}
 	deleted := slices.Clone(o.Vanished)
@@ -54,6 +54,24 @@ func remade(o *Outcome) []*Failure {
 				Check: NeedlessDelete, Cause: c.Object.Kind + " remade", Object: c.Object, Run: o, Version: history[i+next].Version, Question: true, Compared: true,
 				Message: fmt.Sprintf("the operator deleted %s, which was then made anew", c.Object),
 			}}
+		}
+	}
+	return nil
+}
+
+// handedOver finds an outside resource that the operator deletes together with one object, and then makes anew for another.
+func handedOver(o *Outcome) *Failure {
+	byUser := slices.DeleteFunc(slices.Clone(o.History), func(c *trace.Change) bool { return c.By.Role != trace.ByUser })
+	first := slices.IndexFunc(byUser, startsDeletion)
+	if first < 0 || first != len(byUser)-1 || len(o.Intrusions) > 0 {
+		return nil // The user may have asked for it again.
+	}
+	for _, is := range o.End.State {
+		if slices.Contains(o.Vanished, is.Ref) {
+			return &Failure{
+				Check: NeedlessDelete, Cause: is.Ref.Kind + " remade", Object: is.Ref, Run: o, Entries: o.End.Entries, Question: true, Compared: true,
+				Message: fmt.Sprintf("the operator deleted %s when %s went, though it was still needed and was then made anew", is.Ref, byUser[first].Object),
+			}
 		}
 	}
 	return nil

@@ -30,7 +30,7 @@ const endlessRun = 100
 func (t trial) comparisons() []check.Name {
 	switch {
 	case t.Sort == workload.Sibling || t.Sort == workload.Namesake:
-		return []check.Name{check.Interference, check.History}
+		return []check.Name{check.Interference, check.History, check.NeedlessDelete}
 	case t.Sort == workload.Edit && t.Change != nil && t.Change.AsksAnEffect:
 		return []check.Name{check.History, check.NoEffect, check.InUse, check.NeedlessDelete, check.Downtime, check.RepeatedJob}
 	case t.Steps[0].Verb == step.Inherit:

@@ -221,6 +221,30 @@ func configAfterPods(ctx context.Context, p pass) (ctrl.Result, error) {
 	}))
 }
 
+// dropsASharedRoute gives all Apps one route.
+// From https://github.com/strimzi/strimzi-kafka-operator/issues/12132.
+func dropsASharedRoute(ctx context.Context, p pass) (ctrl.Result, error) {
+	const finalizer = "example.com/route"
+	apps, leaving := &unstructured.UnstructuredList{}, p.app.GetDeletionTimestamp() != nil
+	apps.SetGroupVersionKind(p.app.GroupVersionKind())
+	if err := p.GetAPIReader().List(ctx, apps); err != nil {
+		return ctrl.Result{}, err
+	}
+	switch needed := slices.ContainsFunc(apps.Items, func(a unstructured.Unstructured) bool { return a.GetDeletionTimestamp() == nil }); {
+	case !leaving && controllerutil.AddFinalizer(p.app, finalizer):
+		return ctrl.Result{}, p.GetClient().Update(ctx, p.app)
+	case !leaving:
+		return ctrl.Result{RequeueAfter: time.Minute}, p.routes.Put(ctx, p.app, "shared", "")
+	case !controllerutil.RemoveFinalizer(p.app, finalizer):
+		return ctrl.Result{}, nil
+	case p.buggy || !needed:
+		if err := p.routes.Delete(ctx, "shared"); err != nil {
+			return ctrl.Result{}, err
+		}
+	}
+	return ctrl.Result{}, client.IgnoreNotFound(p.GetClient().Update(ctx, p.app))
+}
+
 var _ = It("A hunt does not hold the question of an install against each edit", func() {
 	report := reduction(configAfterPods).hunt(false, 60, sim.NoFaults())
 	Expect(report.Questions).To(ContainElement(HaveField("Message", HavePrefix("app changed the data of ConfigMap shop"))))
@@ -255,6 +279,8 @@ var _ = DescribeTable("A hunt asks about an operator, and not about its fix,", f
 		"history", "after editing spec.image while no Node takes Pods for 16 minutes"),
 	Entry("that finds a free number in its cache", numbersFromACache, 130, sim.NoFaults(),
 		"collision", "App shop and App shop-b end with the same status.phase"),
+	Entry("that deletes what a second App needs too", dropsASharedRoute, 100, sim.NoFaults(),
+		"needless-delete", "the operator deleted Route shared when App shop"),
 	Entry("that is ready before its Pods", readyAtOnce, 80, sim.NoFaults(),
 		"false-ready", "App shop goes on saying phase: Ready, though its Deployment shop has had no ready Pod"),
 	Entry("that stays ready without its Pods", readyForGood, 60, sim.OnlyFaults("node-loss"),
