@@ -57,3 +57,10 @@ func TestTheRuleForAnErrorNamesTheKindOfTheFailingSample(t *testing.T) {
 		t.Errorf("the rule is %#v", rule)
 	}
 }
+
+func TestARecoveryAndAPlainEditAreToldApart(t *testing.T) {
+	f := &check.Failure{Check: check.History, Cause: "App", Question: true, Run: &check.Outcome{}}
+	if key := keyOf(trial{Workload: workload.Workload{Sort: workload.Edit}}, f); key == keyOf(trial{Workload: workload.Workload{Sort: workload.Recovery}}, f) {
+		t.Errorf("both have the key %q", key)
+	}
+}

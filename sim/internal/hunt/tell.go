@@ -106,6 +106,8 @@ func keyOf(t trial, f *check.Failure) string {
 	switch i := slices.IndexFunc(faults, isDoubtful); {
 	case f.Check == check.NoEffect, f.Check == check.Unrepaired && f.Field != "":
 		return string(f.Check) + ": " + f.Object.Kind
+	case f.Check == check.History && t.Sort == workload.Recovery:
+		return f.Key() + ", in " + string(t.Sort) // Many operators do not recover, which would hide the story of a plain edit.
 	case f.Question, f.Check == check.StuckDeletion && len(faults) == 0:
 		return f.Key()
 	case i >= 0 && fault.Of(faults[i]).Intrusion == trace.Mishap:
