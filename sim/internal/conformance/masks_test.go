@@ -167,6 +167,17 @@ func isRealBug(r request, real answer) bool {
 		strings.HasSuffix(r.path, "/status") && (real.Code == 201 || strings.Contains(message, "spec.clusterIPs: Required value") || strings.Contains(message, "spec.ports: Required value"))
 }
 
+// replacesClusterIPOfExternalName says whether a request is an update that the real server should refuse, and may accept.
+func replacesClusterIPOfExternalName(r request) bool {
+	spec := at[object](r.body, "spec")
+	return r.method == "PUT" && spec["type"] == "ExternalName" && at[string](spec, "clusterIP") != "" && spec["clusterIPs"] == nil
+}
+
+// hasPanicked says whether the real server has dropped a request, as it does after a panic. It then gives no answer to compare.
+func hasPanicked(err error) bool {
+	return err != nil && strings.Contains(err.Error(), "INTERNAL_ERROR")
+}
+
 // storesEmptyValue says whether a request applied `finalizers: []` or `annotations: {}` to a custom object. The real
 // server stores that though no read shows it, so a later write that changes nothing raises the
 // version there. The sequence ends here too.
@@ -200,6 +211,13 @@ func excuseTrafficPolicy(services ...object) {
 			delete(spec, "internalTrafficPolicy")
 		}
 	}
+}
+
+// hidesTrafficPolicy reports whether the real server keeps such a policy, which comes back with the Service's next type.
+func hidesTrafficPolicy(service object) bool {
+	return at[string](service, "spec", "type") == "ExternalName" && slices.ContainsFunc(at[[]any](service, "metadata", "managedFields"), func(entry any) bool {
+		return at[object](entry, "fieldsV1", "f:spec", "f:internalTrafficPolicy") != nil
+	})
 }
 
 // Before v0.35 the library names the type of a value that fails a CEL rule. Since, it gives the value or nothing.

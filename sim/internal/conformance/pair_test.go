@@ -123,7 +123,7 @@ func (p *pair) cleanUp() {
 
 // compare sends a request to both servers, and returns the answer if they agree.
 func (p *pair) compare(r request) answer {
-	if p.parted {
+	if p.parted = p.parted || replacesClusterIPOfExternalName(r); p.parted {
 		return answer{}
 	}
 	compared++
@@ -134,6 +134,9 @@ func (p *pair) compare(r request) answer {
 	target := p.target(at[string](real.Body, "metadata", "name"))
 	if created && p.subject.Resource == "services" {
 		p.written[target] = true
+	}
+	if p.parted = simulatedErr == nil && hasPanicked(realErr); p.parted {
+		return real
 	}
 	if realErr != nil || simulatedErr != nil {
 		p.differ(fmt.Sprintf("real: %v\nsimulated: %v", realErr, simulatedErr))
@@ -146,6 +149,7 @@ func (p *pair) compare(r request) answer {
 	}
 	excuse(r, real.Body, simulated.Body, p.subject)
 	p.same(real, simulated)
+	p.parted = !r.query.Has("dryRun") && hidesTrafficPolicy(real.Body)
 	if created && p.subject.AfterCreate != nil {
 		p.compare(patch(target, mergePatch, p.subject.AfterCreate))
 	}
