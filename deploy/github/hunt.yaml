@@ -2,6 +2,7 @@
 # suites under faults. If you have no such suites, take envtest out of both lists.
 # It expects reconsim as a tool:
 #   go get -tool github.com/reconsim/reconsim/cmd/reconsim
+# A hunt needs Go 1.26 or 1.27, whichever version your go.mod names.
 name: hunt
 
 on:
@@ -24,7 +25,7 @@ jobs:
       - uses: actions/checkout@v5
       - uses: actions/setup-go@v6
         with:
-          go-version-file: go.mod
+          go-version: '1.26'
       - name: Run this shard's share
         env:
           CAMPAIGN: ${{ matrix.campaign == 'hunt' && 'hunt --runs 4000' || 'envtest --runs 48 -vet=off ./...' }}
@@ -54,7 +55,7 @@ jobs:
       - uses: actions/checkout@v5
       - uses: actions/setup-go@v6
         with:
-          go-version-file: go.mod
+          go-version: '1.26'
       - uses: actions/download-artifact@v4
         with:
           pattern: ${{ matrix.campaign }}-shard-*
