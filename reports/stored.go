@@ -43,7 +43,7 @@ func (f format) read(path string, into any) error {
 	case keys[f.mark] == nil:
 		return fmt.Errorf("%s: not a reconsim %s: it has no %q", path, f.name, f.mark)
 	case err != nil || version < 1:
-		return fmt.Errorf(`%s: "version" must be a whole number from 1 to %d`, path, f.version)
+		return fmt.Errorf(`%s: "version" must be a whole number with no quotes or decimal point, such as %d`, path, f.version)
 	}
 	decoder := json.NewDecoder(bytes.NewReader(data))
 	if f.strict {
@@ -87,7 +87,7 @@ func (f format) explain(path string, data []byte, err error) error {
 	case errors.As(err, &mistyped):
 		return fmt.Errorf("%s:%s: %q must be of type %s, not a JSON %s", path, place(data, mistyped.Offset), mistyped.Field, mistyped.Type, mistyped.Value)
 	}
-	return input.Place{File: path}.Errorf("%w: the %s is damaged, or from a newer reconsim", err, f.name)
+	return input.Place{File: path}.Errorf("%w: the %s is damaged, or from a newer reconsim, so restore it or write it again", err, f.name)
 }
 
 // place returns the line and column of the last byte that was read.

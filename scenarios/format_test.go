@@ -104,6 +104,7 @@ var _ = Describe("the format", func() {
 		Entry(nil, steps("restart"), `s.yaml:4:11: spec.operators has 0, so the step needs "operator"`),
 		Entry(nil, scenario("operators: [webapp]", "steps: [{restart: replicas}]"), "it must be one of spec.operators"),
 		Entry(nil, scenario("operators: [webapp]", "steps: [{upgrade: {to: replica}}]"), `did you mean "replicas"?`),
+		Entry(nil, scenario("quiet: 200h", "steps: [settle]"), `s.yaml:4:10: quiet must be at most 168h, not "200h"`),
 		Entry(nil, steps("{assert: {cel: '1 +'}}"), "s.yaml:4:26: not valid CEL"),
 		Entry(nil, steps("{assert: {cel: '1 + 1'}}"), "must be true or false, but its type is int"),
 		Entry(nil, steps("{assert: {cel: self.spec.paused}}"), `self needs "each"`),

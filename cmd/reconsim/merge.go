@@ -16,9 +16,9 @@ func newMergeCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "merge PATH...",
 		Short: "Join the reports of a campaign's shards",
-		Long: `Merge joins the reports that "run --shard I/N --report DIR" wrote into the report
-that one machine would have made, and exits by its verdict. A PATH is a report.json,
-its folder, or a folder of such folders. A missing or doubled shard is an error.`,
+		Long: `Merge joins the reports that run, hunt or envtest wrote with "--shard I/N --report DIR"
+into one, and exits by its verdict. A PATH is a report.json, its folder, or a folder of
+such folders. A missing or doubled shard is an error.`,
 		Example: "  reconsim merge shards --report report",
 		RunE: func(command *cobra.Command, paths []string) error {
 			if len(paths) == 0 {

@@ -219,6 +219,9 @@ func (d decoder) duration(n *yaml.Node) (time.Duration, error) {
 	if err != nil || duration < 0 {
 		return 0, d.at(n).Errorf("%s must be a duration such as 30s, 10m or 48h, not %q", d.field.key, n.Value)
 	}
+	if longest, err := time.ParseDuration(d.field.Tag.Get("longest")); err == nil && duration > longest {
+		return 0, d.at(n).Errorf("%s must be at most %s, not %q", d.field.key, d.field.Tag.Get("longest"), n.Value)
+	}
 	return duration, nil
 }
 

@@ -25,7 +25,7 @@ func Read(path string) ([]*Scenario, error) {
 	}
 	scenarios, err := Decode(path, documents)
 	if err == nil && len(scenarios) == 0 {
-		err = input.Place{File: path}.Errorf("holds no scenario; one starts with %q and %q", "apiVersion: "+APIVersion, "kind: Scenario")
+		err = input.Place{File: path}.Errorf("holds no scenario; one starts with %q and %q. To repeat a finding, name a file from a report's replays folder", "apiVersion: "+APIVersion, "kind: Scenario")
 	}
 	return scenarios, err
 }

@@ -55,7 +55,7 @@ type Spec struct {
 	Runs            int           `key:"runs" min:"1" doc:"The number of seeded runs. By default, 100."`
 	Seed            int           `key:"seed" min:"1" doc:"The first run's seed. By default, one is picked afresh."`
 	Faults          *Faults       `key:"faults" doc:"The faults that seeds may draw: default, all, none, or a list of names."`
-	Quiet           time.Duration `key:"quiet" doc:"How long nothing may change before the cluster is at rest. By default, 5m."`
+	Quiet           time.Duration `key:"quiet" longest:"168h" doc:"How long nothing may change before the cluster is at rest. By default, 5m."`
 	DisableBuiltins []string      `key:"disableBuiltins" enum:"built-in controller" doc:"Built-in controllers that do not run."`
 	EnableBuiltins  []string      `key:"enableBuiltins" enum:"built-in controller to enable" doc:"Built-in controllers that run although they are off by default, or all."`
 	Pods            []Pod         `key:"pods" doc:"How chosen Pods behave; the first match counts. The others become ready."`

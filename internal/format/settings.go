@@ -29,7 +29,7 @@ type Settings struct {
 
 	Runs            int           `key:"runs" min:"1" doc:"The number of runs. By default, 2,000 for a hunt."`
 	Faults          *Faults       `key:"faults" doc:"The faults that runs may have: default, all, none, or a list of names."`
-	Quiet           time.Duration `key:"quiet" doc:"How long nothing may change before the cluster is at rest. By default, 5m."`
+	Quiet           time.Duration `key:"quiet" longest:"168h" doc:"How long nothing may change before the cluster is at rest. By default, 5m."`
 	DisableBuiltins []string      `key:"disableBuiltins" enum:"built-in controller" doc:"Built-in controllers that do not run."`
 	Pods            []Pod         `key:"pods" doc:"How chosen Pods behave; the first match counts. The others become ready."`
 	Invariants      []Rule        `key:"invariants" doc:"What must hold after every write."`

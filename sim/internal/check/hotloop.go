@@ -104,7 +104,9 @@ func rewritten(l trace.Loop) *Failure {
 }
 
 func replaced(l trace.Loop, how string) *Failure {
-	changes := latest(l, func(c *trace.Change) bool { return c.Object.Kind == l.Object.Kind && (c.Old == nil || startsDeletion(c)) })
+	changes := latest(l, func(c *trace.Change) bool {
+		return c.Object.Kind == l.Object.Kind && (c.Old == nil || startsDeletion(c))
+	})
 	return &Failure{Check: HotLoop, Cause: "lives", Object: l.Object, Message: fmt.Sprintf("objects such as %s %s, by %s", l.Object, how, writersOf(changes))}
 }
 
