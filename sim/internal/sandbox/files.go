@@ -74,13 +74,13 @@ func (f *Files) place(name string, write bool) string {
 	if !exists(original) {
 		f.outline(path)
 	}
-	if f.Missed != nil && !write && !exists(private) && !exists(original) && !ofNoImage.MatchString(filepath.ToSlash(name)) {
-		f.Missed(name)
-	}
 	for _, m := range f.Mounts {
 		if below(path, m.Path) || below(m.Path, path) {
 			m.refresh(f.private(m.Path))
 		}
+	}
+	if f.Missed != nil && !write && !exists(private) && !exists(original) && !ofNoImage.MatchString(filepath.ToSlash(name)) {
+		f.Missed(name)
 	}
 	switch {
 	case write:
@@ -104,7 +104,10 @@ func (f *Files) inImage(name, path string) string {
 		return path
 	}
 	same := filepath.Join("/", f.Folder, relative)
-	if exists(f.copied(same)) || !exists(path) && (f.copied(same) != "" || len(f.leadingOn(same)) > 0) {
+	mounted := slices.ContainsFunc(f.Mounts, func(m *Mount) bool {
+		return below(same, m.Path) && (!exists(path) || m.Read()[strings.TrimPrefix(same[len(m.Path):], separator)] != nil)
+	})
+	if mounted || exists(f.copied(same)) || !exists(path) && (f.copied(same) != "" || len(f.leadingOn(same)) > 0) {
 		return same
 	}
 	return path

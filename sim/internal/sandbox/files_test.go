@@ -40,3 +40,18 @@ func TestAFolderShowsOnlyWhatIsCopiedOrVisibleBelowIt(t *testing.T) {
 	g.Expect(os.WriteFile(f.place("forms/a.txt", true), nil, 0o600)).To(Succeed())
 	g.Expect(os.ReadFile("src/a.txt")).To(BeEquivalentTo("project/src/a.txt"))
 }
+
+func TestARelativePathFindsWhatIsMountedInTheWorkingFolder(t *testing.T) {
+	g, project := NewWithT(t), t.TempDir()
+	write(filepath.Join(project, "own.yaml"), []byte("of the project"))
+	write(filepath.Join(project, "both.yaml"), []byte("of the project"))
+	t.Chdir(project)
+	f := &Files{Visible: []string{project}, Folder: "/work", Mounts: []*Mount{{Path: "/work", Read: func() map[string][]byte {
+		return map[string][]byte{"config.yaml": []byte("mounted"), "both.yaml": []byte("mounted")}
+	}}}}
+	f.Missed = func(name string) { t.Errorf("%s is taken for a file that is missing", name) }
+	defer f.remove()
+	for name, want := range map[string]string{"config.yaml": "mounted", "both.yaml": "mounted", "own.yaml": "of the project"} {
+		g.Expect(os.ReadFile(f.place(name, false))).To(BeEquivalentTo(want), name)
+	}
+}
