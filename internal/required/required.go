@@ -10,6 +10,8 @@ import (
 	"strings"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+
+	"github.com/reconsim/reconsim/internal/crdschema"
 )
 
 type jsonSchema = apiextensionsv1.JSONSchemaProps
@@ -120,7 +122,11 @@ func simplestString(name string, s *jsonSchema) string {
 	}
 	text = tried[0]
 	if pattern, err := regexp.Compile(s.Pattern); err == nil {
-		text = tried[max(slices.IndexFunc(tried, pattern.MatchString), 0)]
+		if i := slices.IndexFunc(tried, pattern.MatchString); i >= 0 {
+			text = tried[i]
+		} else if drawn, ok := crdschema.Matching(s.Pattern, 0); ok {
+			text = drawn
+		}
 	}
 	if s.MinLength != nil {
 		text += strings.Repeat("x", min(max(int(*s.MinLength)-len(text), 0), 1000))

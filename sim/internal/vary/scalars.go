@@ -11,7 +11,6 @@ import (
 	"time"
 
 	"k8s.io/utils/ptr"
-	"pgregory.net/rapid"
 
 	"github.com/reconsim/reconsim/internal/crdschema"
 )
@@ -245,7 +244,11 @@ func stringsFor(p place) []string {
 	}
 	candidates = slices.DeleteFunc(append(candidates, "10m", "1Gi", "1"), func(text string) bool { return !pattern.MatchString(text) })
 	for seed := 0; len(candidates) < 2; seed++ {
-		candidates = append(candidates, rapid.StringMatching(limits.Pattern).Example(seed))
+		drawn, ok := crdschema.Matching(limits.Pattern, seed)
+		if !ok {
+			return append(candidates, "alpha", "bravo") // The cluster refuses these, so the field is left out.
+		}
+		candidates = append(candidates, drawn)
 	}
 	return candidates
 }
