@@ -47,7 +47,7 @@ func Redact(f *reports.Finding, history []*trace.Change) {
 	for _, secret := range secrets {
 		around := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !strings.Contains(name, secret) })
 		for _, text := range texts {
-			*text = blot(*text, secret, around)
+			*text = blot(*text, secret, around, names)
 		}
 	}
 }
@@ -89,8 +89,8 @@ func each(texts *[]string) []*string {
 }
 
 // blot replaces each occurrence of the secret, or of a long enough start of it. It spares
-// one that is part of a name around it, which the blot would only garble and give away.
-func blot(text, secret string, around []string) string {
+// one that is part of a name around it, which the blot would only garble and give away, and a start that is all in some name.
+func blot(text, secret string, around, names []string) string {
 	for from := 0; ; {
 		at := strings.Index(text[from:], secret[:min(len(secret), secretPrefix)])
 		if at < 0 {
@@ -107,6 +107,10 @@ func blot(text, secret string, around []string) string {
 		n := 0
 		for at+n < len(text) && n < len(secret) && text[at+n] == secret[n] {
 			n++
+		}
+		if n < len(secret) && slices.ContainsFunc(names, func(name string) bool { return strings.Contains(name, secret[:n]) }) {
+			from = at + n
+			continue
 		}
 		text, from = text[:at]+redacted+text[at+n:], at+len(redacted)
 	}

@@ -30,3 +30,15 @@ func TestASecretIsSparedOnlyInsideAName(t *testing.T) {
 		t.Errorf("got %q, want %q", f.Message, want)
 	}
 }
+
+func TestANameWithWhichASecretBeginsIsSpared(t *testing.T) {
+	history := []*trace.Change{
+		{Object: trace.Ref{Kind: "Shop", Name: "a-rather-long-name"}},
+		{New: &corev1.Secret{Data: map[string][]byte{"htpasswd": []byte("a-rather-long-name:hunter2")}}},
+	}
+	f := &reports.Finding{Message: "Shop a-rather-long-name has a-rather-long-name:hunter2, or a-rather-long-name:hun"}
+	Redact(f, Secrets(history))
+	if want := "Shop a-rather-long-name has (redacted), or (redacted)"; f.Message != want {
+		t.Errorf("got %q, want %q", f.Message, want)
+	}
+}
