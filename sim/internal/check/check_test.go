@@ -163,6 +163,11 @@ var scripts = []struct {
 		s.intrude(trace.Mishap, "Pod a", "status: {phase: Failed}")
 		s.end()
 	}, "question: the kubelet evicted Pod a, which stays as Failed, and nothing took its place"},
+	{unrepaired, "a deleted claim is still terminating", func(s *scene) {
+		s.write(operator, "PersistentVolumeClaim data", "spec: {}")
+		s.intrude(trace.Tampering, "PersistentVolumeClaim data", `metadata: {deletionTimestamp: "2030-01-01T00:00:00Z"}`)
+		s.end()
+	}, ""},
 	{unrepaired, "an evicted Pod is replaced", func(s *scene) {
 		s.write(operator, "Pod a", "spec: {}")
 		s.intrude(trace.Mishap, "Pod a", "status: {phase: Failed}")

@@ -155,7 +155,9 @@ func renewedSecret(o *Outcome, rules Rules) *Failure {
 		return nil
 	}
 	renewed := rules.sift(History, slices.DeleteFunc(o.Rests[0].State.Changes(o.End.State), func(d state.Difference) bool {
-		return !d.Secret() || d.Was == nil || d.Is == nil || !slices.ContainsFunc(o.History[o.Rests[0].Changes:], func(c *trace.Change) bool {
+		since := o.History[o.Rests[0].Changes:]
+		edited := slices.ContainsFunc(since, func(c *trace.Change) bool { return c.Object == d.Object && c.By.Role == trace.ByUser })
+		return !d.Secret() || d.Was == nil || d.Is == nil || edited || !slices.ContainsFunc(since, func(c *trace.Change) bool {
 			return c.Object == d.Object && c.Old != nil && c.New != nil && prompted(c) && !reissues(c, d.Path)
 		})
 	}))

@@ -37,6 +37,9 @@ func leftAsItWas(v *View, c *trace.Change) *Failure {
 		if slices.ContainsFunc(v.Ledger.Since(c.Version), func(later *trace.Change) bool { return replaces(later, c) }) {
 			return cmp.Or(outlived(v, c), keptByAPod(v, c))
 		}
+		if v.Ledger.ByUID(c.Old.GetUID()) != nil {
+			return nil // It is held back, as a claim is while a Pod uses it, so nobody can make it again.
+		}
 		f.Cause, f.Message = c.Object.Kind+" deleted", fmt.Sprintf("someone deleted %s, and nothing made it again", c.Object)
 		return f
 	}

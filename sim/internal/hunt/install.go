@@ -80,7 +80,7 @@ func (r *runner) install() {
 			return
 		default:
 			settled.Off = append(settled.Off, string(f.Check))
-			r.Note("The samples fail " + string(f.Check) + " as they are, so the other workloads went without that check.")
+			r.Note("As they are, the samples fail the check " + string(f.Check) + ", so the other workloads went without it.")
 		}
 	}
 }
