@@ -93,6 +93,9 @@ func (l *launcher) chooseSamples(s samples, trial *deployed.TrialResult) error {
 	if len(chosen) == 0 {
 		chosen, change = l.installed.Join(l.accepted(s.found, trial)), "change with --samples"
 	}
+	if len(chosen) == 0 && len(s.found) == 0 {
+		chosen = l.installed.BuiltInSamples(l.root, func(resource schema.GroupResource) bool { return watches(trial, resource) })
+	}
 	if len(chosen) == 0 {
 		return errors.New("there is no sample to hunt with; name a file of objects that the operator acts on, with --samples")
 	}

@@ -25,7 +25,7 @@ var manifestPlaces = []string{
 	"dist/chart", "chart", "helm", "charts/*", "helm/*", "helm-chart/*", "deploy/chart*/*", "deploy/helm*/*", "deploy/chart",
 	"deployment*/helm*/*", "deployment*/chart*/*", "install/helm*/*", "install/chart*/*", "deploy*/*/Chart.yaml", "install/*/Chart.yaml",
 	"kustomize/default", "*/kustomize/default", "*/kustomize/overlays/*", "kustomize/overlays/*", "kustomize/base", "*/kustomize/base", "kustomize", "*/kustomize",
-	"deploy*/base", "k8s/base", "kubernetes/base", "config/base",
+	"deploy*/base", "k8s/base", "kubernetes/base", "config/base", "deploy*/*/kustomization.yaml", "manifests/*/kustomization.yaml",
 	"deploy", "k8s", "manifests", "kubernetes", "deployment", "config/manager", "config",
 }
 
@@ -40,7 +40,7 @@ func FindManifests(ctx context.Context, root string, tried ...string) (place str
 		}
 		tried = append(tried, place)
 		objects, err := Render(ctx, place)
-		if err == nil && slices.ContainsFunc(objects, isWorkload) && complete(pattern, objects) && (pattern != "" || installs(root, objects)) {
+		if err == nil && slices.ContainsFunc(objects, isWorkload) && !onlyPatches(place, objects) && complete(pattern, objects) && (pattern != "" || installs(root, objects)) {
 			for _, failure := range failures {
 				notes = append(notes, failure.Error())
 			}
@@ -65,7 +65,10 @@ func placesIn(root string) iter.Seq2[string, string] {
 	return func(yield func(pattern, place string) bool) {
 		for _, pattern := range manifestPlaces {
 			for _, place := range glob(root, pattern) {
-				if !yield(pattern, strings.TrimSuffix(place, string(filepath.Separator)+chartFile)) {
+				if isRecipe(place) {
+					place = filepath.Dir(place)
+				}
+				if !yield(pattern, place) {
 					return
 				}
 			}
@@ -96,16 +99,28 @@ func installs(root string, objects []input.Object) bool {
 	text, _ := os.ReadFile(filepath.Join(root, "go.mod")) // The project has been listed as a module.
 	name, _, _ := module.SplitPathVersion(strings.ToLower(modfile.ModulePath(text)))
 	all, _ := (&Installation{Objects: objects}).candidates() // A workload that cannot be read is none.
-	return slices.ContainsFunc(objects, func(o input.Object) bool { return strings.HasSuffix(o.GetKind(), "RoleBinding") }) &&
+	return slices.ContainsFunc(objects, isBinding) &&
 		slices.ContainsFunc(all, func(c candidate) bool {
 			return strings.Contains(c.workload.GetName()+" "+c.container.Image, path.Base(name))
 		})
 }
 
-// complete reports whether a single file that a pattern matched is a whole installation.
+// onlyPatches reports whether a plain folder holds what a kustomization would merge into manifests.
+func onlyPatches(place string, objects []input.Object) bool {
+	return !slices.ContainsFunc(objects, func(o input.Object) bool {
+		return isWorkload(o) && !strings.Contains(strings.ToLower(Relative(place, o.File)), "patch")
+	})
+}
+
+// complete reports whether one of several files or kustomizations that a pattern may match is a whole installation.
 func complete(pattern string, objects []input.Object) bool {
+	if strings.HasSuffix(pattern, "*/kustomization.yaml") {
+		return slices.ContainsFunc(objects, isBinding)
+	}
 	return !strings.HasSuffix(pattern, "*.yaml") || slices.ContainsFunc(objects, isCRD)
 }
+
+func isBinding(o input.Object) bool { return strings.HasSuffix(o.GetKind(), "RoleBinding") }
 
 func glob(root, pattern string) (paths []string) {
 	matches, _ := fs.Glob(os.DirFS(root), pattern) // The patterns are well formed.

@@ -5,6 +5,7 @@ import (
 	"encoding/base64"
 	"errors"
 	"fmt"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"os"
 	"path/filepath"
 	"slices"
@@ -272,6 +273,26 @@ func TestAKustomizationIsPreferredToTheFolderAroundIt(t *testing.T) {
 	root := tree(t, map[string]string{"manifests/kustomize/base/kustomization.yaml": "resources: [all.yaml]", "manifests/kustomize/base/all.yaml": bareDeployment})
 	place, _, _, err := FindManifests(t.Context(), root)
 	want(t, "place", fmt.Sprint(Relative(root, place), err), "manifests/kustomize/base<nil>")
+}
+
+func TestPatchesAndTheFolderAroundAWholeKustomizationArePassedOver(t *testing.T) {
+	root := tree(t, map[string]string{
+		"config/default/patch.yaml":            "{apiVersion: apps/v1, kind: Deployment, metadata: {name: a}, spec: {template: {spec: {containers: [{name: a}]}}}}",
+		"deploy/kubernetes/kustomization.yaml": "resources: [all.yaml, binding.yaml]",
+		"deploy/kubernetes/all.yaml":           bareDeployment,
+		"deploy/kubernetes/binding.yaml":       "{apiVersion: rbac.authorization.k8s.io/v1, kind: RoleBinding, metadata: {name: a}}",
+	})
+	place, _, _, err := FindManifests(t.Context(), root)
+	want(t, "place", fmt.Sprint(Relative(root, place), err), "deploy/kubernetes<nil>")
+}
+
+func TestAnOperatorOfBuiltInKindsHasSamplesToo(t *testing.T) {
+	root := tree(t, map[string]string{
+		"config/samples/a.yaml":      "{apiVersion: v1, kind: ConfigMap, metadata: {name: a}}",
+		"config/samples/secret.yaml": "{apiVersion: v1, kind: Namespace, metadata: {name: b}}\n---\n{apiVersion: v1, kind: Secret, metadata: {name: c}}",
+	})
+	found := new(Installation).BuiltInSamples(root, func(r schema.GroupResource) bool { return r.Resource == "secrets" })
+	want(t, "samples", names(found), "[Namespace/b Secret/c]")
 }
 
 func TestAChartIsRenderedThoughItsDependenciesWereNotFetched(t *testing.T) {

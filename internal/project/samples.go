@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
@@ -88,15 +89,7 @@ func (in *Installation) samplesIn(file string) (objects []input.Object, faults [
 // FindSamples returns a few samples of each custom kind, the plainest first. The last of
 // each kind is made from its schema, and has no file.
 func (in *Installation) FindSamples(root string) (samples []Sample) {
-	var pool []input.Object
-	var read []string
-	for _, pattern := range samplePlaces {
-		places := slices.DeleteFunc(glob(root, pattern), func(place string) bool { return slices.Contains(read, place) })
-		read = append(read, places...)
-		found, _, _ := in.ReadSamples(places...) // A place that cannot be read has no samples.
-		slices.SortStableFunc(found, func(a, b input.Object) int { return in.plainness(a) - in.plainness(b) })
-		pool = append(pool, found...)
-	}
+	pool := in.usualSamples(root)
 	pool = append(pool, in.straySamples(root, pool)...)
 	held := map[string]bool{}
 	for _, o := range pool {
@@ -129,6 +122,30 @@ func (in *Installation) FindSamples(root string) (samples []Sample) {
 		}
 	}
 	return samples
+}
+
+// usualSamples returns the objects in the usual places, those of each place with the plainest first.
+func (in *Installation) usualSamples(root string) (pool []input.Object) {
+	var read []string
+	for _, pattern := range samplePlaces {
+		places := slices.DeleteFunc(glob(root, pattern), func(place string) bool { return slices.Contains(read, place) })
+		read = append(read, places...)
+		found, _, _ := in.ReadSamples(places...) // A place that cannot be read has no samples.
+		slices.SortStableFunc(found, func(a, b input.Object) int { return in.plainness(a) - in.plainness(b) })
+		pool = append(pool, found...)
+	}
+	return pool
+}
+
+// BuiltInSamples is for an operator with no custom kind. It returns the objects of the plainest file that has one of a watched kind.
+func (in *Installation) BuiltInSamples(root string, watched func(schema.GroupResource) bool) []input.Object {
+	pool := in.usualSamples(root)
+	for _, o := range pool {
+		if resource, _ := meta.UnsafeGuessKindToResource(o.GroupVersionKind()); watched(resource.GroupResource()) && in.definition(o.GroupVersionKind().GroupKind()) == nil {
+			return slices.DeleteFunc(pool, func(other input.Object) bool { return other.File != o.File })
+		}
+	}
+	return nil
 }
 
 // unmet counts the Secrets and ConfigMaps that a sample names, and that its folder lacks.
