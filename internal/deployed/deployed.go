@@ -17,6 +17,9 @@ const SetupVariable = "RECONSIM_SETUP"
 // HuntScenario is how a replay file names a hunt in a real main, which has no scenario file.
 const HuntScenario = "hunt"
 
+// MissingKind is how an error says that an operator needs a kind which its cluster or its scheme lacks.
+const MissingKind = "uses a kind that is missing"
+
 // A Setup is all that the built program is told.
 type Setup struct {
 	Name string
@@ -42,6 +45,8 @@ type Setup struct {
 	Secrets []*unstructured.Unstructured
 	// Legacy is nil unless the cluster of an earlier release is to be upgraded.
 	Legacy *Legacy
+	// Lacking is the file that gets the error of a campaign which a missing kind has ended.
+	Lacking string
 	// Trial, if set, is made in place of a campaign.
 	Trial *Trial
 }

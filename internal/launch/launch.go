@@ -97,7 +97,7 @@ func Run(ctx context.Context, options Options) (err error) {
 	if err := l.prepare(ctx); err != nil {
 		return err
 	}
-	return l.start(ctx, l.Flags)
+	return l.campaign(ctx)
 }
 
 // prepare builds the program, and settles on all that it is given.

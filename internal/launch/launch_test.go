@@ -293,6 +293,11 @@ fakes:
 		Expect(memos.exits(2, running("test/deployed.yaml", "--folders")...)).To(ContainSubstring("needs the CRD of Folder.memos.example.com"))
 	})
 
+	It("looks for a CRD that only a reconcile needs, and takes a type that the scheme lacks for a bug", func() {
+		Expect(memos.exits(0, "hunt", "--runs", "5", "--", "--read=folders")).To(ContainSubstring("folders.memos.example.com, from config/crd/folders.yaml"))
+		Expect(memos.exits(1, "hunt", "--runs", "5", "--", "--read=unregistered")).To(MatchRegexp(`error-loop: .*no kind is registered`))
+	})
+
 	It("takes a CRD from a dependency, and other manifests if the first lack a ConfigMap", func() {
 		root := project(GinkgoT().TempDir())
 		p := copyOfMemos(filepath.Join(string(root), "memos"))

@@ -1,6 +1,7 @@
 package launch
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -19,6 +20,25 @@ import (
 	"github.com/reconsim/reconsim/internal/project"
 	"github.com/reconsim/reconsim/internal/reboot"
 )
+
+// campaign starts the program, and again whenever it has lacked a CRD that only a reconcile needs, and that could be found.
+func (l *launcher) campaign(ctx context.Context) error {
+	l.setup.Lacking = filepath.Join(l.temporary, "lacking.txt")
+	for {
+		verdict := l.start(ctx, l.Flags)
+		text, err := os.ReadFile(l.setup.Lacking)
+		if err != nil {
+			return verdict
+		}
+		lack := strings.TrimPrefix(string(text), l.setup.Hunt+": ")
+		if added, err := l.addMissingCRDs(&deployed.TrialResult{Error: lack}); !added {
+			return cmp.Or(err, errors.New(lack))
+		}
+		if err := os.Remove(l.setup.Lacking); err != nil {
+			return err
+		}
+	}
+}
 
 // start runs the built program to its end.
 func (l *launcher) start(ctx context.Context, args []string) error {

@@ -3,12 +3,14 @@
 package harness
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
 	"io"
 	"net/http"
 	"os"
+	"strings"
 
 	"github.com/spf13/cobra"
 	utiljson "k8s.io/apimachinery/pkg/util/json"
@@ -57,6 +59,7 @@ func newCommand() (*cobra.Command, error) {
 		return nil, err
 	}
 	command := cli.NewMainCommand(config, &program.Setup)
+	command.RunE = handingBackLacks(command.RunE)
 	if program.Trial != nil {
 		command = &cobra.Command{RunE: func(command *cobra.Command, _ []string) error {
 			result, err := json.Marshal(try(command.Context(), config))
@@ -68,6 +71,17 @@ func newCommand() (*cobra.Command, error) {
 	}
 	command.PreRun = interruptAtEndOfInput
 	return command, nil
+}
+
+// handingBackLacks leaves a missing kind to the command that started this program, which can look for its CRD.
+func handingBackLacks(run func(*cobra.Command, []string) error) func(*cobra.Command, []string) error {
+	return func(command *cobra.Command, args []string) error {
+		err := run(command, args)
+		if err != nil && strings.Contains(err.Error(), deployed.MissingKind) {
+			return cmp.Or[error](os.WriteFile(program.Lacking, []byte(err.Error()), 0o600), exit.BadInput)
+		}
+		return err
+	}
 }
 
 // configure returns the configuration that the manifests and reconsim.yaml make.

@@ -3,13 +3,14 @@ package engine
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	clienttesting "k8s.io/client-go/testing"
 
+	"github.com/reconsim/reconsim/internal/deployed"
 	"github.com/reconsim/reconsim/sim/internal/check"
 	"github.com/reconsim/reconsim/sim/internal/compat"
 	"github.com/reconsim/reconsim/sim/internal/host"
-	"github.com/reconsim/reconsim/sim/internal/rest"
 	"github.com/reconsim/reconsim/sim/internal/state"
 	"github.com/reconsim/reconsim/sim/internal/step"
 	"github.com/reconsim/reconsim/sim/internal/world"
@@ -37,7 +38,8 @@ func (e *StepError) Error() string { return fmt.Sprintf("%s: %v", e.Step.Title()
 func (e *StepError) Unwrap() error { return e.Err }
 
 // setupError returns why the operators go on failing, if that is how the test has set them up.
-func setupError(t *rest.Tracker) error {
+func (r *run) setupError() error {
+	t := r.Rest
 	for _, l := range t.CrashLoops() {
 		if host.IsMissingKind(l.Err) {
 			return lacking(l.Operator, l.Err)
@@ -46,8 +48,10 @@ func setupError(t *rest.Tracker) error {
 			return fmt.Errorf("operator %s: %w", l.Operator, l.Err)
 		}
 	}
+	// A real main makes its own scheme, so a type that is not in it is the operator's bug.
+	ownScheme := slices.ContainsFunc(r.Operators, func(o world.Operator) bool { return o.Main != nil })
 	for _, a := range t.Hopeless() {
-		if host.IsMissingKind(a.Err) {
+		if host.IsMissingKind(a.Err) && (!ownScheme || compat.IsNoKindMatch(a.Err)) {
 			return lacking(a.Who, a.Err)
 		}
 	}
@@ -59,5 +63,5 @@ func lacking(who string, err error) error {
 	if compat.IsNoKindMatch(err) {
 		fix = "add the file of its CustomResourceDefinition to the CRDs"
 	}
-	return fmt.Errorf("%s uses a kind that is missing; %s: %w", who, fix, err)
+	return fmt.Errorf("%s %s; %s: %w", who, deployed.MissingKind, fix, err)
 }

@@ -61,7 +61,7 @@ func (r *run) comeToRest() bool {
 // at rest is believed only if it is still wrong after a long wait.
 func (r *run) judge(checks func(*check.View) []*check.Failure) bool {
 	ask := func() []*check.Failure {
-		if err := setupError(r.Rest); err != nil {
+		if err := r.setupError(); err != nil {
 			r.Stop(err)
 		}
 		defer r.Drain()

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
@@ -48,6 +49,7 @@ func main() {
 	settings := flag.String("settings", "", "the folder of the settings")
 	translator := flag.String("translator", "", "the URL of a service to call in each reconcile")
 	folders := flag.Bool("folders", false, "watch Folders too")
+	reads := flag.String("read", "", "what to list in each reconcile: folders, or unregistered for a type that the scheme lacks")
 	command := flag.String("exec", "", "a command to run in the Pod db in each reconcile")
 	template := flag.String("template", "", "a file of the image, without which no reconcile works")
 	reach := flag.String("reach", "", "a file and an address, with a comma between, to try to reach")
@@ -91,6 +93,13 @@ func main() {
 	reconciler := &controller.Reconciler{Client: mgr.GetClient(), Extra: extra, Translator: *translator, Archive: *archive}
 	if *command != "" {
 		reconciler.Ask = func(ctx context.Context) (string, error) { return run(ctx, *command) }
+	}
+	if *reads != "" {
+		var list client.ObjectList = &apiextensionsv1.CustomResourceDefinitionList{}
+		if *reads == "folders" {
+			list = &unstructured.UnstructuredList{Object: map[string]any{"apiVersion": memosv1.GroupVersion.String(), "kind": "FolderList"}}
+		}
+		reconciler.Ask = func(ctx context.Context) (string, error) { return "", mgr.GetAPIReader().List(ctx, list) }
 	}
 	if *template != "" {
 		reconciler.Ask = load(*template)
