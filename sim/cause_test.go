@@ -320,3 +320,17 @@ func TestAFailedExpectTellsWhatTheClusterDidToTheObjectThatItNames(t *testing.T)
 		}))
 	NewWithT(t).Expect(found.Story).To(ContainElement(And(HaveField("Actor", "garbage-collector"), HaveField("Text", "deletes ConfigMap w"))))
 }
+
+func TestAnErrorThatIsNotLoggedIsFoundByItsWords(t *testing.T) {
+	config := calmly(sim.Manager("widgets", func(mgr ctrl.Manager) error {
+		return ctrl.NewControllerManagedBy(mgr).For(&apis.Widget{}).Complete(reconcile.Func(func(ctx context.Context, r reconcile.Request) (reconcile.Result, error) {
+			if err := mgr.GetClient().Get(ctx, r.NamespacedName, &apis.Widget{}); err != nil {
+				return reconcile.Result{}, client.IgnoreNotFound(err)
+			}
+			return reconcile.Result{}, fmt.Errorf("checking the spec of %s: %w", r.Name,
+				errors.New("no value will do here"))
+		}))
+	}))
+	found := firstFinding(t, config, sim.Apply(widget("w", "a")))
+	NewWithT(t).Expect(found.Cause).To(And(HaveField("Kind", "lasting-error"), HaveField("Sources", ConsistOf(HaveField("Code", HavePrefix("errors.New("))))))
+}

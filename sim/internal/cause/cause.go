@@ -40,6 +40,7 @@ var inOrder = []struct {
 	{"not-updated", notUpdated},
 	{"made-again", madeAgain},
 	{"not-deleted", notDeleted},
+	{"deleted", deletedForGood},
 }
 
 // A Case is a run that failed.

@@ -2,7 +2,10 @@ package cause
 
 import (
 	"fmt"
+	"go/ast"
+	"go/types"
 	"slices"
+	"strconv"
 	"strings"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -38,14 +41,55 @@ func lastingError(q *inquiry) *found {
 	return f
 }
 
-// ownError finds the line that logs an error which the pass was not given.
+// ownError finds the line that logs, or else that makes, an error which the pass was not given.
 func ownError(pass entries, returned string) *found {
-	log := pass.where(func(e *trace.Entry) bool { return e.Kind == trace.Log && strings.Contains(e.Text, returned) }).first()
-	// After a failed request, the operator may have put that error into words of its own.
-	if log == nil || pass.has(isFailure) {
-		return nil
+	const own = "The reconcile makes that error itself, and returns it again and again."
+	if pass.has(isFailure) {
+		return nil // The operator may have put that error into words of its own.
 	}
-	return &found{lines: linesOf(log), text: fmt.Sprintf("The reconcile makes that error itself, and returns it again and again. It first logs the error%s.", at(log))}
+	if log := pass.where(func(e *trace.Entry) bool { return e.Kind == trace.Log && strings.Contains(e.Text, returned) }).first(); log != nil {
+		return &found{lines: linesOf(log), text: fmt.Sprintf("%s It first logs the error%s.", own, at(log))}
+	}
+	var stack []trace.Frame
+	for _, e := range pass {
+		stack = append(stack, e.Stack...)
+	}
+	if lines := readPackages(stack).wording(returned); len(lines) == 1 {
+		return &found{lines: lines, text: fmt.Sprintf("%s Its words are at %s.", own, lines[0])}
+	}
+	return nil
+}
+
+// wording returns the calls of errors.New and fmt.Errorf whose text comes last in an error, which is where the innermost one stands.
+func (p *packages) wording(err string) (lines []trace.Frame) {
+	const telling = 12
+	latest := 0
+	for _, function := range p.functions {
+		for node := range ast.Preorder(function) {
+			text, _, _ := strings.Cut(errorTextOf(node), "%")
+			start := strings.LastIndex(err, text)
+			if len(text) < telling || start < latest {
+				continue
+			}
+			if start > latest {
+				lines, latest = nil, start
+			}
+			place := p.files.Position(node.Pos())
+			lines = append(lines, trace.Frame{Function: function.Name.Name, File: place.Filename, Line: place.Line})
+		}
+	}
+	return lines
+}
+
+func errorTextOf(node ast.Node) (text string) {
+	call, ok := node.(*ast.CallExpr)
+	if !ok || len(call.Args) == 0 || !slices.Contains([]string{"errors.New", "fmt.Errorf"}, types.ExprString(call.Fun)) {
+		return ""
+	}
+	if literal, ok := call.Args[0].(*ast.BasicLit); ok {
+		text, _ = strconv.Unquote(literal.Value) // The parser has read it.
+	}
+	return text
 }
 
 // notInCache is what controller-runtime answers a read with, since the trace does not record that.

@@ -57,3 +57,19 @@ func notDeleted(q *inquiry) *found {
 	}
 	return &found{lines: linesOf(made), evidence: entries{made}, text: fmt.Sprintf("The %s %s, and the operator never asked to delete it.", act(made), owned)}
 }
+
+// deletedForGood finds an object that a fresh install has, and that the operator itself deleted.
+func deletedForGood(q *inquiry) *found {
+	if d := q.Difference; q.Check != "history" || d.Path != "" || d.Was == nil || d.Is != nil {
+		return nil
+	}
+	deleted := q.run.where(q.isDelete).changing(isOf(q.Object)).last()
+	if deleted == nil || q.run.after(deleted).changing(makes(q.Object)).first() != nil {
+		return nil
+	}
+	text := fmt.Sprintf("The %s removed it, and nothing made it again.", act(deleted))
+	if made := q.run.before(deleted).changing(makes(q.Object)).last(); made != nil && made.Kind == trace.Step {
+		text = fmt.Sprintf("The %s removed it, though the user had made it.", act(deleted))
+	}
+	return &found{lines: linesOf(deleted), evidence: entries{deleted}, text: text}
+}

@@ -245,6 +245,11 @@ func dropsASharedRoute(ctx context.Context, p pass) (ctrl.Result, error) {
 	return ctrl.Result{}, client.IgnoreNotFound(p.GetClient().Update(ctx, p.app))
 }
 
+var _ = It("A hunt names the delete of an object that the user made", func() {
+	Expect(reduction(prunesByName).hunt(true, 30, sim.NoFaults()).Questions).
+		To(ContainElement(HaveField("Cause", And(HaveField("Kind", "deleted"), HaveField("Text", HaveSuffix("though the user had made it."))))))
+})
+
 var _ = It("A hunt does not hold the question of an install against each edit", func() {
 	report := reduction(configAfterPods).hunt(false, 60, sim.NoFaults())
 	Expect(report.Questions).To(ContainElement(HaveField("Message", HavePrefix("app changed the data of ConfigMap shop"))))
