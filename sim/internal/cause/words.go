@@ -2,8 +2,10 @@ package cause
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
+	"github.com/reconsim/reconsim/sim/internal/compat"
 	"github.com/reconsim/reconsim/sim/internal/phrase"
 	"github.com/reconsim/reconsim/sim/internal/trace"
 )
@@ -48,7 +50,11 @@ func news(c *trace.Change) string {
 }
 
 // linesOf returns the line that made an entry. If that is in a helper, which a line of another file calls by name, this line follows.
+// If it is in a framework, the project's nearest line does.
 func linesOf(e *trace.Entry) []trace.Frame {
+	if own := slices.IndexFunc(e.Stack, func(f trace.Frame) bool { return !compat.InDependency(f.File) }); own > 0 {
+		return []trace.Frame{e.Stack[0], e.Stack[own]}
+	}
 	n := min(1, len(e.Stack))
 	if len(e.Stack) > 1 && e.Stack[1].File != e.Stack[0].File {
 		helper := strings.TrimSuffix(e.Stack[0].Function, "[...]")

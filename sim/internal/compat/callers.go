@@ -48,10 +48,13 @@ var (
 	entryPoint     = regexp.MustCompile(`\.Reconcile$|\.[Ss]etup\w*$`)
 )
 
+// InDependency reports whether a source file is in another module than the project's.
+func InDependency(file string) bool { return dependencyFile.MatchString(file) }
+
 // withoutHelpers leaves out the calls that the project's own code has made in a dependency, such as
 // a helper for patches. It keeps them if the operator itself is the dependency.
 func withoutHelpers(calls []runtime.Frame) []runtime.Frame {
-	own := slices.IndexFunc(calls, func(f runtime.Frame) bool { return !dependencyFile.MatchString(f.File) })
+	own := slices.IndexFunc(calls, func(f runtime.Frame) bool { return !InDependency(f.File) })
 	if own < 0 || slices.ContainsFunc(calls[:own], func(f runtime.Frame) bool { return entryPoint.MatchString(f.Function) }) {
 		return calls
 	}

@@ -2,6 +2,7 @@ package hunt
 
 import (
 	"cmp"
+	"errors"
 	"reflect"
 	"regexp"
 	"slices"
@@ -9,6 +10,7 @@ import (
 
 	"github.com/reconsim/reconsim/internal/reference"
 	"github.com/reconsim/reconsim/sim/internal/check"
+	"github.com/reconsim/reconsim/sim/internal/engine"
 	"github.com/reconsim/reconsim/sim/internal/hunt/workload"
 	"github.com/reconsim/reconsim/sim/internal/state"
 	"github.com/reconsim/reconsim/sim/internal/trace"
@@ -45,8 +47,8 @@ func trialsOf(c vary.Change, workloads ...workload.Workload) []trial {
 // variation returns the job that tries one change: in a new sample, and then as an edit that is undone.
 func (h *hunt) variation(c vary.Change) *job {
 	return &job{name: c.To.GetKind() + " " + c.Field, errand: func() errand { return h.errandOf(c) }, then: func(j *job, r result) {
-		if r.Orphaned {
-			j.failed = "the operator cannot work with its parent"
+		if r.Barred != "" {
+			j.failed = r.Barred
 		}
 		if r.Hopeless {
 			h.add(&h.sweeps.values, fixed(j.sent.Trials[created].Doing+", and recovering", errand{Action: plainly, Trials: trialsOf(c, h.Given.Recoveries(c)...)}))
@@ -84,8 +86,10 @@ func (h *hunt) errandOf(c vary.Change) errand {
 
 func (r *runner) vary() {
 	parent := r.Trials[before]
-	if r.Orphaned = len(parent.Steps) > 0 && !check.Works(r.Lab.Recall(r.reference(parent.Workload))); r.Orphaned {
-		return
+	if len(parent.Steps) > 0 {
+		if r.Barred = whyBarred(r.Lab.Recall(r.reference(parent.Workload))); r.Barred != "" {
+			return
+		}
 	}
 	if parent.Change.Way == vary.Break {
 		// Only what comes of putting it right is judged.
@@ -105,6 +109,17 @@ func (r *runner) vary() {
 			r.undisturbed(oneWay) // The cluster may refuse only the way back.
 		}
 	}
+}
+
+// whyBarred says why the fields under a parent cannot be varied, given a run that has only that parent. It is empty if they can.
+func whyBarred(o *check.Outcome) string {
+	switch {
+	case check.Works(o):
+		return ""
+	case errors.As(o.Err, new(*engine.StepError)):
+		return "the CRD or a webhook refuses its parent beside the sample's other fields"
+	}
+	return "the operator cannot work with its parent"
 }
 
 var stopping = regexp.MustCompile(`(?i)(suspend|pause|stop|hibernate)(p?e?d)?$`)

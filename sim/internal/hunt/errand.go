@@ -56,9 +56,10 @@ type result struct {
 	Unjudged []note
 	// Surveys are of the trials that passed with no faults, by their places.
 	Surveys map[int]*survey
-	// Hopeless is set if the operator cannot work with a change, and Orphaned if not even with its parent.
-	Hopeless, Orphaned bool
-	Landings           [][]schedule.Departure
+	// Hopeless is set if the operator cannot work with a change. Barred says why not even its parent works.
+	Hopeless bool
+	Barred   string
+	Landings [][]schedule.Departure
 	// Behaviour holds what each seed's run was seen to do.
 	Behaviour [][]uint64
 }

@@ -7,6 +7,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/reconsim/reconsim/sim/internal/check"
+	"github.com/reconsim/reconsim/sim/internal/engine"
 	"github.com/reconsim/reconsim/sim/internal/hunt/workload"
 	"github.com/reconsim/reconsim/sim/internal/trace"
 )
@@ -62,5 +63,11 @@ func TestARecoveryAndAPlainEditAreToldApart(t *testing.T) {
 	f := &check.Failure{Check: check.History, Cause: "App", Question: true, Run: &check.Outcome{}}
 	if key := keyOf(trial{Workload: workload.Workload{Sort: workload.Edit}}, f); key == keyOf(trial{Workload: workload.Workload{Sort: workload.Recovery}}, f) {
 		t.Errorf("both have the key %q", key)
+	}
+}
+
+func TestARefusedParentIsNotTheOperatorsFault(t *testing.T) {
+	if got := whyBarred(&check.Outcome{Err: &engine.StepError{}}); !strings.HasPrefix(got, "the CRD or a webhook refuses") {
+		t.Errorf("got %q", got)
 	}
 }
