@@ -60,7 +60,7 @@ func TestTheRuleForAnErrorNamesTheKindOfTheFailingSample(t *testing.T) {
 }
 
 func TestARecoveryAndAPlainEditAreToldApart(t *testing.T) {
-	f := &check.Failure{Check: check.History, Cause: "App", Question: true, Run: &check.Outcome{}}
+	f := &check.Failure{Check: check.History, Cause: "App status", Field: "status.phase", Question: true, Run: &check.Outcome{}}
 	if key := keyOf(trial{Workload: workload.Workload{Sort: workload.Edit}}, f); key == keyOf(trial{Workload: workload.Workload{Sort: workload.Recovery}}, f) {
 		t.Errorf("both have the key %q", key)
 	}

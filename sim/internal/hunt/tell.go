@@ -11,6 +11,7 @@ import (
 	"github.com/reconsim/reconsim/sim/internal/fault"
 	"github.com/reconsim/reconsim/sim/internal/hunt/workload"
 	"github.com/reconsim/reconsim/sim/internal/schedule"
+	"github.com/reconsim/reconsim/sim/internal/state"
 	"github.com/reconsim/reconsim/sim/internal/step"
 	"github.com/reconsim/reconsim/sim/internal/trace"
 )
@@ -106,8 +107,8 @@ func keyOf(t trial, f *check.Failure) string {
 	switch i := slices.IndexFunc(faults, isDoubtful); {
 	case f.Check == check.NoEffect, f.Check == check.Unrepaired && f.Field != "":
 		return string(f.Check) + ": " + f.Object.Kind
-	case f.Check == check.History && t.Sort == workload.Recovery:
-		return f.Key() + ", in " + string(t.Sort) // Many operators do not recover, which would hide the story of a plain edit.
+	case f.Check == check.History && t.Sort == workload.Recovery && state.Within(f.Field, "status"):
+		return f.Key() + ", in " + string(t.Sort) // Many operators stay unready then, for another reason than after a plain edit.
 	case f.Question, f.Check == check.StuckDeletion && len(faults) == 0:
 		return f.Key()
 	case i >= 0 && fault.Of(faults[i]).Intrusion == trace.Mishap:
