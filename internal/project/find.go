@@ -40,7 +40,7 @@ func FindManifests(ctx context.Context, root string, tried ...string) (place str
 		}
 		tried = append(tried, place)
 		objects, err := Render(ctx, place)
-		if err == nil && slices.ContainsFunc(objects, isWorkload) && !onlyPatches(place, objects) && complete(pattern, objects) && (pattern != "" || installs(root, objects)) {
+		if err == nil && hasWorkload(place, objects) && complete(pattern, objects) && (pattern != "" || installs(root, objects)) {
 			for _, failure := range failures {
 				notes = append(notes, failure.Error())
 			}
@@ -105,9 +105,9 @@ func installs(root string, objects []input.Object) bool {
 		})
 }
 
-// onlyPatches reports whether a plain folder holds what a kustomization would merge into manifests.
-func onlyPatches(place string, objects []input.Object) bool {
-	return !slices.ContainsFunc(objects, func(o input.Object) bool {
+// hasWorkload passes over the files of a plain folder that a kustomization would merge into manifests.
+func hasWorkload(place string, objects []input.Object) bool {
+	return slices.ContainsFunc(objects, func(o input.Object) bool {
 		return isWorkload(o) && !strings.Contains(strings.ToLower(Relative(place, o.File)), "patch")
 	})
 }

@@ -154,10 +154,10 @@ func renewedSecret(o *Outcome, rules Rules) *Failure {
 	if !ok || !reflect.DeepEqual(first, last) || slices.ContainsFunc(later, func(s *step.Step) bool { return s.Acts() && s.Verb != step.Patch }) {
 		return nil
 	}
+	since := o.History[o.Rests[0].Changes:]
 	renewed := rules.sift(History, slices.DeleteFunc(o.Rests[0].State.Changes(o.End.State), func(d state.Difference) bool {
-		since := o.History[o.Rests[0].Changes:]
-		edited := slices.ContainsFunc(since, func(c *trace.Change) bool { return c.Object == d.Object && c.By.Role == trace.ByUser })
-		return !d.Secret() || d.Was == nil || d.Is == nil || edited || !slices.ContainsFunc(since, func(c *trace.Change) bool {
+		byUser := func(c *trace.Change) bool { return c.Object == d.Object && c.By.Role == trace.ByUser }
+		return !d.Secret() || d.Was == nil || d.Is == nil || slices.ContainsFunc(since, byUser) || !slices.ContainsFunc(since, func(c *trace.Change) bool {
 			return c.Object == d.Object && c.Old != nil && c.New != nil && prompted(c) && !reissues(c, d.Path)
 		})
 	}))

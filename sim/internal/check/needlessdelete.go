@@ -61,20 +61,20 @@ func remade(o *Outcome) []*Failure {
 
 // handedOver finds an outside resource that the operator deletes together with one object, and then makes anew for another.
 func handedOver(o *Outcome) *Failure {
+	back := slices.IndexFunc(o.End.State, func(is state.Object) bool { return slices.Contains(o.Vanished, is.Ref) })
+	if back < 0 || len(o.Intrusions) > 0 {
+		return nil
+	}
 	byUser := slices.DeleteFunc(slices.Clone(o.History), func(c *trace.Change) bool { return c.By.Role != trace.ByUser })
 	first := slices.IndexFunc(byUser, startsDeletion)
-	if first < 0 || first != len(byUser)-1 || len(o.Intrusions) > 0 {
+	if first < 0 || first != len(byUser)-1 {
 		return nil // The user may have asked for it again.
 	}
-	for _, is := range o.End.State {
-		if slices.Contains(o.Vanished, is.Ref) {
-			return &Failure{
-				Check: NeedlessDelete, Cause: is.Ref.Kind + " remade", Object: is.Ref, Run: o, Entries: o.End.Entries, Question: true, Compared: true,
-				Message: fmt.Sprintf("the operator deleted %s when %s went, though it was still needed and was then made anew", is.Ref, byUser[first].Object),
-			}
-		}
+	ref := o.End.State[back].Ref
+	return &Failure{
+		Check: NeedlessDelete, Cause: ref.Kind + " remade", Object: ref, Run: o, Entries: o.End.Entries, Question: true, Compared: true,
+		Message: fmt.Sprintf("the operator deleted %s when %s went, though it was still needed and was then made anew", ref, byUser[first].Object),
 	}
-	return nil
 }
 
 // followsUsersDelete reports whether the user has deleted something before a change, which may then clear up after that.
