@@ -9,6 +9,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -105,10 +106,12 @@ func installs(root string, objects []input.Object) bool {
 		})
 }
 
+var patchName = regexp.MustCompile(`(?i)(^|[^a-z])patch(es)?[^a-z]`)
+
 // hasWorkload passes over the files of a plain folder that a kustomization would merge into manifests.
 func hasWorkload(place string, objects []input.Object) bool {
 	return slices.ContainsFunc(objects, func(o input.Object) bool {
-		return isWorkload(o) && !strings.Contains(strings.ToLower(Relative(place, o.File)), "patch")
+		return isWorkload(o) && !patchName.MatchString(Relative(place, o.File))
 	})
 }
 

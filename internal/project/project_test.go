@@ -13,7 +13,6 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/reconsim/reconsim/internal/image"
@@ -285,6 +284,12 @@ func TestPatchesAndTheFolderAroundAWholeKustomizationArePassedOver(t *testing.T)
 	})
 	place, _, _, err := FindManifests(t.Context(), root)
 	want(t, "place", fmt.Sprint(Relative(root, place), err), "deploy/kubernetes<nil>")
+}
+
+func TestADispatcherIsNoPatch(t *testing.T) {
+	root := tree(t, map[string]string{"k8s/dispatcher.yaml": bareDeployment})
+	place, _, _, err := FindManifests(t.Context(), root)
+	want(t, "place", fmt.Sprint(Relative(root, place), err), "k8s<nil>")
 }
 
 func TestAnOperatorOfBuiltInKindsHasSamplesToo(t *testing.T) {
