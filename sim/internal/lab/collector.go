@@ -24,6 +24,9 @@ const (
 type collector struct {
 	// usual is the program's own setting, and percent the one in force. Both are 0 until then.
 	usual, percent int
+	// weight is never touched, so it takes no memory. It lets a small process have its headroom at a
+	// percentage that is still bearable if a run turns out large.
+	weight []byte
 }
 
 func (c *collector) adjust() {
@@ -33,7 +36,7 @@ func (c *collector) adjust() {
 	live, all := heap()
 	if c.percent == 0 {
 		c.usual = debug.SetGCPercent(100)
-		c.percent = 100
+		c.percent, c.weight = 100, make([]byte, leastHeadroom/8)
 	} else if live < mostHeadroom && all-live > live/100*c.percent*earlyPercent/100 {
 		runtime.GC()
 	}

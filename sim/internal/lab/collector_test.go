@@ -14,7 +14,7 @@ func TestTheCollectorCollectsBetweenRunsOnlyWhenMuchHasGathered(t *testing.T) {
 	t.Setenv("GOGC", "")
 	g, c := NewWithT(t), &collector{}
 	defer c.restore()
-	defer runtime.KeepAlive(make([]byte, leastHeadroom/8))
+	c.adjust()
 	forced := func(bytes int) uint32 {
 		var before, after runtime.MemStats
 		runtime.GC()
