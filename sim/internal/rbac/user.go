@@ -22,8 +22,10 @@ func Admin() User { return Named("admin", user.SystemPrivilegedGroup) }
 
 // Named returns a user who has been authenticated. With no groups given, it has those that its name implies.
 func Named(name string, groups ...string) User {
-	if namespace, _, err := serviceaccount.SplitUsername(name); err == nil && len(groups) == 0 {
-		groups = serviceaccount.MakeGroupNames(namespace)
+	if len(groups) == 0 {
+		if namespace, _, err := serviceaccount.SplitUsername(name); err == nil {
+			groups = serviceaccount.MakeGroupNames(namespace)
+		}
 	}
 	everyone := user.AllAuthenticated
 	if name == user.Anonymous {

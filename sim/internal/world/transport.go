@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"maps"
 	"net/http"
 	goruntime "runtime"
 	"strconv"
@@ -117,11 +118,8 @@ func (d direct) RoundTrip(request *http.Request) (*http.Response, error) {
 
 // HTTP returns the server's response as a client gets it.
 func HTTP(response *apiserver.Response) *http.Response {
-	header := response.Header.Clone()
-	if header == nil {
-		header = http.Header{}
-	}
-	header.Set("Content-Type", response.ContentType)
+	header := http.Header{"Content-Type": {response.ContentType}}
+	maps.Copy(header, response.Header.Clone())
 	return &http.Response{
 		StatusCode: response.Code, Status: strconv.Itoa(response.Code) + " " + http.StatusText(response.Code),
 		Proto: "HTTP/1.1", ProtoMajor: 1, ProtoMinor: 1, Header: header,
