@@ -9,8 +9,6 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/managedfields"
-	"k8s.io/client-go/applyconfigurations"
-	"k8s.io/client-go/kubernetes/scheme"
 
 	"github.com/reconsim/reconsim/sim/internal/apiserver/codec"
 	"github.com/reconsim/reconsim/sim/internal/apiserver/openapi"
@@ -18,11 +16,6 @@ import (
 
 // A Schema says how the lists and maps of some kinds merge. It is prepared when first called.
 type Schema func() managedfields.TypeConverter
-
-// BuiltinSchema covers the kinds that client-go has apply configurations for.
-var BuiltinSchema Schema = sync.OnceValue(func() managedfields.TypeConverter {
-	return applyconfigurations.NewTypeConverter(scheme.Scheme)
-})
 
 // ReflectedSchema covers one typed kind that BuiltinSchema lacks.
 func ReflectedSchema(gvk schema.GroupVersionKind, example runtime.Object) Schema {
