@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/json"
 	"maps"
-	"reflect"
 	"slices"
 	"sync"
 
@@ -57,7 +56,7 @@ func (g *guard) inspect() *Mutation {
 
 // compare goes by the serialized bytes: reading a Quantity fills a cache in it.
 func (g *guard) compare(m Mutation) {
-	if g.found == nil && !same(reflect.ValueOf(m.Before), reflect.ValueOf(m.After)) && !bytes.Equal(serialize(m.Before), serialize(m.After)) {
+	if g.found == nil && !same(m.Before, m.After) && !bytes.Equal(serialize(m.Before), serialize(m.After)) {
 		g.found = &m
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/utils/ptr"
+	"sigs.k8s.io/randfill"
 )
 
 func TestSameSeesEveryKindOfChange(t *testing.T) {
@@ -35,6 +36,8 @@ func TestSameSeesEveryKindOfChange(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) { expectSeen(t, pod, change) })
 	}
+	expectSeen(t, &corev1.Pod{Spec: corev1.PodSpec{Containers: []corev1.Container{{}, {Args: []string{"a", "b"}}}}}, func(p *corev1.Pod) { p.Spec.Containers[1].Args[1] = "c" })
+	expectSeen(t, &runtime.Unknown{Raw: []byte{1, 2}}, func(u *runtime.Unknown) { u.Raw[1] = 3 })
 	expectSeen(t, &corev1.Secret{Data: map[string][]byte{"a": {1}}}, func(s *corev1.Secret) { s.Data["a"][0] = 2 })
 	untyped := &unstructured.Unstructured{Object: map[string]any{"a": []any{int64(1), nil}}}
 	expectSeen(t, untyped, func(u *unstructured.Unstructured) { u.Object["a"].([]any)[0] = "1" })
@@ -44,10 +47,30 @@ func TestSameSeesEveryKindOfChange(t *testing.T) {
 func expectSeen[T runtime.Object](t *testing.T, obj T, change func(T)) {
 	t.Helper()
 	copied := obj.DeepCopyObject().(T)
-	if !same(reflect.ValueOf(obj), reflect.ValueOf(copied)) {
+	if !same(obj, copied) {
 		t.Errorf("a %T differs from its copy", obj)
 	}
-	if change(copied); same(reflect.ValueOf(obj), reflect.ValueOf(copied)) {
+	if change(copied); same(obj, copied) {
 		t.Errorf("a change of a %T was not seen", obj)
+	}
+}
+
+func TestSameAgreesWithTheLibraryOnRandomObjects(t *testing.T) {
+	filler := randfill.NewWithSeed(1).NilChance(0.3).NumElements(0, 2)
+	for range 300 {
+		var pod, other corev1.Pod
+		filler.Fill(&pod)
+		filler.Fill(&other)
+		copied := pod.DeepCopy()
+		if !same(&pod, copied) {
+			t.Fatalf("a Pod differs from its copy: %+v", pod)
+		}
+		for i := range reflect.TypeFor[corev1.PodSpec]().NumField() {
+			changed := *copied
+			reflect.ValueOf(&changed.Spec).Elem().Field(i).Set(reflect.ValueOf(other.Spec).Field(i))
+			if same(&pod, &changed) && !reflect.DeepEqual(&pod, &changed) {
+				t.Fatalf("a change of %s was not seen", reflect.TypeFor[corev1.PodSpec]().Field(i).Name)
+			}
+		}
 	}
 }
