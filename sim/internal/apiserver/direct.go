@@ -27,6 +27,14 @@ func (s *Server) List(r *Resource, namespace string) []kinds.Object {
 	return s.objects(r.GVR.GroupResource(), namespace)
 }
 
+// Document returns an object with the encodings that have been made of it, if it is the stored one.
+func (s *Server) Document(r *Resource, obj kinds.Object) *codec.Document {
+	if e := s.entry(r.GVR.GroupResource(), keyOf(obj)); e != nil && e.Object == obj {
+		return &e.Document
+	}
+	return &codec.Document{Object: obj}
+}
+
 // Convert returns a stored object in another version, which is "v1" or, for another group, "group/v1".
 func (s *Server) Convert(r *Resource, obj kinds.Object, version string) (kinds.Object, error) {
 	c, err := s.direct(Writer{}, r, "get", "", "")

@@ -16,6 +16,7 @@ func (h *Host) Adopt(ctx context.Context, name string) *Process { return h.newPr
 func (p *Process) Manage(options manager.Options, build func(manager.Options) (manager.Manager, error), ended func()) (manager.Manager, error) {
 	options.BaseContext = p.baseContext(options.BaseContext)
 	p.hookCache(&options)
+	hookClient(&options)
 	mgr, err := build(options)
 	if err != nil {
 		ended()

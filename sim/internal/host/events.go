@@ -12,10 +12,11 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/apimachinery/pkg/util/json"
 	"k8s.io/apimachinery/pkg/watch"
 	toolscache "k8s.io/client-go/tools/cache"
 	"k8s.io/klog/v2"
+
+	"github.com/reconsim/reconsim/sim/internal/apiserver/codec"
 )
 
 // Frames is the body of a watch as the simulated server wrote it.
@@ -78,7 +79,7 @@ func (d eventDecoder) Decode() (watch.EventType, runtime.Object, error) {
 	if watch.EventType(verb) != watch.Error {
 		obj = reflect.New(reflect.TypeOf(d.example).Elem()).Interface().(runtime.Object)
 	}
-	if err := json.Unmarshal(data, obj); err != nil {
+	if err := codec.UnmarshalObject(data, obj); err != nil {
 		return "", nil, fmt.Errorf("unable to decode watch event: %w", err)
 	}
 	if _, untyped := d.example.(runtime.Unstructured); !untyped {

@@ -74,6 +74,7 @@ func (p *Process) manage(plain newManager, config *rest.Config, options manager.
 	options.Logger, options.Metrics = logr.New(logSink{}), metricsserver.Options{BindAddress: "0"}
 	options.BaseContext = p.baseContext(options.BaseContext)
 	p.hookCache(&options)
+	hookClient(&options)
 	p.managers.made.Add(1)
 	mgr, err := plain(config, options)
 	if err != nil {

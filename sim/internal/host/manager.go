@@ -77,6 +77,7 @@ func (p *Process) managerOptions(operator Operator) manager.Options {
 	}
 	options.BaseContext = p.baseContext(options.BaseContext)
 	p.hookCache(&options)
+	hookClient(&options)
 	return options
 }
 

@@ -23,6 +23,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client/apiutil"
 
 	"github.com/reconsim/reconsim/sim/internal/apiserver"
+	"github.com/reconsim/reconsim/sim/internal/apiserver/codec"
 	"github.com/reconsim/reconsim/sim/internal/kinds"
 )
 
@@ -61,7 +62,11 @@ func (r *Reader) Get(_ context.Context, key client.ObjectKey, into client.Object
 	if !ok {
 		return apierrors.NewNotFound(resource.GVR.GroupResource(), key.Name)
 	}
-	return r.fill(into, resource, stored, gvk, false)
+	copied, err := r.copyOf(resource, stored, reflect.TypeOf(into), gvk, false)
+	if err == nil {
+		reflect.ValueOf(into).Elem().Set(reflect.ValueOf(copied).Elem())
+	}
+	return err
 }
 
 // Namespace returns the one that an object of the resource is in, given the one that was written.
@@ -90,8 +95,8 @@ func (r *Reader) List(_ context.Context, into client.ObjectList, options ...clie
 	var items []runtime.Object
 	asked, itemType := (&client.ListOptions{}).ApplyOptions(options), itemTypeOf(into)
 	for _, stored := range r.selected(resource, asked) {
-		item := reflect.New(itemType).Interface().(runtime.Object)
-		if err := r.fill(item, resource, stored, gvk, ptr.Deref(asked.UnsafeDisableDeepCopy, false)); err != nil {
+		item, err := r.copyOf(resource, stored, itemType, gvk, ptr.Deref(asked.UnsafeDisableDeepCopy, false))
+		if err != nil {
 			return err
 		}
 		items = append(items, item)
@@ -143,32 +148,32 @@ func itemTypeOf(list client.ObjectList) reflect.Type {
 	field, _ := reflect.TypeOf(list).Elem().FieldByName("Items")
 	item := field.Type.Elem()
 	if item.Kind() == reflect.Pointer {
-		item = item.Elem()
+		return item
 	}
-	return item
+	return reflect.PointerTo(item)
 }
 
-func (r *Reader) fill(into runtime.Object, resource *apiserver.Resource, stored kinds.Object, gvk schema.GroupVersionKind, shallow bool) (err error) {
+func (r *Reader) copyOf(resource *apiserver.Resource, stored kinds.Object, as reflect.Type, gvk schema.GroupVersionKind, shallow bool) (_ runtime.Object, err error) {
 	if gvk.Version != resource.GVK.Version {
 		if stored, err = r.Server.Convert(resource, stored, gvk.Version); err != nil {
-			return err
+			return nil, err
 		}
 	}
-	defer into.GetObjectKind().SetGroupVersionKind(gvk)
-	view, err := r.viewOf(stored, reflect.TypeOf(into))
+	view, err := r.viewOf(resource, stored, as)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	// An unstructured object has its kind set within its content.
-	if _, untyped := view.(runtime.Unstructured); !shallow || untyped {
+	if object, ok := view.(codec.Object); ok && shallow {
+		view = codec.ShallowCopy(object)
+	} else {
 		view = view.DeepCopyObject()
 	}
-	reflect.ValueOf(into).Elem().Set(reflect.ValueOf(view).Elem())
-	return nil
+	view.GetObjectKind().SetGroupVersionKind(gvk)
+	return view, nil
 }
 
 // viewOf returns a stored object as another Go type. The result is shared.
-func (r *Reader) viewOf(stored kinds.Object, as reflect.Type) (runtime.Object, error) {
+func (r *Reader) viewOf(resource *apiserver.Resource, stored kinds.Object, as reflect.Type) (runtime.Object, error) {
 	if reflect.TypeOf(stored) == as {
 		return stored, nil
 	}
@@ -178,14 +183,8 @@ func (r *Reader) viewOf(stored kinds.Object, as reflect.Type) (runtime.Object, e
 	if known := r.views[key]; known.of == stored {
 		return known.object, nil
 	}
-	content, err := runtime.DefaultUnstructuredConverter.ToUnstructured(stored)
-	if err != nil {
-		return nil, err
-	}
 	object := reflect.New(as.Elem()).Interface().(runtime.Object)
-	if untyped, ok := object.(runtime.Unstructured); ok {
-		untyped.SetUnstructuredContent(content)
-	} else if err := runtime.DefaultUnstructuredConverter.FromUnstructured(content, object); err != nil {
+	if err := convert(r.Server.Document(resource, stored), object); err != nil {
 		return nil, err
 	}
 	if r.views == nil {
@@ -193,4 +192,14 @@ func (r *Reader) viewOf(stored kinds.Object, as reflect.Type) (runtime.Object, e
 	}
 	r.views[key] = view{stored, object}
 	return object, nil
+}
+
+func convert(stored *codec.Document, into runtime.Object) error {
+	untyped, ok := into.(runtime.Unstructured)
+	if !ok {
+		return codec.UnmarshalObject(stored.JSON(), into)
+	}
+	content, err := runtime.DefaultUnstructuredConverter.ToUnstructured(stored.Object)
+	untyped.SetUnstructuredContent(content)
+	return err
 }

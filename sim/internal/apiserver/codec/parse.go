@@ -52,6 +52,12 @@ func (p *parser) take(c byte) bool {
 	return true
 }
 
+func (p *parser) expect(c byte) {
+	if !p.take(c) {
+		p.fail()
+	}
+}
+
 func (p *parser) takeWord(word string) bool {
 	if !strings.HasPrefix(p.text[p.at:], word) {
 		return false
@@ -66,9 +72,9 @@ func (p *parser) value(depth int) any {
 		return p.fail()
 	case p.peek() == '"':
 		return p.string()
-	case p.take('{'):
+	case p.peek() == '{':
 		return p.object(depth + 1)
-	case p.take('['):
+	case p.peek() == '[':
 		return p.list(depth + 1)
 	case p.takeWord("true"):
 		return true
@@ -82,15 +88,8 @@ func (p *parser) value(depth int) any {
 
 func (p *parser) object(depth int) any {
 	object := map[string]any{}
-	for !p.take('}') {
+	for name := range p.members {
 		known := len(object)
-		if known > 0 && !p.take(',') || p.peek() != '"' {
-			return p.fail()
-		}
-		name := p.string()
-		if !p.take(':') {
-			return p.fail()
-		}
 		if object[name] = p.value(depth); len(object) == known {
 			return p.fail()
 		}
@@ -100,18 +99,68 @@ func (p *parser) object(depth int) any {
 
 func (p *parser) list(depth int) any {
 	list := []any{}
-	for !p.take(']') {
-		if p.failed || len(list) > 0 && !p.take(',') {
-			return p.fail()
-		}
+	for range p.items {
 		list = append(list, p.value(depth))
 	}
 	return list
 }
 
+// members yields the names of an object, after each of which the caller reads its value.
+func (p *parser) members(yield func(name string) bool) {
+	for first := true; p.more(first, '{', '}'); first = false {
+		name := p.string()
+		if p.expect(':'); !yield(name) {
+			return
+		}
+	}
+}
+
+// items yields before each item of a list, which the caller reads.
+func (p *parser) items(yield func() bool) {
+	for first := true; p.more(first, '[', ']') && yield(); {
+		first = false
+	}
+}
+
+// more reads up to the next member or item, if there is one.
+func (p *parser) more(first bool, open, end byte) bool {
+	if first {
+		p.expect(open)
+	}
+	if p.take(end) {
+		return false
+	}
+	if !first {
+		p.expect(',')
+	}
+	return !p.failed
+}
+
+// skip returns the text of the next value, which it does not check.
+func (p *parser) skip() string {
+	start := p.at
+	for depth, quoted := 0, false; p.at < len(p.text); p.at++ {
+		switch c := p.text[p.at]; {
+		case c == '"':
+			quoted = !quoted
+		case c == '\\':
+			p.at++
+		case quoted:
+		case c == '{' || c == '[':
+			depth++
+		case depth == 0 && (c == ',' || c == '}'):
+			return p.text[start:p.at]
+		case c == '}' || c == ']':
+			depth--
+		}
+	}
+	p.fail()
+	return ""
+}
+
 func (p *parser) string() string {
-	start, simple := p.at, true
-	for p.at++; p.at < len(p.text); p.at++ {
+	p.expect('"')
+	for start, simple := p.at-1, true; p.at < len(p.text); p.at++ {
 		switch c := p.text[p.at]; {
 		case c == '"' && simple:
 			p.at++
