@@ -22,6 +22,8 @@ var runtimeHooks = []patch.Patch{
 		replace("laying down the runtime\n\tfn()",
 			"laying down the runtime\n\t"+`if h, ok := ReconsimHook("main").(func(func())); ok { h(fn) } else { fn() }`),
 	),
+	in("runtime/sema.go", after("s, t0, tailtime := root.dequeue(addr)",
+		"; for s != nil && reconsimFrozen(s.g) { root.nwait.Add(-1); s, t0, tailtime = root.dequeue(addr) }")),
 	in("runtime/panic.go", before("preprintpanics(&p)", `if h, ok := ReconsimHook("panic").(func(any)); ok { h(p.arg) };`)),
 	in("time/sleep.go", after("func AfterFunc(d Duration, f func()) *Timer {", bind)),
 	in("context/context.go", after("func AfterFunc(ctx Context, f func()) (stop func() bool) {", bind)),

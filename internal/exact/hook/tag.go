@@ -9,7 +9,7 @@ type rawTag = struct {
 // or that gave its function to time.AfterFunc or context.AfterFunc.
 //
 // Once Frozen is set, a goroutine with the tag never gets past a wait again,
-// unless that is for a lock, and its functions that were due to start do not.
+// and its functions that were due to start do not.
 type Tag rawTag
 
 // Current returns the tag of the calling goroutine, or nil.

@@ -17,6 +17,7 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"sync"
 	"syscall"
 	"testing"
 	"time"
@@ -97,6 +98,45 @@ func TestHookFreezesWaiters(t *testing.T) {
 		tag.Frozen = true
 		time.Sleep(time.Minute)
 		runtime.GC()
+		return nil
+	})
+}
+
+func TestHookFrozenWaitersLeaveLocksToOthers(t *testing.T) {
+	var woken []string
+	defer func() {
+		_ = recover() // The frozen goroutines remain.
+		want(t, "who was woken", fmt.Sprint(woken), "[new new new]")
+	}()
+	inRun(t, 1, func() any {
+		var plain sync.Mutex
+		var shared sync.RWMutex
+		var group sync.WaitGroup
+		start := func(name string) {
+			plain, shared, group = sync.Mutex{}, sync.RWMutex{}, sync.WaitGroup{}
+			plain.Lock()
+			shared.Lock()
+			group.Add(1)
+			for _, wait := range []func(){plain.Lock, shared.RLock, group.Wait} {
+				go func() {
+					wait()
+					woken = append(woken, name)
+				}()
+			}
+			time.AfterFunc(time.Minute, func() {
+				plain.Unlock()
+				shared.Unlock()
+				group.Done()
+			})
+		}
+		tag := &hook.Tag{}
+		hook.Become(tag)
+		start("old")
+		hook.Become(nil)
+		time.Sleep(time.Second)
+		tag.Frozen = true
+		start("new")
+		time.Sleep(time.Hour)
 		return nil
 	})
 }
