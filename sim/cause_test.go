@@ -100,6 +100,27 @@ func TestAMissedWakeupSaysWhyNothingWoke(t *testing.T) {
 	}
 }
 
+func TestAMissedWakeupNamesTheKindThatMattered(t *testing.T) {
+	account := &corev1.ServiceAccount{ObjectMeta: noteMeta}
+	config := noting(func(ctx context.Context, c client.Client, note *corev1.ConfigMap) string {
+		_ = c.List(ctx, &corev1.ServiceAccountList{})
+		return countSecrets(ctx, c, note)
+	}, noWatch)
+	// The shrinker cannot take the steps on the account out of a function.
+	cause := func(pause time.Duration) *reports.Cause {
+		return firstFinding(t, config, lateSecret[0], lateSecret[1], sim.Do("three changes", func(ctx context.Context, c client.Client) error {
+			first := c.Create(ctx, account.DeepCopy())
+			time.Sleep(pause)
+			second := c.Create(ctx, &corev1.Secret{ObjectMeta: noteMeta})
+			time.Sleep(pause)
+			return errors.Join(first, second, c.Delete(ctx, account))
+		})).Cause
+	}
+	g := NewWithT(t)
+	g.Expect(cause(time.Second).Text).To(And(ContainSubstring("reads each Secret"), Not(ContainSubstring("ServiceAccount"))))
+	g.Expect(cause(0).Text).To(And(ContainSubstring("each Secret at"), ContainSubstring("each ServiceAccount at"), ContainSubstring("at the same moment")))
+}
+
 func TestAPredicateThatMissesANewObjectIsToldSo(t *testing.T) {
 	w := widget("w", "a")
 	config := searching(widgets(func(ctx context.Context, c client.Client, w *apis.Widget) (reconcile.Result, error) {

@@ -19,9 +19,9 @@ func notQueued(q *inquiry) *found {
 			continue
 		}
 		if proof := q.woken(m); proof != nil {
-			return &found{proof: proof, evidence: q.evidence(m), lines: linesOf(m.read), text: fmt.Sprintf(
+			return q.blame(m, proof, fmt.Sprintf(
 				"The controller %s watches each %s, but %s did not queue %s, whose reconcile %s it%s.",
-				r.Controller, m.read.Object.Kind, news(m.last()), r.Key, m.use(), at(m.read))}
+				r.Controller, m.read.Object.Kind, news(m.last()), r.Key, m.use(), at(m.read)))
 		}
 	}
 	return nil
