@@ -18,20 +18,26 @@ func SPDYConnection(transport http.RoundTripper) *net.Conn {
 	return fieldOf[net.Conn](transport, "delegate", "conn")
 }
 
-// fieldOf follows pointers to structs, by the names of their fields. It returns nil unless they lead to a T.
+// fieldOf returns nil unless the path leads to a T.
 func fieldOf[T any](start any, path ...string) *T {
+	value := fieldAt(start, path...)
+	if !value.IsValid() || value.Type() != reflect.TypeFor[T]() {
+		return nil
+	}
+	return (*T)(value.Addr().UnsafePointer())
+}
+
+// fieldAt follows pointers to structs, by the names of their fields. The result is not valid if there is no such field.
+func fieldAt(start any, path ...string) reflect.Value {
 	value := reflect.ValueOf(start)
 	for _, name := range path {
 		if value.Kind() == reflect.Interface {
 			value = value.Elem()
 		}
 		if value.Kind() != reflect.Pointer || value.Elem().Kind() != reflect.Struct {
-			return nil
+			return reflect.Value{}
 		}
 		value = value.Elem().FieldByName(name)
 	}
-	if !value.IsValid() || value.Type() != reflect.TypeFor[T]() {
-		return nil
-	}
-	return (*T)(value.Addr().UnsafePointer())
+	return value
 }

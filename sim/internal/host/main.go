@@ -84,6 +84,7 @@ func (p *Process) manage(plain newManager, config *rest.Config, options manager.
 		compat.SpareElectionRecorder(mgr)
 	}
 	p.spareRenewals(mgr)
+	p.followRecorders(mgr)
 	m := &mainManager{hookedManager: hookedManager{Manager: mgr, process: p, serves: true}, synced: make(chan struct{})}
 	return m, mgr.Add(syncSignal{m})
 }

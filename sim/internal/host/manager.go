@@ -41,6 +41,7 @@ func (p *Process) buildManager(operator Operator, config *rest.Config) (_ manage
 	if !options.LeaderElection {
 		compat.SpareElectionRecorder(mgr)
 	}
+	p.followRecorders(mgr)
 	p.built.Store(&mgr)
 	if err := mgr.Add(readySignal{p}); err != nil {
 		return nil, err

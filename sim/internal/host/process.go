@@ -45,11 +45,12 @@ type Process struct {
 	main     Main
 	managers managers
 
-	mu        sync.Mutex
-	informers []*Informer
-	handlers  []*Handler
-	unhooked  []string
-	missing   error
+	mu         sync.Mutex
+	informers  []*Informer
+	handlers   []*Handler
+	unhooked   []string
+	missing    error
+	recordings []recording
 }
 
 // A SetupError is the failure of a manager before it was started.
