@@ -413,6 +413,24 @@ rules:
 			Expect(fails("forbidden", granting("list, watch, create"), mirrorSteps()...).Message).To(HavePrefix("widgets may not update configmaps"))
 		})
 
+		DescribeTable("names the line that records an Event", func(code string, record func(ctrl.Manager, *apis.Widget)) {
+			config := granting("get")
+			config.Operators = []sim.Operator{sim.Manager("widgets", func(mgr ctrl.Manager) error {
+				return ctrl.NewControllerManagedBy(mgr).For(&apis.Widget{}).Complete(reconcile.Func(func(context.Context, ctrl.Request) (ctrl.Result, error) {
+					record(mgr, w)
+					return ctrl.Result{}, nil
+				}))
+			})}
+			Expect(fails("forbidden", config, sim.Apply(w)).Source.Code).To(ContainSubstring(code))
+		},
+			Entry("of the core group", "Older", func(mgr ctrl.Manager, w *apis.Widget) {
+				mgr.GetEventRecorderFor("widgets").Event(w, corev1.EventTypeNormal, "Older", "seen") //nolint:staticcheck // Operators still use it.
+			}),
+			Entry("of events.k8s.io", "Newer", func(mgr ctrl.Manager, w *apis.Widget) {
+				mgr.GetEventRecorder("widgets").Eventf(w, nil, corev1.EventTypeNormal, "Newer", "See", "seen")
+			}),
+		)
+
 		It("passes with every verb", func() { passes(granting("list, watch, create, update"), mirrorSteps()...) })
 	})
 })

@@ -88,6 +88,9 @@ func (w *World) await(c *Call) Answer {
 	c.answered = make(chan Answer, 1)
 	if w.Verbose && c.informer == nil {
 		c.stack, _ = host.Caller()
+		if q := c.Request; len(c.stack) == 0 && q != nil && q.GVR.Resource == "events" {
+			c.stack = c.Process.Recorder(q.GVR.Group, q.Name, q.Body)
+		}
 	}
 	if c.Inline = w.Inline && c.informer == nil && c.Verb() != "watch"; c.Inline {
 		w.Borrow(func() { w.serveInline(c) })
