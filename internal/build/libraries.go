@@ -22,37 +22,6 @@ func (b *Build) patchLibraries(ctx context.Context) error {
 			patch.In("pkg/manager/signals/signal.go", patch.Hook("func SetupSignalHandler() context.Context {",
 				"signals.Again", "func() bool", "if h() { onlyOneSignalHandler = make(chan struct{}) }")),
 		),
-		b.Patch(ctx, "github.com/fsnotify/fsnotify", patch.In("fsnotify.go",
-			patch.Hook("func NewWatcher() (*Watcher, error) {", "fsnotify.Silent", "func() bool", "if h() { return newSilentWatcher(), nil }"),
-			patch.Hook("func NewBufferedWatcher(sz uint) (*Watcher, error) {", "fsnotify.Silent", "func() bool", "if h() { return newSilentWatcher(), nil }"),
-		).Appending(silentWatcher)),
+		b.silenceWatchers(ctx),
 	)
 }
-
-const silentWatcher = `
-type silentBackend struct {
-	backend
-	watcher *Watcher
-	closed  bool
-}
-
-func newSilentWatcher() *Watcher {
-	w := &Watcher{Events: make(chan Event), Errors: make(chan error)}
-	w.b = &silentBackend{watcher: w}
-	return w
-}
-
-func (*silentBackend) Add(string) error                { return nil }
-func (*silentBackend) AddWith(string, ...addOpt) error { return nil }
-func (*silentBackend) Remove(string) error             { return nil }
-func (*silentBackend) WatchList() []string             { return nil }
-
-func (s *silentBackend) Close() error {
-	if !s.closed {
-		s.closed = true
-		close(s.watcher.Events)
-		close(s.watcher.Errors)
-	}
-	return nil
-}
-`

@@ -14,14 +14,16 @@ type Module struct {
 	// Version is empty for the project's own modules.
 	Version string
 	// Dir is empty if the module has not been downloaded.
-	Dir     string
+	Dir string
+	// Sum is empty if go.sum has none for the module's files.
+	Sum     string
 	Main    bool
 	Replace *Module
 }
 
 // modules returns those of the paths that the build has.
 func (b *Build) modules(ctx context.Context, paths ...string) (map[string]Module, error) {
-	listed, err := List[Module](ctx, b, append([]string{"-m", "-e", "-json=Path,Version,Dir,Main,Replace"}, paths...)...)
+	listed, err := List[Module](ctx, b, append([]string{"-m", "-e", "-json=Path,Version,Dir,Sum,Main,Replace"}, paths...)...)
 	found := map[string]Module{}
 	for _, m := range listed {
 		if m.Main || m.Version != "" {
@@ -48,6 +50,10 @@ func (b *Build) Editable(ctx context.Context, module string) (Module, error) {
 		return m, fmt.Errorf("building with %s needs a symbolic link; allow those: %w", module, err)
 	}
 	m.Dir = link
+	// A module from before go.mod files needs one in a folder that replaces it.
+	if _, err := os.Stat(filepath.Join(link, "go.mod")); err != nil {
+		b.Write(filepath.Join(link, "go.mod"), "module "+module+"\n")
+	}
 	b.linked[module] = m
 	return m, b.work.AddReplace(module, "", link, "")
 }
