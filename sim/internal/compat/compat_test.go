@@ -60,6 +60,13 @@ func TestAFatalPanicIsRead(t *testing.T) {
 	g.Expect(died.UserFrame()).To(HavePrefix("compat.TestAFatalPanicIsRead (compat_test.go:"))
 }
 
+func TestAPackageIsNamedAsItIsImported(t *testing.T) {
+	g := NewWithT(t)
+	reader := Goroutine{Stack: "gopkg.in/fsnotify%2ev1.(*Watcher).read(0x1)\n\t/mod/gopkg.in/fsnotify.v1@v1.4.7/inotify.go:192 +0x1f"}
+	g.Expect(reader.UserFrame()).To(Equal("fsnotify.v1.(*Watcher).read (inotify.go:192)"))
+	g.Expect(reader.Trimmed()).To(HavePrefix("gopkg.in/fsnotify.v1.(*Watcher).read\n"))
+}
+
 func TestTheElectionRecorderIsFound(t *testing.T) {
 	g := NewWithT(t)
 	mgr, err := manager.New(&rest.Config{Transport: http.NewFileTransport(http.Dir(t.TempDir()))}, manager.Options{})

@@ -1,6 +1,8 @@
 package compat
 
 import (
+	"cmp"
+	"net/url"
 	"reflect"
 	"runtime"
 	"slices"
@@ -18,7 +20,7 @@ var machinery = []string{
 func (g Goroutine) UserFrame() string {
 	for _, frame := range sincePanic(g.frames(), isPanic) {
 		if !frame.isMachinery() {
-			return frame.function[strings.LastIndex(frame.function, "/")+1:] + " (" + frame.shortPlace() + ")"
+			return Unescaped(frame.function[strings.LastIndex(frame.function, "/")+1:]) + " (" + frame.shortPlace() + ")"
 		}
 	}
 	return ""
@@ -37,9 +39,15 @@ func (g Goroutine) Trimmed() string {
 	}
 	lines := make([]string, len(frames))
 	for i, f := range frames {
-		lines[i] = f.function + "\n\t" + f.place
+		lines[i] = Unescaped(f.function) + "\n\t" + f.place
 	}
 	return strings.Join(lines, "\n")
+}
+
+// Unescaped returns a function's name with its package's path as that is imported. Go writes a dot in the last element as %2e.
+func Unescaped(function string) string {
+	name, _ := url.PathUnescape(function)
+	return cmp.Or(name, function)
 }
 
 // sincePanic leaves out the deferred calls that have caught a panic, and perhaps raised it again.

@@ -50,7 +50,7 @@ func caller(calls func() []runtime.Frame) ([]trace.Frame, *trace.Reconcile) {
 func framesOf(calls ...runtime.Frame) []trace.Frame {
 	frames := make([]trace.Frame, len(calls))
 	for i, call := range calls {
-		frames[i] = trace.Frame{Function: call.Function, File: call.File, Line: call.Line}
+		frames[i] = trace.Frame{Function: compat.Unescaped(call.Function), File: call.File, Line: call.Line}
 	}
 	return frames
 }
