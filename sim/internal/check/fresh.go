@@ -3,6 +3,8 @@ package check
 import (
 	"slices"
 
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
 	"github.com/reconsim/reconsim/sim/internal/plan"
 	"github.com/reconsim/reconsim/sim/internal/schedule"
 	"github.com/reconsim/reconsim/sim/internal/state"
@@ -95,7 +97,15 @@ func unlikeFresh(o *Outcome, now state.Snapshot, intent step.Intent, most int, l
 }
 
 // intentAt returns what the user has asked for by a rest, or by the end.
-func intentAt(o *Outcome, r Rest) (step.Intent, bool) { return step.IntentOf(stepsUpTo(o, r)) }
+func intentAt(o *Outcome, r Rest) (step.Intent, bool) {
+	found := map[int]*unstructured.Unstructured{}
+	for _, e := range o.Trace {
+		if e.Kind == trace.Step && e.Step.Verb == step.Patch && len(e.Changes) > 0 && isCustomGroup(e.Changes[0].Object.Group) {
+			found[e.Step.Index], _ = e.Changes[0].Old.(*unstructured.Unstructured)
+		}
+	}
+	return step.IntentOf(stepsUpTo(o, r), found)
+}
 
 func stepsUpTo(o *Outcome, r Rest) []*step.Step {
 	if r.Step == nil {

@@ -16,7 +16,8 @@ type Intent []*unstructured.Unstructured
 
 // IntentOf sums steps up. It reports false if they do what no list of objects can
 // say: call a function, orphan children, hold a deletion back, or touch what they have not applied.
-func IntentOf(steps []*Step) (Intent, bool) {
+// found has, by the index of a Patch, the custom object that it met in the cluster.
+func IntentOf(steps []*Step, found map[int]*unstructured.Unstructured) (Intent, bool) {
 	// held are deleted, and wait for a finalizer of the user's own.
 	var intent, held Intent
 	for _, s := range steps {
@@ -36,7 +37,7 @@ func IntentOf(steps []*Step) (Intent, bool) {
 		case s.Verb == Apply:
 			intent[i] = s.Object
 		case s.Verb == Patch:
-			intent[i] = Patched(intent[i], s.Patch)
+			intent[i] = Patched(withDefaults(intent[i], s.Patch, found[s.Index]), s.Patch)
 		case s.Verb == Delete:
 			if len(intent[i].GetFinalizers()) > 0 {
 				held = append(held, intent[i])
@@ -47,6 +48,34 @@ func IntentOf(steps []*Step) (Intent, bool) {
 		}
 	}
 	return intent, len(held) == 0
+}
+
+// withDefaults gives an object those maps of the stored one that it lacks, and that a patch
+// merges into. A new object gets the default of a map only if it has nothing in its place.
+func withDefaults(object *unstructured.Unstructured, patch string, stored *unstructured.Unstructured) *unstructured.Unstructured {
+	var edits map[string]any
+	if stored == nil || stored.GetAPIVersion() != object.GetAPIVersion() || json.Unmarshal([]byte(patch), &edits) != nil {
+		return object
+	}
+	delete(edits, "metadata")
+	delete(edits, "status")
+	object = object.DeepCopy()
+	fillMerged(object.Object, edits, stored.Object)
+	return object
+}
+
+func fillMerged(own, edits, stored map[string]any) {
+	for key, edit := range edits {
+		inEdit, merges := edit.(map[string]any)
+		inStored, isStored := stored[key].(map[string]any)
+		switch inOwn, has := own[key].(map[string]any); {
+		case !merges || !isStored:
+		case has:
+			fillMerged(inOwn, inEdit, inStored)
+		default:
+			own[key] = inStored
+		}
+	}
 }
 
 func (s *Step) orphans() bool {

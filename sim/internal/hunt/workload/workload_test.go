@@ -138,7 +138,7 @@ func TestAMixTouchesOnlyWhatIsThere(t *testing.T) {
 	changes, _ := vary.Changes(nil, g.Samples[0], g.Needs)
 	rapid.Check(t, func(t *rapid.T) {
 		w := g.Mix(rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0)), changes)
-		if _, ok := step.IntentOf(w.Steps); !ok {
+		if _, ok := step.IntentOf(w.Steps, nil); !ok {
 			t.Fatal(words(w))
 		}
 	})
