@@ -5,6 +5,7 @@ import (
 	"encoding/base64"
 	"errors"
 	"fmt"
+	"log"
 	"os"
 	"path/filepath"
 	"slices"
@@ -179,6 +180,32 @@ func TestASampleWhoseSecretIsNotGivenComesLater(t *testing.T) {
 		"examples/longer.yaml": fmt.Sprintf(memo, "whole", "login") + "\n---\n{apiVersion: v1, kind: Secret, metadata: {name: login}}",
 	})
 	want(t, "the first sample", names(must(Install(FindCRDs(memos)[1:], Program{})).FindSamples(root)[0]), "[Secret/login Memo/whole]")
+}
+
+func TestOnlyASampleWithNoValueIsAPlaceholder(t *testing.T) {
+	memo := "{apiVersion: memos.example.com/v1, kind: Memo, metadata: {name: %s}, spec: %s}"
+	for spec, first := range map[string]string{"{copies: 2}": "plain", "{pinned: true}": "plain", "null": "full", "{tags: [], about: {}}": "full"} {
+		root := tree(t, map[string]string{"examples/a.yaml": fmt.Sprintf(memo, "plain", spec), "examples/longer.yaml": fmt.Sprintf(memo, "full", "{text: a}")})
+		want(t, "the first sample beside "+spec, must(Install(FindCRDs(memos)[1:], Program{})).FindSamples(root)[0].Object().GetName(), first)
+	}
+}
+
+func TestKustomizeKeepsItsWarnings(t *testing.T) {
+	root := tree(t, map[string]string{
+		"kustomization.yaml": "resources: [a.yaml]\ncommonLabels: {app: a}\nvars: [{name: UNUSED, objref: {apiVersion: v1, kind: Secret, name: a}}]",
+		"a.yaml":             "{apiVersion: v1, kind: Secret, metadata: {name: a}}",
+	})
+	output, stderr := must(os.Create(filepath.Join(root, "output"))), os.Stderr
+	t.Cleanup(func() {
+		os.Stderr = stderr
+		log.SetOutput(stderr)
+		must(0, output.Close())
+	})
+	os.Stderr = output
+	log.SetOutput(output)
+	want(t, "objects", names(must(Render(t.Context(), root))), "[Secret/a]")
+	log.Print("ours")
+	want(t, "lines of output", strings.Count(string(must(os.ReadFile(output.Name()))), "\n"), "1")
 }
 
 func TestASampleThatNeedsAnotherOperatorComesLast(t *testing.T) {

@@ -3,6 +3,7 @@ package project
 import (
 	"context"
 	"fmt"
+	"log"
 	"os"
 	"path/filepath"
 	"slices"
@@ -60,6 +61,7 @@ func holds(folder string, names ...string) bool {
 }
 
 func kustomize(folder string) ([]input.Object, error) {
+	defer hush()()
 	options := krusty.MakeDefaultOptions()
 	options.LoadRestrictions = types.LoadRestrictionsNone
 	resources, err := krusty.MakeKustomizer(options).Run(filesys.MakeFsOnDisk(), folder)
@@ -71,6 +73,22 @@ func kustomize(folder string) ([]input.Object, error) {
 		return nil, err
 	}
 	return rendered(folder, text)
+}
+
+// hush discards what kustomize says of a project's style, such as deprecated fields. It has no option for that.
+func hush() (restore func()) {
+	null, err := os.OpenFile(os.DevNull, os.O_WRONLY, 0)
+	if err != nil {
+		return func() {}
+	}
+	stderr, logs := os.Stderr, log.Writer()
+	os.Stderr = null
+	log.SetOutput(null)
+	return func() {
+		os.Stderr = stderr
+		log.SetOutput(logs)
+		_ = null.Close()
+	}
 }
 
 // rendered reads the output of a tool. Its objects have no line, since no file has them.

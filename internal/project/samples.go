@@ -100,7 +100,7 @@ func (in *Installation) FindSamples(root string) (samples []Sample) {
 	slices.SortStableFunc(pool, func(a, b input.Object) int { return min(unmet(a, held), 1) - min(unmet(b, held), 1) })
 	// A placeholder, whose spec is empty, gives an operator little to do.
 	slices.SortStableFunc(pool, func(a, b input.Object) int {
-		return min(len(stringsIn(b.Object["spec"])), 1) - min(len(stringsIn(a.Object["spec"])), 1)
+		return min(len(valuesIn(b.Object["spec"])), 1) - min(len(valuesIn(a.Object["spec"])), 1)
 	})
 	for _, d := range in.definitions {
 		tried := 0
@@ -264,17 +264,26 @@ func far(o, from input.Object) int {
 	return 1
 }
 
-func stringsIn(value any) (found []string) {
+// valuesIn returns the strings, numbers and booleans in a value, in no order.
+func valuesIn(value any) (found []any) {
 	switch v := value.(type) {
-	case string:
-		return []string{v}
+	case nil:
 	case []any:
 		for _, item := range v {
-			found = append(found, stringsIn(item)...)
+			found = append(found, valuesIn(item)...)
 		}
 	case map[string]any:
-		for _, item := range v {
-			found = append(found, stringsIn(item)...)
+		return valuesIn(slices.Collect(maps.Values(v)))
+	default:
+		return []any{v}
+	}
+	return found
+}
+
+func stringsIn(value any) (found []string) {
+	for _, v := range valuesIn(value) {
+		if text, ok := v.(string); ok {
+			found = append(found, text)
 		}
 	}
 	slices.Sort(found)
