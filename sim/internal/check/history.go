@@ -50,6 +50,9 @@ func judgePast(o *Outcome, lab Lab) []*Failure {
 	if len(differences) == 0 {
 		return slices.DeleteFunc([]*Failure{renewedSecret(o, lab.Rules()), stuckPod(o, lab), leftMark(o, lab), misnamedCertificate(o, *o.End, lab)}, func(f *Failure) bool { return f == nil })
 	}
+	if editNamesNothing(o, lab) {
+		return nil
+	}
 	stuck := slices.IndexFunc(differences, func(d state.Difference) bool { return isStuck(o, d) })
 	if stuck > 0 {
 		differences[0], differences[stuck] = differences[stuck], differences[0]
