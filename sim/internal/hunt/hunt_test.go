@@ -88,7 +88,7 @@ var _ = Describe("A hunt", func() {
 	})
 
 	It("says when nothing works on the samples", func() {
-		config, note := plain.config(4), ContainElement(HavePrefix("No controller reconciled the samples"))
+		config, note := plain.config(4), ContainElement(MatchRegexp("^The operator did nothing .* No controller reconciled them"))
 		Expect(hunt(config, shop).Notes).NotTo(note)
 		config.Operators = []sim.Operator{sim.Manager("idle", func(ctrl.Manager) error { return nil })}
 		Expect(hunt(config, shop).Notes).To(note)

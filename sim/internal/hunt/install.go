@@ -66,9 +66,8 @@ func (r *runner) install() {
 		case last.Passed():
 			if o := r.Lab.Recall(r.reference(t.Workload)); o.Passed() {
 				r.Surveys[0] = r.surveyInstall(o)
-				if t.Given && !slices.ContainsFunc(o.Trace, isWork) {
-					r.Note("No controller reconciled the samples, and no operator wrote anything for them. Unless it only serves webhooks, a pass proves little. " +
-						"Check that it watches their kinds and namespaces, and does not wait for something before it starts its controllers.")
+				if why := whyIdle(o); t.Given && why != "" {
+					r.Note("The operator did nothing for the samples as they are, so a pass proves little. " + why)
 				}
 			}
 			return
@@ -83,13 +82,6 @@ func (r *runner) install() {
 			r.Note("As they are, the samples fail the check " + string(f.Check) + ", so the other workloads went without it.")
 		}
 	}
-}
-
-// isWork reports whether an operator does more in a move than to read, or to hold an election.
-func isWork(e *trace.Entry) bool {
-	return e.Reconcile != nil || e.Verb == "call" || slices.ContainsFunc(e.Changes, func(c *trace.Change) bool {
-		return c.By.Role == trace.ByOperator && c.Object.Kind != "Lease" && c.Object.Kind != "Event"
-	})
 }
 
 // makesEndlessTask reports whether an operator has made a Pod that is to run once, while no such Pod has succeeded.

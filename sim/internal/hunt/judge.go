@@ -144,6 +144,8 @@ func (r *runner) isStillNeeded(f *check.Failure) bool {
 func verdictOf(t trial, f *check.Failure) verdict {
 	faults := faultsIn(f.Run)
 	switch {
+	case followsFromIdleness(f):
+		return fair
 	case slices.ContainsFunc(f.Run.Plan.Departures, func(d schedule.Departure) bool { return d.Variant == fault.SidecarFirst }):
 		return asked // Many operators take the first container for theirs, and few clusters gainsay them.
 	case f.Check == check.HotLoop && rivalIn(f) != "":

@@ -1,0 +1,115 @@
+//go:build hunt
+
+package hunt_test
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	ctrl "sigs.k8s.io/controller-runtime"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/reconsim/reconsim/reports"
+	"github.com/reconsim/reconsim/sim"
+)
+
+// huntWith gives Apps one more field, and returns the questions of the check history.
+func (r reduction) huntWith(field string, buggy bool) (questions []string) {
+	crds, _ := filepath.Glob("testdata/*.yaml")
+	text, err := os.ReadFile(crds[0])
+	Expect(err).NotTo(HaveOccurred())
+	config := r.config(buggy, 60, sim.NoFaults())
+	config.CRDs = []string{filepath.Join(GinkgoT().TempDir(), "apps.yaml")}
+	Expect(os.WriteFile(config.CRDs[0], []byte(strings.Replace(string(text), "secretName: {type: string}", field, 1)), 0o600)).To(Succeed()) //nolint:gosec // The path is the test's own.
+	report := hunt(config, shop)
+	Expect(report.Findings).To(BeEmpty())
+	for _, q := range report.Questions {
+		if q.Check == "history" {
+			questions = append(questions, q.Message)
+		}
+	}
+	return questions
+}
+
+// note keeps a value in the App's ConfigMap. The buggy operator never updates that.
+func (p pass) note(ctx context.Context, value any) (ctrl.Result, error) {
+	config := &corev1.ConfigMap{}
+	return ctrl.Result{}, p.ensure(ctx, config, func() {
+		if !p.buggy || config.Data == nil {
+			config.Data = map[string]string{"value": fmt.Sprint(value)}
+		}
+	})
+}
+
+func notesLimits(ctx context.Context, p pass) (ctrl.Result, error) {
+	limits, _, _ := unstructured.NestedMap(p.app.Object, "spec", "limits")
+	return p.note(ctx, limits)
+}
+
+// awaitsCredentials does nothing while the Secret that an App names is missing. The buggy operator looks for that only at first.
+func awaitsCredentials(ctx context.Context, p pass) (ctrl.Result, error) {
+	name, _, _ := unstructured.NestedString(p.app.Object, "spec", "credentialsName")
+	has := func(name string, object client.Object) bool {
+		return p.GetClient().Get(ctx, client.ObjectKey{Namespace: p.app.GetNamespace(), Name: name}, object) == nil
+	}
+	if p.buggy && has(p.app.GetName(), &corev1.ConfigMap{}) || name != "" && !has(name, &corev1.Secret{}) {
+		return ctrl.Result{}, nil
+	}
+	return p.note(ctx, name)
+}
+
+// makesAnAccount makes the one that an App names. The buggy operator does so only for a new App.
+func makesAnAccount(ctx context.Context, p pass) (ctrl.Result, error) {
+	account := &corev1.ServiceAccount{}
+	account.Namespace = p.app.GetNamespace()
+	account.Name, _, _ = unstructured.NestedString(p.app.Object, "spec", "accountName")
+	if account.Name == "" || p.GetClient().Get(ctx, client.ObjectKeyFromObject(account), account) == nil || p.buggy && p.app.GetGeneration() > 1 {
+		return ctrl.Result{}, nil
+	}
+	return ctrl.Result{}, client.IgnoreAlreadyExists(p.GetClient().Create(ctx, account))
+}
+
+var _ = It("A hunt asks about a child that the operator looks for after an edit, and does not make", func() {
+	Expect(reduction(makesAnAccount).huntWith("accountName: {type: string}", true)).To(ContainElement(ContainSubstring("ServiceAccount alpha is missing")))
+})
+
+var _ = DescribeTable("A hunt asks about the history of an operator, and not about its fix,", func(r reduction, field, message string) {
+	Expect(r.huntWith(field, false)).To(BeEmpty())
+	Expect(r.huntWith(field, true)).To(ContainElement(ContainSubstring(message)))
+},
+	Entry("when an edit merges with a default", notesLimits,
+		"limits: {type: object, additionalProperties: {type: string}, default: {cpu: '1'}}", `"map[cpu:1]", but "map[cpu:1 memory:1Gi]"`),
+	Entry("when an edit names a Secret that is not there", awaitsCredentials, "credentialsName: {type: string}", "ConfigMap shop is still there"),
+)
+
+// worksDaily says that it is ready. The buggy operator never comes back to do more.
+func worksDaily(ctx context.Context, p pass) (ctrl.Result, error) {
+	if err := p.setPhase(ctx, true, "Ready"); err != nil || p.buggy {
+		return ctrl.Result{}, err
+	}
+	return ctrl.Result{RequeueAfter: 24 * time.Hour}, nil
+}
+
+func onlyReads(context.Context, pass) (ctrl.Result, error) { return ctrl.Result{}, nil }
+
+var _ = DescribeTable("A hunt says that an operator did nothing, and then asks about no field,", func(r reduction, buggy, idle bool) {
+	note, question := ContainElement(HavePrefix("The operator did nothing")), ContainElement(HaveField("Check", "no-effect"))
+	if idle {
+		question = Not(question)
+	} else {
+		note = Not(note)
+	}
+	Expect(r.hunt(buggy, 30, sim.NoFaults())).To(And(HaveField("Verdict", reports.Passed), HaveField("Notes", note), HaveField("Questions", question)))
+},
+	Entry("if it only reads", onlyReads, false, true),
+	Entry("if it waits for tomorrow", worksDaily, false, true),
+	Entry("but not if a status is all its work", worksDaily, true, false),
+)
