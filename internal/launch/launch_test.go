@@ -269,6 +269,21 @@ fakes:
 		memos.exits(0, args...)
 	})
 
+	It("runs a main that watches files through fsnotify's old path", func() {
+		p := copyOfMemos(GinkgoT().TempDir())
+		p.declare("example.com/memos", "require gopkg.in/fsnotify.v1 v1.4.7\n")
+		p.write("go.sum", string(must(os.ReadFile("../../go.sum")))+"gopkg.in/fsnotify.v1 v1.4.7 h1:xOHLXZwVvI9hhs+cLKq5+I5onOuwQLhQwiu63xxlHs4=\n"+
+			"gopkg.in/fsnotify.v1 v1.4.7/go.mod h1:Tz8NjZHkW78fSQdbUxIjBTcgA1z1m8ZHf0WmKUhAMys=\n")
+		p.write("cmd/watch.go", `package main
+import "gopkg.in/fsnotify.v1"
+func init() {
+	w, err := fsnotify.NewWatcher()
+	must(err, "no watcher")
+	must(w.Add("."), "no watch")
+}`)
+		p.exits(0, running("test/deployed.yaml")...)
+	})
+
 	It("finds a panic in any goroutine", func() {
 		Expect(memos.exits(1, running("test/deployed.yaml", "--panic-after=1m")...)).To(MatchRegexp(`panicked in main.main.func\d+ \(main.go:\d+\): the fuse`))
 	})
