@@ -27,17 +27,17 @@ func fieldOf[T any](start any, path ...string) *T {
 	return (*T)(value.Addr().UnsafePointer())
 }
 
-// fieldAt follows pointers to structs, by the names of their fields. The result is not valid if there is no such field.
+// fieldAt follows structs and pointers to them, by the names of their fields. The result is not valid if there is no such field.
 func fieldAt(start any, path ...string) reflect.Value {
 	value := reflect.ValueOf(start)
 	for _, name := range path {
 		if value.Kind() == reflect.Interface {
 			value = value.Elem()
 		}
-		if value.Kind() != reflect.Pointer || value.Elem().Kind() != reflect.Struct {
+		if value = reflect.Indirect(value); value.Kind() != reflect.Struct || !value.CanAddr() {
 			return reflect.Value{}
 		}
-		value = value.Elem().FieldByName(name)
+		value = value.FieldByName(name)
 	}
 	return value
 }
