@@ -15,64 +15,92 @@ import (
 )
 
 // UnmarshalObject decodes well-formed JSON into an empty object, as a client's library does.
-// What the server itself keeps in the metadata is most of a usual object, so the library gets only the rest.
+// The kind and the server's own metadata are most of a usual object, so the library gets only the rest.
 func UnmarshalObject(data []byte, obj runtime.Object) error {
-	if into := metadataIn(obj); into != nil {
+	if kind, metadata := headOf(obj); metadata != nil {
 		p := parser{text: string(data)}
-		if kept, rest := p.splitMetadata(); !p.failed && utiljson.Unmarshal(rest, obj) == nil {
-			into.Name, into.Namespace, into.UID, into.ResourceVersion = kept.Name, kept.Namespace, kept.UID, kept.ResourceVersion
-			into.Generation, into.CreationTimestamp, into.ManagedFields = kept.Generation, kept.CreationTimestamp, kept.ManagedFields
+		if rest := p.head(kind, metadata); !p.failed && utiljson.Unmarshal(rest, obj) == nil {
 			return nil
 		}
+		reflect.ValueOf(obj).Elem().SetZero()
 	}
 	return utiljson.Unmarshal(data, obj)
 }
 
-// metadataIn returns where the library would put an object's metadata, or nil if that is not plain to see.
-func metadataIn(obj runtime.Object) *metav1.ObjectMeta {
+// headOf returns the first two fields of an object, or nil if those are not the usual ones.
+func headOf(obj runtime.Object) (*metav1.TypeMeta, *metav1.ObjectMeta) {
 	whole := reflect.ValueOf(obj).Elem()
-	if _, own := obj.(json.Unmarshaler); own || whole.Kind() != reflect.Struct {
-		return nil
+	if _, own := obj.(json.Unmarshaler); own || whole.Kind() != reflect.Struct || whole.NumField() < 2 {
+		return nil, nil
 	}
-	field, _ := whole.Type().FieldByName("ObjectMeta")
-	if name, _, _ := strings.Cut(field.Tag.Get("json"), ","); name != "metadata" || len(field.Index) != 1 {
-		return nil
+	kind, metadata := embedded[metav1.TypeMeta](whole, 0, ""), embedded[metav1.ObjectMeta](whole, 1, "metadata")
+	if kind == nil {
+		return nil, nil
 	}
-	metadata, _ := reflect.TypeAssert[*metav1.ObjectMeta](whole.Field(field.Index[0]).Addr())
-	return metadata
+	return kind, metadata
 }
 
-// splitMetadata reads what the server keeps in an object's metadata, and returns the object without that.
-func (p *parser) splitMetadata() (kept metav1.ObjectMeta, rest []byte) {
-	for name := range p.members {
-		if name == "metadata" {
-			break
-		}
-		p.skip()
+func embedded[T any](whole reflect.Value, i int, name string) *T {
+	field := whole.Type().Field(i)
+	if tagged, _, _ := strings.Cut(field.Tag.Get("json"), ","); !field.Anonymous || field.Type != reflect.TypeFor[T]() || tagged != name {
+		return nil
 	}
-	rest = append(append(make([]byte, 0, len(p.text)/2), p.text[:p.at]...), '{')
+	return (*T)(whole.Field(i).Addr().UnsafePointer())
+}
+
+// head reads an object's kind and what the server keeps in its metadata, and returns the object without those.
+func (p *parser) head(kind *metav1.TypeMeta, metadata *metav1.ObjectMeta) []byte {
+	rest := append(make([]byte, 0, len(p.text)/2), '{')
+	for name := range p.members {
+		switch name {
+		case "apiVersion":
+			kind.APIVersion = p.string()
+		case "kind":
+			kind.Kind = p.string()
+		case "metadata":
+			rest = p.metadata(metadata, rest)
+		default:
+			rest = p.passOn(name, rest)
+		}
+	}
+	return closed(rest)
+}
+
+func (p *parser) metadata(into *metav1.ObjectMeta, rest []byte) []byte {
+	others := append(rest, `"metadata":{`...)
+	empty := len(others)
 	for name := range p.members {
 		switch name {
 		case "name":
-			kept.Name = p.string()
+			into.Name = p.string()
 		case "namespace":
-			kept.Namespace = p.string()
+			into.Namespace = p.string()
 		case "uid":
-			kept.UID = types.UID(p.string())
+			into.UID = types.UID(p.string())
 		case "resourceVersion":
-			kept.ResourceVersion = p.string()
+			into.ResourceVersion = p.string()
 		case "generation":
-			kept.Generation, _ = p.integer().(int64)
+			into.Generation, _ = p.integer().(int64)
 		case "creationTimestamp":
-			kept.CreationTimestamp = p.time()
+			into.CreationTimestamp = p.time()
 		case "managedFields":
-			kept.ManagedFields = p.entries()
+			into.ManagedFields = p.entries()
 		default:
-			rest = append(append(append(appendString(rest, name), ':'), p.skip()...), ',')
+			others = p.passOn(name, others)
 		}
 	}
-	return kept, append(append(bytes.TrimSuffix(rest, []byte(",")), '}'), p.text[p.at:]...)
+	if len(others) == empty {
+		return rest
+	}
+	return append(closed(others), ',')
 }
+
+// passOn appends the member that is next, and a comma.
+func (p *parser) passOn(name string, out []byte) []byte {
+	return append(append(append(appendString(out, name), ':'), p.skip()...), ',')
+}
+
+func closed(members []byte) []byte { return append(bytes.TrimSuffix(members, []byte(",")), '}') }
 
 func (p *parser) entries() []metav1.ManagedFieldsEntry {
 	entries := []metav1.ManagedFieldsEntry{}

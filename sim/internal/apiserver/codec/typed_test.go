@@ -17,9 +17,11 @@ import (
 
 // An untagged has its metadata's fields at the top, as a type has whose author forgot the tag.
 type untagged struct {
-	runtime.Object `json:"-"`
+	metav1.TypeMeta
 	metav1.ObjectMeta
 }
+
+func (u *untagged) DeepCopyObject() runtime.Object { return u }
 
 // A selfDecoding reads its own JSON.
 type selfDecoding struct {
@@ -73,7 +75,7 @@ func TestAnObjectIsDecodedAsTheLibraryDecodesIt(t *testing.T) {
 		for range 10 {
 			data := []byte(nearObject(t))
 			p := parser{text: string(data)}
-			if p.splitMetadata(); !p.failed {
+			if p.head(&metav1.TypeMeta{}, &metav1.ObjectMeta{}); !p.failed {
 				quick++
 			}
 			for _, example := range []runtime.Object{&apis.Widget{}, &unstructured.Unstructured{}, &untagged{}, &selfDecoding{}} {
