@@ -13,6 +13,9 @@ const (
 	// costs as much as the process holds, so between these bounds it is a multiple of that.
 	leastHeadroom, mostHeadroom = 120 << 20, 360 << 20
 	headroomFactor              = 3
+	// A weight is never touched, so it takes no memory. It lets a small process have its headroom at a
+	// percentage that is still bearable if a run turns out large.
+	weightSize = leastHeadroom / 8
 	// leastPercent holds for a process so large that the upper bound would have it collect all the time.
 	leastPercent = 200
 	// earlyPercent is the part of that at which it is collected between runs. Go itself may begin at 70%.
@@ -24,9 +27,7 @@ const (
 type collector struct {
 	// usual is the program's own setting, and percent the one in force. Both are 0 until then.
 	usual, percent int
-	// weight is never touched, so it takes no memory. It lets a small process have its headroom at a
-	// percentage that is still bearable if a run turns out large.
-	weight []byte
+	weight         []byte
 }
 
 func (c *collector) adjust() {
@@ -36,7 +37,7 @@ func (c *collector) adjust() {
 	live, all := heap()
 	if c.percent == 0 {
 		c.usual = debug.SetGCPercent(100)
-		c.percent, c.weight = 100, make([]byte, leastHeadroom/8)
+		c.percent, c.weight = 100, make([]byte, weightSize)
 	} else if live < mostHeadroom && all-live > live/100*c.percent*earlyPercent/100 {
 		runtime.GC()
 	}
@@ -51,9 +52,10 @@ func (c *collector) adjust() {
 	}
 }
 
+// percentFor takes the bytes that are alive, the weight among them.
 func percentFor(live int) int {
-	headroom := min(max(headroomFactor*live, leastHeadroom), mostHeadroom)
-	return max(headroom/(max(live, leastHeadroom/8)/100), leastPercent)
+	headroom := min(max(headroomFactor*(live-weightSize), leastHeadroom), mostHeadroom)
+	return max(headroom/(max(live, weightSize)/100), leastPercent)
 }
 
 // heap returns the bytes that the last collection kept, and those of all objects now.

@@ -32,7 +32,7 @@ func TestTheCollectorCollectsBetweenRunsOnlyWhenMuchHasGathered(t *testing.T) {
 
 func TestTheHeadroomGrowsWithWhatTheProcessHolds(t *testing.T) {
 	const megabyte = 1 << 20
-	for live, want := range map[int]int{1: 800, 30: 400, 60: 300, 120: 300, 180: 200, 720: 200} {
+	for live, want := range map[int]int{1: 800, 30: 400, 75: 240, 120: 262, 180: 200, 720: 200} {
 		if got := percentFor(live * megabyte); got != want {
 			t.Errorf("with %d MB alive, garbage may come to %d%% of that, want %d%%", live, got, want)
 		}
