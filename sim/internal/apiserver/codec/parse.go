@@ -160,19 +160,21 @@ func (p *parser) skip() string {
 
 func (p *parser) string() string {
 	p.expect('"')
-	for start, simple := p.at-1, true; p.at < len(p.text); p.at++ {
-		switch c := p.text[p.at]; {
+	text, simple := p.text[p.at:], true
+	for i := 0; i < len(text); i++ {
+		switch c := text[i]; {
+		case c > '"' && c < utf8.RuneSelf && c != '\\':
 		case c == '"' && simple:
-			p.at++
-			return p.text[start+1 : p.at-1]
+			p.at += i + 1
+			return text[:i]
 		case c == '"':
-			p.at++
-			return p.unquote(p.text[start:p.at])
-		case c == '\\' && p.at+1 < len(p.text) && strings.IndexByte(`"\bfnrtu`, p.text[p.at+1]) >= 0:
+			p.at += i + 1
+			return p.unquote(p.text[p.at-i-2 : p.at])
+		case c == '\\' && i+1 < len(text) && strings.IndexByte(`"\bfnrtu`, text[i+1]) >= 0:
 			simple = false
-			p.at++
+			i++
 		case c < ' ' || c == '\\':
-			p.at = len(p.text)
+			i = len(text)
 		case c >= utf8.RuneSelf:
 			simple = false
 		}

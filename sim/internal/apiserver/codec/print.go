@@ -18,7 +18,7 @@ func MarshalJSON(value any) []byte {
 
 // MarshalContent is MarshalJSON for decoded JSON, with the same result and no reflection.
 func MarshalContent(content map[string]any) []byte {
-	const typicalSize = 2048
+	const typicalSize = 1024
 	return appendValue(make([]byte, 0, typicalSize), content)
 }
 
