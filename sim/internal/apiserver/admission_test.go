@@ -63,6 +63,26 @@ var _ = Describe("Admission", func() {
 		Expect(seen).To(HaveEach(HaveField("Name", "")))
 	})
 
+	It("is shown the managedFields of a stale update, which is refused only afterwards", func() {
+		var seen corev1.ConfigMap
+		c := newCluster(servedBy(func(w http.ResponseWriter, r *http.Request) {
+			var review admissionv1.AdmissionReview
+			_ = json.NewDecoder(r.Body).Decode(&review)
+			_ = json.Unmarshal(review.Request.Object.Raw, &seen)
+			review.Response = &admissionv1.AdmissionResponse{UID: review.Request.UID, Allowed: true}
+			_ = json.NewEncoder(w).Encode(review)
+		}))
+		version := c.createConfigMap("a").ResourceVersion
+		update := func(version string) *apiserver.Response {
+			return c.try("PUT", configMaps+"/a?fieldManager=late", `{"metadata":{"name":"a","resourceVersion":"`+version+`"},"data":{"a":"2"}}`)
+		}
+		Expect(update("1").Code).To(Equal(http.StatusConflict))
+		Expect(update("0" + version).Object.GetManagedFields()).To(ContainElement(HaveField("Manager", "late")))
+		c.do("POST", "/apis/admissionregistration.k8s.io/v1/mutatingwebhookconfigurations", guardAll)
+		Expect(update("1").Code).To(Equal(http.StatusConflict))
+		Expect(seen.ManagedFields).To(ContainElement(HaveField("Manager", "late")))
+	})
+
 	It("lets a mutator change its kinds while it is there, and defaults the result", func() {
 		c := newCluster(apiserver.Config{})
 		create := func() []corev1.Container {
