@@ -15,7 +15,7 @@
 // custom kinds in package crd.
 //
 // Metadata that an update leaves alone is not validated again. Without that shortcut, the benchmark's
-// campaign and JobSet's take 3% longer, and KubeRay's 1%. docs/performance.md has the method.
+// campaign takes 4% longer, JobSet's 3% and KubeRay's 1%. docs/performance.md has the method.
 //
 // What is not modelled is refused with status 501 and a message that names it.
 package apiserver

@@ -6,6 +6,7 @@
 // real server does not offer by default, is refused.
 //
 // Decoded JSON has a parser and a printer of its own, which a property test and a fuzzer hold to the
-// libraries. Without the two, the benchmark's campaign takes 4% longer, and KubeRay's 1%.
-// docs/performance.md has the method.
+// libraries. Without the two, the benchmark's campaign takes 5% longer, and JobSet's and KubeRay's 2%. That parser
+// also reads the kind and the metadata for [UnmarshalObject], which another property test holds to the library.
+// Without that, the benchmark's takes 5% longer, and the other two as long. docs/performance.md has the method.
 package codec
