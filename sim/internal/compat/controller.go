@@ -47,7 +47,6 @@ func (c Controller) OnQueue(f func(name string) string) {
 	field.Set(reflect.MakeFunc(field.Type(), func(args []reflect.Value) []reflect.Value {
 		args[0] = reflect.ValueOf(f(args[0].String()))
 		made := newQueue.Call(args)
-		spareStateLog(made[0].Interface())
 		if queue, ok := made[0].Interface().(priorityQueue); ok {
 			made[0] = reflect.ValueOf(closingCalmly(queue))
 		} else {

@@ -2,6 +2,7 @@ package host
 
 import (
 	"fmt"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -17,7 +18,10 @@ const maxLogLevel = 4
 
 // A logSink hands what operators log to the current run, and keeps it off the
 // terminal. It drops what the Kubernetes libraries say about themselves.
-type logSink struct{ values []any }
+type logSink struct {
+	values  []any
+	ofQueue bool
+}
 
 func (logSink) Init(logr.RuntimeInfo)          {}
 func (s logSink) WithName(string) logr.LogSink { return s }
@@ -25,12 +29,16 @@ func (s logSink) WithName(string) logr.LogSink { return s }
 // WithValues leaves out the values that controller-runtime adds, since a story says whose reconcile a line is from.
 func (s logSink) WithValues(pairs ...any) logr.LogSink {
 	if h := current.Load(); h != nil && !h.Verbose || compat.LoggedByLibrary() {
-		return s
+		return logSink{values: s.values, ofQueue: compat.MayNameQueue(pairs)}
 	}
-	return logSink{slices.Concat(s.values, pairs)}
+	return logSink{values: slices.Concat(s.values, pairs)}
 }
 
-func (logSink) Enabled(level int) bool {
+// Enabled ends a queue's goroutine for a level that is never kept. It would wake hundreds of times in each run.
+func (s logSink) Enabled(level int) bool {
+	if s.ofQueue && level > maxLogLevel && compat.InStateLog() {
+		runtime.Goexit()
+	}
 	h := current.Load()
 	return h != nil && h.Verbose && level <= maxLogLevel
 }
