@@ -15,8 +15,7 @@ func (h *Host) Adopt(ctx context.Context, name string) *Process { return h.newPr
 // ended is called once the manager has stopped, or could not be built.
 func (p *Process) Manage(options manager.Options, build func(manager.Options) (manager.Manager, error), ended func()) (manager.Manager, error) {
 	options.BaseContext = p.baseContext(options.BaseContext)
-	p.hookCache(&options)
-	hookClient(&options)
+	p.hookOptions(&options)
 	mgr, err := build(options)
 	if err != nil {
 		ended()

@@ -73,8 +73,7 @@ func (p *Process) manage(plain newManager, config *rest.Config, options manager.
 	p.managers.metrics.Store(options.Metrics.BindAddress)
 	options.Logger, options.Metrics = logr.New(logSink{}), metricsserver.Options{BindAddress: "0"}
 	options.BaseContext = p.baseContext(options.BaseContext)
-	p.hookCache(&options)
-	hookClient(&options)
+	p.hookOptions(&options)
 	p.managers.made.Add(1)
 	mgr, err := plain(config, options)
 	if err != nil {

@@ -77,9 +77,16 @@ func (p *Process) managerOptions(operator Operator) manager.Options {
 		options.LeaderElectionNamespace = metav1.NamespaceDefault
 	}
 	options.BaseContext = p.baseContext(options.BaseContext)
-	p.hookCache(&options)
-	hookClient(&options)
+	p.hookOptions(&options)
 	return options
+}
+
+// hookOptions hooks a manager's cache, and its client unless the user builds that.
+func (p *Process) hookOptions(options *manager.Options) {
+	p.hookCache(options)
+	if options.NewClient == nil {
+		options.NewClient = newClient
+	}
 }
 
 // baseContext keeps the values of the user's own, whose channel may be from

@@ -8,19 +8,12 @@ import (
 	"k8s.io/client-go/rest"
 	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-	"sigs.k8s.io/controller-runtime/pkg/manager"
 
 	"github.com/reconsim/reconsim/sim/internal/apiserver/codec"
 	"github.com/reconsim/reconsim/sim/internal/compat"
 )
 
-// hookClient has a manager's client decode custom objects as its informers do, unless the user builds that client.
-func hookClient(options *manager.Options) {
-	if options.NewClient == nil {
-		options.NewClient = newClient
-	}
-}
-
+// newClient returns one that decodes custom objects as a hooked informer does.
 func newClient(config *rest.Config, options client.Options) (client.Client, error) {
 	c, err := client.New(config, options)
 	if err != nil {
