@@ -3,7 +3,6 @@ package apiserver
 import (
 	"fmt"
 	"slices"
-	"strconv"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -65,21 +64,10 @@ func (e editor) replacement(sent kinds.Object) edit {
 			return nil, e.conflict()
 		}
 		tried = true
-		if !e.conflictsUnseen(obj, live.Value()) {
-			e.track(live.Value(), obj)
-		}
+		e.track(live.Value(), obj)
 		return e.admit(obj, live.Value())
 	}
 	return edit{revise: revise, uid: sent.GetUID(), creates: e.kind.AllowCreateOnUpdate}
-}
-
-// conflictsUnseen says whether an update is from an earlier version, and no webhook will see its managedFields before it is refused.
-func (e editor) conflictsUnseen(obj, live kinds.Object) bool {
-	if live == nil || e.reviewedBy(e.server.hooks.Load()) {
-		return false
-	}
-	sent, err := strconv.ParseUint(obj.GetResourceVersion(), 10, 64)
-	return err == nil && sent != 0 && formatVersion(sent) != live.GetResourceVersion()
 }
 
 func (e editor) patch(live *codec.Document) (kinds.Object, error) {

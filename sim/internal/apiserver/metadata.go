@@ -22,14 +22,7 @@ var metadataPath = field.NewPath("metadata")
 
 func (c *call) validateNewMetadata(obj kinds.Object) field.ErrorList {
 	c.warnOfFinalizers(obj.GetFinalizers(), nil)
-	return apivalidation.ValidateObjectMetaAccessor(withHeaders{obj}, c.kind.Namespaced, c.kind.ValidName, metadataPath)
-}
-
-// withHeaders spares a custom object the conversion of its entries' fields, which validation does not look at.
-type withHeaders struct{ kinds.Object }
-
-func (w withHeaders) GetManagedFields() []metav1.ManagedFieldsEntry {
-	return ownership.Headers(w.Object)
+	return apivalidation.ValidateObjectMetaAccessor(obj, c.kind.Namespaced, c.kind.ValidName, metadataPath)
 }
 
 func (c *call) validateChangedMetadata(obj, old kinds.Object) field.ErrorList {

@@ -5,7 +5,6 @@ package patch
 import (
 	"errors"
 	"fmt"
-	"maps"
 	"net/http"
 	"slices"
 
@@ -75,17 +74,9 @@ func applyOperations(t *codec.Type, live *codec.Document, patch []byte) (codec.O
 }
 
 func applyMerge(t *codec.Type, live *codec.Document, patch []byte) (codec.Object, []error, error) {
-	changes, duplicates, err := codec.UnmarshalContent(patch)
+	_, duplicates, err := codec.UnmarshalContent(patch)
 	if err != nil {
 		return nil, nil, apierrors.NewBadRequest(fmt.Sprintf("error decoding patch: %v", err))
-	}
-	if t.Custom() {
-		content, err := mergeNamed(live.Content(), changes, patch)
-		if err != nil {
-			return nil, nil, apierrors.NewBadRequest(err.Error())
-		}
-		obj, strict, err := t.FromContent(content)
-		return obj, append(duplicates, strict...), Invalid(patch, err)
 	}
 	patched, err := jsonpatch.MergePatch(live.JSON(), patch)
 	if err != nil {
@@ -93,22 +84,6 @@ func applyMerge(t *codec.Type, live *codec.Document, patch []byte) (codec.Object
 	}
 	obj, strict, err := t.FromJSON(patched)
 	return obj, append(duplicates, strict...), Invalid(patch, err)
-}
-
-// mergeNamed gives the library only the top-level fields that the patch names, since it scans all that it gets many times.
-func mergeNamed(live, changes map[string]any, patch []byte) (map[string]any, error) {
-	content, named := codec.CopyContent(live), map[string]any{}
-	for name := range changes {
-		named[name] = content[name]
-		delete(content, name)
-	}
-	patched, err := jsonpatch.MergePatch(codec.MarshalContent(named), patch)
-	if err != nil {
-		return nil, err
-	}
-	merged, _, err := codec.UnmarshalContent(patched)
-	maps.Copy(content, merged)
-	return content, err
 }
 
 func applyStrategic(t *codec.Type, live *codec.Document, patch []byte) (codec.Object, []error, error) {
