@@ -7,7 +7,12 @@ import (
 	"net/url"
 	"sync/atomic"
 
+	admissionv1 "k8s.io/api/admission/v1"
 	"sigs.k8s.io/controller-runtime/pkg/healthz"
+	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
+
+	"github.com/reconsim/reconsim/sim/internal/apiserver/codec"
+	"github.com/reconsim/reconsim/sim/internal/apiserver/webhook"
 )
 
 // A webhookServer is a webhook.Server without a socket.
@@ -52,6 +57,18 @@ func (s *webhookServer) handler(process *Process, path string) http.Handler {
 		defer cancel()
 		defer context.AfterFunc(process.ctx, cancel)()
 		defer process.Enter()()
-		hook.ServeHTTP(w, r.WithContext(ctx))
+		serveReview(hook, w, r.WithContext(ctx))
 	})
+}
+
+// serveReview hands controller-runtime's own handler the review as it is, since that would scan its JSON four times.
+func serveReview(hook http.Handler, w http.ResponseWriter, r *http.Request) {
+	plain, _ := hook.(*admission.Webhook)
+	review := webhook.ReviewOf(r)
+	if plain == nil || plain.WithContextFunc != nil || review == nil {
+		hook.ServeHTTP(w, r)
+		return
+	}
+	response := plain.Handle(r.Context(), admission.Request{AdmissionRequest: *review.Request.DeepCopy()})
+	_, _ = w.Write(codec.MarshalJSON(admissionv1.AdmissionReview{TypeMeta: review.TypeMeta, Response: &response.AdmissionResponse}))
 }

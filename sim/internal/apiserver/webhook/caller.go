@@ -13,6 +13,7 @@ import (
 	"strings"
 	"time"
 
+	admissionv1 "k8s.io/api/admission/v1"
 	"k8s.io/utils/ptr"
 
 	"github.com/reconsim/reconsim/sim/internal/apiserver/codec"
@@ -77,9 +78,17 @@ func serviceURL(namespace, name string, port *int32, path *string) string {
 	return (&url.URL{Scheme: "https", Host: host, Path: ptr.Deref(path, "/")}).String()
 }
 
+type reviewKey struct{}
+
+// ReviewOf returns what the body of a call to an admission webhook decodes to, or nil. It must not be changed.
+func ReviewOf(request *http.Request) *admissionv1.AdmissionReview {
+	review, _ := request.Context().Value(reviewKey{}).(*admissionv1.AdmissionReview)
+	return review
+}
+
 // post sends a review, and decodes the one that comes back.
 func (call Caller) post(to address, timeout time.Duration, review, answer any) error {
-	ctx, cancel := context.WithTimeout(context.Background(), timeout)
+	ctx, cancel := context.WithTimeout(context.WithValue(context.Background(), reviewKey{}, review), timeout)
 	defer cancel()
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, to.url, bytes.NewReader(codec.MarshalJSON(review)))
 	if err != nil {

@@ -67,7 +67,7 @@ func (h *hook) call(caller Caller, shown *showing) (*admissionv1.AdmissionRespon
 	review := admissionv1.AdmissionReview{TypeMeta: metav1.TypeMeta{APIVersion: admissionv1.GroupName + "/" + version, Kind: "AdmissionReview"}, Request: shown.request()}
 	var answer admissionv1.AdmissionReview
 	timeout := time.Duration(ptr.Deref(h.TimeoutSeconds, defaultTimeoutSeconds)) * time.Second
-	if err := caller.post(h.address, timeout, review, &answer); err != nil {
+	if err := caller.post(h.address, timeout, &review, &answer); err != nil {
 		return nil, callFailure{fmt.Errorf("failed to call webhook: %w", err)}
 	}
 	if err := verify(&review, &answer); err != nil {
@@ -173,7 +173,7 @@ func (s *showing) request() *admissionv1.AdmissionRequest {
 		UID: reviewUID, Operation: s.Operation, Name: s.Name, Namespace: s.namespace(), UserInfo: s.User, DryRun: &s.DryRun,
 		Kind: metav1.GroupVersionKind(s.version.Type.GVK), Resource: metav1.GroupVersionResource(s.version.Resource), SubResource: s.Subresource,
 		RequestKind: ptr.To(metav1.GroupVersionKind(requested.Type.GVK)), RequestResource: ptr.To(metav1.GroupVersionResource(requested.Resource)), RequestSubResource: s.Subresource,
-		Object: raw(s.object), OldObject: raw(s.old), Options: runtime.RawExtension{Object: s.Options},
+		Object: raw(s.object), OldObject: raw(s.old), Options: runtime.RawExtension{Raw: codec.MarshalJSON(s.Options)},
 	}
 }
 
