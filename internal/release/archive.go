@@ -43,8 +43,17 @@ func WriteProxy(ctx context.Context, checkout, dir string) (version string, err 
 }
 
 func proxyFiles(ctx context.Context, checkout, version string) (map[string][]byte, error) {
+	// The library needs a folder .git, which a linked worktree and a submodule lack. A clone has one.
+	clone, err := os.MkdirTemp("", "reconsim-")
+	if err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(clone)
+	if _, err := git(ctx, checkout, "clone", "--shared", "--no-checkout", ".", clone); err != nil {
+		return nil, err
+	}
 	var archive bytes.Buffer
-	if err := zip.CreateFromVCS(&archive, module.Version{Path: Module, Version: version}, checkout, "HEAD", ""); err != nil {
+	if err := zip.CreateFromVCS(&archive, module.Version{Path: Module, Version: version}, clone, "HEAD", ""); err != nil {
 		return nil, err
 	}
 	goMod, err := git(ctx, checkout, "show", "HEAD:go.mod")
@@ -61,9 +70,12 @@ func proxyFiles(ctx context.Context, checkout, version string) (map[string][]byt
 }
 
 func git(ctx context.Context, checkout string, args ...string) ([]byte, error) {
-	out, err := exec.CommandContext(ctx, "git", append([]string{"-C", checkout}, args...)...).Output()
+	var complaint strings.Builder
+	cmd := exec.CommandContext(ctx, "git", append([]string{"-C", checkout}, args...)...)
+	cmd.Stderr = &complaint
+	out, err := cmd.Output()
 	if err != nil {
-		return nil, fmt.Errorf("git %s in %s: %w", strings.Join(args, " "), checkout, err)
+		return nil, fmt.Errorf("git %s in %s: %w: %s", strings.Join(args, " "), checkout, err, strings.TrimSpace(complaint.String()))
 	}
 	return out, nil
 }
