@@ -48,7 +48,7 @@ func readFolder(folder string) ([]*Scenario, error) {
 		all = append(all, scenarios...)
 	}
 	if len(all) == 0 {
-		return nil, input.Place{File: folder}.Errorf("the folder holds no scenario files: none has %q", "apiVersion: "+APIVersion)
+		return nil, input.Place{File: folder}.Errorf("the folder holds no scenario files: none has %q. To repeat a finding, name its replay file", "apiVersion: "+APIVersion)
 	}
 	return all, nil
 }

@@ -107,7 +107,7 @@ func operatorNamed(registered []sim.Operator, name string) (sim.Operator, error)
 		return registered[i], nil
 	}
 	var none sim.Operator
-	return none, fmt.Errorf("%w\nYour own operators are compiled in with scenarios.Main or scenarios.Test", nearest.Unknown("operator", name, names))
+	return none, fmt.Errorf("%w\nFor your own operator, use `reconsim run --main PACKAGE`, or compile it in with scenarios.Main or scenarios.Test", nearest.Unknown("operator", name, names))
 }
 
 func namesOf(operators []sim.Operator) []string {
