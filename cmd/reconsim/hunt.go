@@ -3,7 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
-	"os"
+	"path/filepath"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -11,13 +11,13 @@ import (
 
 	"github.com/reconsim/reconsim/internal/exit"
 	"github.com/reconsim/reconsim/internal/launch"
-	"github.com/reconsim/reconsim/internal/reportdir"
+	"github.com/reconsim/reconsim/internal/shell"
 	"github.com/reconsim/reconsim/scenarios"
 	"github.com/reconsim/reconsim/sim"
 )
 
 func newHuntCommand() *cobra.Command {
-	options := launch.Options{Hunt: true}
+	options, run := launch.Options{Hunt: true}, scenarios.Command(sim.Config{})
 	command := &cobra.Command{
 		Use:   "hunt [PACKAGE] [flags] [-- ARGS]",
 		Short: "Hunt for bugs in an operator's own main, with no test written",
@@ -34,13 +34,15 @@ Exit codes: 0 passed, 1 a finding, 2 bad input or usage, 3 inconclusive.`,
   reconsim hunt --from v1.4.0
   reconsim hunt --for 10m --report out -- --feature-gates=Backups=true`,
 		DisableFlagsInUseLine: true,
+		// The flags are checked as those of run are, which needs a path.
+		Args: func(command *cobra.Command, _ []string) error { return run.Args(command, []string{"."}) },
 		RunE: func(command *cobra.Command, args []string) error {
-			packages, err := launching(command, args, &options)
+			packages := launching(command, args, &options)
 			switch {
-			case err != nil:
-				return err
 			case len(packages) > 1:
 				return exit.Usage(command, errors.New("name one package; arguments for main go after --"))
+			case len(packages) == 1 && slices.Contains([]string{".json", ".yaml", ".yml"}, filepath.Ext(packages[0])):
+				return exit.Usage(command, fmt.Errorf("%s is no package; give samples to --samples, and a scenario or replay file to `reconsim run --main PACKAGE`", packages[0]))
 			case command.Flags().Changed("for") && options.Invocation.For <= 0:
 				return exit.Usage(command, errors.New("--for needs a duration above zero, such as 10m"))
 			}
@@ -51,11 +53,12 @@ Exit codes: 0 passed, 1 a finding, 2 bad input or usage, 3 inconclusive.`,
 		},
 	}
 	flags := command.Flags()
-	scenarios.Command(sim.Config{}).Flags().VisitAll(func(f *pflag.Flag) {
+	run.Flags().VisitAll(func(f *pflag.Flag) {
 		if f.Name != "scenario" {
 			flags.AddFlag(f)
 		}
 	})
+	flags.Lookup("fail-fast").Usage = "end the hunt at its first finding"
 	flags.Lookup("runs").Usage = "make at most `N` runs (default: 2,000)"
 	flags.Lookup("seed").Usage = "let seed `S` pick what comes after the sweeps (default: a fresh one)"
 	flags.Lookup("shard").Usage = "take share `I/N` of the hunt, from 1/N to N/N"
@@ -73,23 +76,15 @@ func addManifestsFlag(flags *pflag.FlagSet, options *launch.Options) {
 }
 
 // launching completes the options from a command line, and returns its arguments before "--".
-func launching(command *cobra.Command, args []string, options *launch.Options) ([]string, error) {
+func launching(command *cobra.Command, args []string, options *launch.Options) []string {
 	if dash := command.ArgsLenAtDash(); dash >= 0 {
 		args, options.Args = args[:dash], args[dash:]
 	}
-	options.Stdout, options.Stderr, options.Command = command.OutOrStdout(), command.ErrOrStderr(), os.Args[0]
-	flags := command.Flags()
-	flags.Visit(func(f *pflag.Flag) {
+	options.Stdout, options.Stderr, options.Command = command.OutOrStdout(), command.ErrOrStderr(), shell.Line(shell.Program())
+	command.Flags().Visit(func(f *pflag.Flag) {
 		if !slices.Contains([]string{"main", "manifests", "samples", "strict", "for", "from"}, f.Name) {
 			options.Flags = append(options.Flags, "--"+f.Name+"="+f.Value.String())
 		}
 	})
-	// What run would refuse is refused before the build, and no earlier report outlives a failure.
-	if err := reportdir.Prepare(flags.Lookup("report").Value.String()); err != nil {
-		return nil, fmt.Errorf("--report: %w", err)
-	}
-	if runs, _ := flags.GetInt("runs"); flags.Changed("runs") && runs < 1 {
-		return nil, exit.Usage(command, fmt.Errorf("--runs is %d: give at least 1", runs))
-	}
-	return args, nil
+	return args
 }

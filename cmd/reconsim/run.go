@@ -56,10 +56,7 @@ func addMain(command *cobra.Command) {
 			}
 			return runSamples(command, args)
 		}
-		paths, err := launching(command, args, &options)
-		if err != nil {
-			return err
-		}
+		paths := launching(command, args, &options)
 		if len(paths) == 0 {
 			return exit.Usage(command, errors.New("name at least one scenario file or folder, before --"))
 		}

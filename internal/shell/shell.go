@@ -1,4 +1,5 @@
-// Package shell writes words so that a POSIX shell reads them back unchanged.
+// Package shell writes words so that a POSIX shell reads them back unchanged,
+// and knows those that start this program again.
 package shell
 
 import (

@@ -53,6 +53,12 @@ func (r *run) beginMain(command *cobra.Command, plans []*plan.Plan) (ctx context
 	}
 }
 
+// commandLine joins a command. Its first word is written for a shell already, since it may be `go run PACKAGE`.
+func commandLine(parts ...[]string) string {
+	words := slices.Concat(parts...)
+	return words[0] + " " + shell.Line(words[1:])
+}
+
 // finishMain makes a report speak of the command that the user gave, and not of this program.
 func (r *run) finishMain(report *reports.Report, p *plan.Plan) {
 	if r.main == nil {
@@ -61,9 +67,9 @@ func (r *run) finishMain(report *reports.Report, p *plan.Plan) {
 	m, hunted := r.main, p.File == r.main.Hunt
 	for f := range report.All() {
 		again := r.again(report, p, f.Seed, 1)
-		f.Repeat = shell.Line(slices.Concat(m.Replay, r.arguments(p, again), m.Tail))
+		f.Repeat = commandLine(m.Replay, r.arguments(p, again), m.Tail)
 		if f.Replay != nil {
-			f.Rerun = shell.Line(m.Replay) + " {}"
+			f.Rerun = commandLine(m.Replay) + " {}"
 			if len(m.Tail) > 0 {
 				f.Rerun += " " + shell.Line(m.Tail)
 			}
@@ -71,10 +77,13 @@ func (r *run) finishMain(report *reports.Report, p *plan.Plan) {
 		if !hunted {
 			continue
 		}
+		if m.Strict {
+			again = append(again, "--strict")
+		}
 		if report.Shard != nil && m.For > 0 {
 			again = append(again, "--for", m.For.String())
 		}
-		f.Repeat = shell.Line(slices.Concat(m.Repeat, again, m.Tail))
+		f.Repeat = commandLine(m.Repeat, again, m.Tail)
 		if f.Replay != nil {
 			f.Replay.Scenario = plan.MainHunt
 		}

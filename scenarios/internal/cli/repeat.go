@@ -2,11 +2,7 @@ package cli
 
 import (
 	"cmp"
-	"os"
 	"path/filepath"
-	"regexp"
-	"runtime"
-	"runtime/debug"
 	"slices"
 	"strconv"
 	"strings"
@@ -70,76 +66,5 @@ func (r *run) arguments(p *plan.Plan, again []string) []string {
 
 // invocation returns the words that start the command again.
 func invocation(command *cobra.Command) []string {
-	return slices.Concat(program(), strings.Fields(command.CommandPath())[1:])
-}
-
-// builtByGoRun matches where `go run` keeps a program: its temporary folder, or the build cache.
-var builtByGoRun = regexp.MustCompile(`/go-build\d+/b\d+/exe/[^/]+$|/[0-9a-f]{2}/[0-9a-f]{64}-d/[^/]+$`)
-
-func program() []string {
-	info, ok := debug.ReadBuildInfo()
-	if !ok || !builtByGoRun.MatchString(filepath.ToSlash(os.Args[0])) {
-		return os.Args[:1]
-	}
-	words := []string{"go", "run"}
-	for _, setting := range info.Settings {
-		if setting.Key == "-tags" || setting.Key == "-race" {
-			words = append(words, setting.Key+"="+setting.Value)
-		}
-	}
-	return append(words, mainPackage(info))
-}
-
-// mainPackage names the running program as `go run` takes it.
-func mainPackage(info *debug.BuildInfo) string {
-	file := mainFile()
-	source := filepath.Dir(file)
-	switch {
-	case info.Path == "command-line-arguments":
-		if siblings, _ := filepath.Glob(filepath.Join(source, "*.go")); len(siblings) == 1 || !inModule(source) {
-			source = file
-		}
-		if local, ok := belowWorkingFolder(source); ok {
-			return local
-		}
-		return source
-	case info.Main.Sum != "" && !inModule("."):
-		return info.Path + "@" + info.Main.Version
-	}
-	if local, ok := belowWorkingFolder(source); ok && info.Main.Sum == "" {
-		return local
-	}
-	return info.Path
-}
-
-// mainFile returns the source of main.main, if that is on the caller's stack.
-func mainFile() string {
-	callers := make([]uintptr, 64)
-	frames := runtime.CallersFrames(callers[:runtime.Callers(0, callers)])
-	for {
-		frame, more := frames.Next()
-		if frame.Function == "main.main" {
-			return filepath.FromSlash(frame.File)
-		}
-		if !more {
-			return ""
-		}
-	}
-}
-
-func belowWorkingFolder(path string) (string, bool) {
-	working, _ := os.Getwd()
-	relative, err := filepath.Rel(working, path)
-	if err != nil || !filepath.IsLocal(relative) {
-		return "", false
-	}
-	return strings.TrimSuffix("./"+filepath.ToSlash(relative), "/."), true
-}
-
-func inModule(folder string) bool {
-	folder, _ = filepath.Abs(folder)
-	if _, err := os.Stat(filepath.Join(folder, "go.mod")); err == nil {
-		return true
-	}
-	return folder != filepath.Dir(folder) && inModule(filepath.Dir(folder))
+	return slices.Concat(shell.Program(), strings.Fields(command.CommandPath())[1:])
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/reconsim/reconsim/internal/budget"
 	"github.com/reconsim/reconsim/internal/deployed"
 	"github.com/reconsim/reconsim/internal/exit"
 	"github.com/reconsim/reconsim/internal/jobs"
@@ -69,6 +70,7 @@ Exit codes: 0 passed, 1 a finding, 2 bad input or usage, 3 inconclusive.`,
 	return command
 }
 
+// checkArguments refuses all that it can without the scenarios, so that a real main is not built in vain.
 func (r *run) checkArguments(command *cobra.Command, paths []string) error {
 	switch err := r.prepareReportDir(); {
 	case err != nil:
@@ -79,14 +81,13 @@ func (r *run) checkArguments(command *cobra.Command, paths []string) error {
 		return exit.Usage(command, fmt.Errorf("--runs is %d: give at least 1", r.runs))
 	case r.jobs < 0:
 		return fmt.Errorf("--jobs is %d: give at least 1, or 0 for one a core", r.jobs)
+	case r.seed >= budget.SeedLimit:
+		return fmt.Errorf("--seed is %d: give one below 2^53", r.seed)
 	}
-	return nil
+	return r.known.Load()
 }
 
 func (r *run) execute(command *cobra.Command, paths []string) error {
-	if err := r.known.Load(); err != nil {
-		return err
-	}
 	r.config.FailFast = r.config.FailFast && !r.known.Given()
 	plans, err := r.load(paths)
 	if err != nil {
