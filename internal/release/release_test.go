@@ -27,6 +27,8 @@ type outsider struct {
 	env []string
 	// version is the one of reconsim that env makes available.
 	version string
+	// source sets the variable by which the docs name the archive or the mirror.
+	source string
 }
 
 func newOutsider() *outsider {
@@ -64,6 +66,7 @@ func (o *outsider) useGit() {
 	o.run("git", "init", "--quiet", "--bare", "--initial-branch=main", repository)
 	o.run("git", "-C", repository, "fetch", "--quiet", "--update-shallow", checkout(), "HEAD:refs/heads/main")
 	o.version = o.run("git", "-C", repository, "rev-parse", "main")
+	o.source = "MIRROR=file://" + repository
 	o.env = append(o.env, "GONOPROXY="+release.Module, "GIT_CONFIG_COUNT=1",
 		"GIT_CONFIG_KEY_0=url.file://"+repository+".insteadOf", "GIT_CONFIG_VALUE_0=https://"+release.Module)
 }
@@ -71,7 +74,16 @@ func (o *outsider) useGit() {
 func (o *outsider) useArchive() {
 	proxy := GinkgoT().TempDir()
 	o.version = must(release.WriteProxy(GinkgoT().Context(), checkout(), proxy))
+	o.source = "ARCHIVE=" + proxy
 	o.env = append(o.env, "GOPROXY=file://"+proxy+","+o.run("go", "env", "GOPROXY"))
+}
+
+// installCommand follows the docs, with none of the variables that they do not set themselves.
+func (o *outsider) installCommand() {
+	GinkgoHelper()
+	name, _, _ := strings.Cut(o.source, "=")
+	plain := outsider{dir: o.dir, env: []string{o.source, "GOBIN=" + o.dir, "GIT_CONFIG_GLOBAL=" + filepath.Join(o.dir, "gitconfig")}}
+	plain.run("sh", "-ec", firstBlock("sh", "$"+name))
 }
 
 func (o *outsider) addLibrary() {
@@ -98,7 +110,7 @@ var _ = DescribeTable("the library and the command run outside the checkout",
 		o.addLibrary()
 		Expect(o.run("go", "test", "-vet=off", "-count=1", "-v", ".")).To(ContainSubstring("--- PASS: TestWebApp"))
 
-		o.run("go", "install", release.Module+"/cmd/reconsim@"+o.version)
+		o.installCommand()
 		reconsim := filepath.Join(o.dir, "reconsim")
 		Expect(o.run(reconsim, "--version")).To(ContainSubstring(o.run("go", "list", "-m", "-f={{.Version}}", release.Module)))
 		Expect(o.run(reconsim, "completion", "bash")).To(ContainSubstring("complete "))
