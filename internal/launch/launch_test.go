@@ -150,6 +150,21 @@ var _ = Describe("hunt", func() {
 			To(And(ContainSubstring("may not create events"), ContainSubstring("Memo memo-sample, from"), ContainSubstring("config/samples/long.yaml is passed over")))
 	})
 
+	It("is inconclusive if the samples need a right that another account can grant", func() {
+		const rbac = "apiVersion: rbac.authorization.k8s.io/v1"
+		hunt := func(grantor string) []string {
+			return []string{"hunt", "--runs", "10", "--seed", "1", "--manifests", "config/default", "--manifests", memos.write("tenants.yaml", fmt.Sprintf(`
+{%[1]s, kind: ClusterRole, metadata: {name: memos-manager}, rules: [{apiGroups: ["*"], resources: [memos, configmaps], verbs: [get, list, watch]}]}
+---
+{%[1]s, kind: ClusterRole, metadata: {name: tenants}, rules: [{apiGroups: ["*"], resources: [rolebindings], verbs: [create]}, {apiGroups: ["*"], %[2]s}]}
+---
+{%[1]s, kind: ClusterRoleBinding, metadata: {name: tenants}, roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: tenants},
+ subjects: [{kind: ServiceAccount, namespace: memos-system, name: provisioner}]}`, rbac, grantor))}
+		}
+		Expect(memos.exits(3, hunt("resources: [clusterroles], verbs: [bind]")...)).To(ContainSubstring("a right that the account provisioner can grant"))
+		Expect(memos.exits(1, hunt("resources: [secrets], verbs: [create]")...)).To(ContainSubstring("may not create configmaps"))
+	})
+
 	It("varies a kind whose CRD the operator itself creates", func() {
 		Expect(memos.exits(0, "hunt", "./cmd/plain", "--manifests", "config/crd", "--runs", "10", "--", "--define")).
 			To(And(ContainSubstring("tags.example.com, as the operator itself creates it"), ContainSubstring("Tag tag-sample, made from its schema")))

@@ -28,8 +28,8 @@ type Denial struct {
 	Asked rbac.Request
 	// detail says why the roles fall short, if there is more to it than a missing rule.
 	detail string
-	// grantor is another account, whose program may have made up for that in a real cluster.
-	grantor string
+	// Grantor is another account, whose program may have made up for that in a real cluster.
+	Grantor string
 }
 
 // Unwrap returns the error that the caller is answered with.
@@ -42,8 +42,8 @@ func (d *Denial) Cause() string { return d.Asked.Verb + " " + d.Asked.Path() + "
 func (d *Denial) Advice(operator string) string {
 	advice := fmt.Sprintf("%s may not %s %s: %s. With kubebuilder, add // +kubebuilder:rbac:groups=%s,resources=%s,verbs=%s",
 		operator, d.Asked.Verb, d.Asked.Path(), cmp.Or(d.detail, "no role grants it"), d.group(), d.Asked.Path(), d.Asked.Verb)
-	if d.grantor != "" {
-		advice += fmt.Sprintf(" (or, if the program of the account %s grants this in a real cluster, add its binding to the manifests: only main runs here)", d.grantor)
+	if d.Grantor != "" {
+		advice += fmt.Sprintf(" (or, if the program of the account %s grants this in a real cluster, add its binding to the manifests: only main runs here)", d.Grantor)
 	}
 	return advice
 }
@@ -70,7 +70,7 @@ func (s *Server) Authorize(r *Request) *Denial {
 }
 
 func (s *Server) deny(caller rbac.User, asked rbac.Request) *Denial {
-	d := &Denial{StatusError: asked.Refusal(caller.Username), Asked: asked, grantor: s.authorizer.Grantor(caller, asked.Namespace)}
+	d := &Denial{StatusError: asked.Refusal(caller.Username), Asked: asked, Grantor: s.authorizer.Grantor(caller, asked)}
 	elsewhere := asked
 	for _, namespace := range s.objects(namespaces, "") {
 		if elsewhere.Namespace = namespace.GetName(); s.authorizer.Allows(caller, elsewhere) {

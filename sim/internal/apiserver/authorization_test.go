@@ -60,7 +60,8 @@ var _ = Describe("An operator's requests", func() {
 	It("are told of another account that may grant roles", func() {
 		file := filepath.Join(GinkgoT().TempDir(), "role.yaml")
 		Expect(os.WriteFile(file, []byte(`
-{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRole, metadata: {name: a}, rules: [{apiGroups: ["*"], resources: [rolebindings], verbs: [create]}]}
+{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRole, metadata: {name: a}, rules: [{apiGroups: ["*"], resources: [rolebindings], verbs: [create]},
+ {apiGroups: [""], resources: [configmaps, nodes], verbs: [list]}]}
 ---
 {apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRoleBinding, metadata: {name: a}, roleRef: {kind: ClusterRole, name: a},
  subjects: [{kind: ServiceAccount, namespace: ops, name: provisioner}]}`), 0o600)).To(Succeed())
@@ -71,7 +72,8 @@ var _ = Describe("An operator's requests", func() {
 		}
 		Expect(advice("web", configMaps)).To(ContainSubstring("if the program of the account provisioner grants this"))
 		Expect(advice("web", "/api/v1/nodes")).To(HaveSuffix("verbs=list"))
-		Expect(advice("provisioner", configMaps)).To(HaveSuffix("verbs=list"))
+		Expect(advice("web", "/api/v1/namespaces/default/secrets")).To(HaveSuffix("verbs=list"), "it cannot grant what it lacks")
+		Expect(advice("provisioner", "/api/v1/namespaces/default/configmaps/a")).To(HaveSuffix("verbs=get"))
 	})
 
 	It("are told of the first few rules that a large role lacks, each verb once", func() {

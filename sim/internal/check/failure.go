@@ -24,6 +24,8 @@ type Failure struct {
 	Stack  string
 	// Difference is the one that the message names, if it compares two states.
 	Difference state.Difference
+	// Grantor is an account whose program does not run, and may allow a forbidden request in a real cluster.
+	Grantor string
 
 	// Run is the one that shows the failure. Its story ends after the change with that
 	// Version, or after that many Entries, if either is set.

@@ -6,5 +6,5 @@ import "github.com/reconsim/reconsim/sim/internal/trace"
 const Forbidden Name = "forbidden"
 
 var forbidden = &Check{Name: Forbidden, Observe: on(func(_ *View, d trace.Denial) *Failure {
-	return &Failure{Check: Forbidden, Cause: d.Asked, Object: d.Object, Message: d.Advice}
+	return &Failure{Check: Forbidden, Cause: d.Asked, Object: d.Object, Message: d.Advice, Grantor: d.Grantor}
 })}

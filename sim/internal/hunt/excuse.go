@@ -27,6 +27,11 @@ func (r *runner) excuses(t trial, f *check.Failure) bool {
 		r.Excuse(f, files, "the operator looked for "+files+", which its image may hold", "Supply that under `files` in reconsim.yaml")
 		return true
 	}
+	// If the samples do without the other program, nothing suggests that the operator relies on it.
+	if f.Grantor != "" && r.Action == installing && !leavesWorkWhole(f) {
+		r.Excuse(f, "grant by "+f.Grantor, "the samples need a right that the account "+f.Grantor+" can grant", "Name a file with the binding in a further --manifests")
+		return true
+	}
 	if lacked == "" || asGiven {
 		return r.Excused(f)
 	}

@@ -84,19 +84,27 @@ func (p *Policy) standsFor(subject rbacv1.Subject, g grant, operator string, her
 	return here || !own.placed && sameNamespace(named.namespace, g.Namespace)
 }
 
-// Grantor names another account of the manifests that may give a user a role in a namespace, or across them for "".
-func (a *Authorizer) Grantor(to User, namespace string) string {
-	binding := Request{Verb: "create", Group: rbacv1.GroupName, Resource: "rolebindings", Namespace: namespace}
-	if namespace == "" {
+// Grantor names another account of the manifests that may give a user the right to make a request.
+// It must be allowed to create the binding, and to pass that right on.
+func (a *Authorizer) Grantor(to User, asked Request) string {
+	binding := Request{Verb: "create", Group: rbacv1.GroupName, Resource: "rolebindings", Namespace: asked.Namespace}
+	if asked.Namespace == "" {
 		binding.Resource = "clusterrolebindings"
 	}
 	if a.Policy == nil || !a.Policy.own[to.Operator].placed {
 		return "" // The operator may be any of the accounts.
 	}
 	for _, other := range a.Policy.named {
-		if u := Named(serviceaccount.MakeUsername(other.namespace, other.name)); other.name != a.Policy.own[to.Operator].name && a.Allows(u, binding) {
+		u := Named(serviceaccount.MakeUsername(other.namespace, other.name))
+		if other.name != a.Policy.own[to.Operator].name && a.Allows(u, binding) &&
+			(a.Allows(u, asked) || slices.ContainsFunc(a.Rules(u, asked.Namespace), bindsRoles)) {
 			return other.name
 		}
 	}
 	return ""
+}
+
+// bindsRoles says whether a rule lets its holder bind roles that grant more than it has.
+func bindsRoles(rule rbacv1.PolicyRule) bool {
+	return lists(rule.Verbs, "bind") && lists(rule.APIGroups, rbacv1.GroupName) && (lists(rule.Resources, "roles") || lists(rule.Resources, "clusterroles"))
 }

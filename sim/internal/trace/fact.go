@@ -25,6 +25,8 @@ type Denial struct {
 	Object Ref
 	// Asked names the verb and the resource, and Advice says how to grant them.
 	Asked, Advice string
+	// Grantor is another account of the manifests that may grant them, if there is one.
+	Grantor string
 }
 
 // A Mutation is a change that an operator made to an object inside its informer's cache.

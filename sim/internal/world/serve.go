@@ -122,7 +122,7 @@ func (w *World) refuse(c *Call) (Answer, bool) {
 }
 
 func (w *World) deny(c *Call, d *apiserver.Denial) {
-	w.Notice(trace.Denial{Object: c.Entry.Object, Asked: d.Cause(), Advice: d.Advice(c.Process.Operator)})
+	w.Notice(trace.Denial{Object: c.Entry.Object, Asked: d.Cause(), Advice: d.Advice(c.Process.Operator), Grantor: d.Grantor})
 }
 
 // served takes in what the server made of a request, and replies.
