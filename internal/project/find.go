@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
 	"iter"
 	"os"
@@ -44,6 +45,10 @@ func FindManifests(ctx context.Context, root string, tried ...string) (place str
 		if err == nil && hasWorkload(place, objects) && complete(pattern, objects) && (pattern != "" || installs(root, objects)) {
 			for _, failure := range failures {
 				notes = append(notes, failure.Error())
+			}
+			for _, o := range appliedBeside(root, place, objects) {
+				objects = append(objects, o)
+				notes = append(notes, fmt.Sprintf("%s %s is added from %s, since `make deploy` applies it.", o.GetKind(), o.GetName(), Relative(root, o.File)))
 			}
 			return place, objects, notes, nil
 		}

@@ -122,6 +122,26 @@ func TestWebhooksOfAnotherWorkloadAreLeftOut(t *testing.T) {
 
 const binding = "---\napiVersion: rbac.authorization.k8s.io/v1\nkind: ClusterRoleBinding\nmetadata: {name: widgets}\n"
 
+func TestBindingsThatMakeDeployAppliesAreAdded(t *testing.T) {
+	const install, apply = "\t$(KUSTOMIZE) build k8s | $(KUBECTL) apply -f -\n", "\t$(KUBECTL) apply -f hack/auth.yaml\n"
+	for _, c := range []struct{ name, makefile, want string }{
+		{"beside the manifests", "deploy: manifests\n" + install + "\t@echo auth\n" + apply, "[ClusterRoleBinding/auth]"},
+		{"with Windows' line ends", strings.ReplaceAll("deploy:\n"+apply+install, "\n", "\r\n"), "[ClusterRoleBinding/auth]"},
+		{"among the manifests", "deploy:\n" + install + "\tkubectl apply -f k8s/all.yaml\n", "[]"},
+		{"beside other manifests", "deploy:\n\tkubectl apply -k elsewhere\n" + apply, "[]"},
+		{"by another target", "deploy:\n" + install + "e2e:\n" + install + apply, "[]"},
+		{"under a condition", "deploy:\n" + install + "\ttest -n \"$(DEBUG)\" && \\\n" + apply, "[]"},
+	} {
+		root := tree(t, map[string]string{
+			"Makefile": c.makefile, "k8s/all.yaml": bareDeployment + binding,
+			"hack/auth.yaml": strings.ReplaceAll(bareDeployment+binding, "widgets", "auth"),
+		})
+		_, objects, notes, _ := FindManifests(t.Context(), root)
+		want(t, c.name, names(objects[2:]), c.want)
+		want(t, c.name+": a note for each", len(notes), fmt.Sprint(len(objects)-2))
+	}
+}
+
 func TestManifestsInAnUnusualPlaceCountIfTheyInstallTheProject(t *testing.T) {
 	for _, c := range []struct{ name, folder, objects, want string }{
 		{"the project's own", "ops/cluster", bareDeployment + binding, "ops/cluster"},
