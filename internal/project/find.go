@@ -28,8 +28,11 @@ var manifestPlaces = []string{
 	"deployment*/helm*/*", "deployment*/chart*/*", "install/helm*/*", "install/chart*/*", "deploy*/*/Chart.yaml", "install/*/Chart.yaml",
 	"kustomize/default", "*/kustomize/default", "*/kustomize/overlays/*", "kustomize/overlays/*", "kustomize/base", "*/kustomize/base", "kustomize", "*/kustomize",
 	"deploy*/base", "k8s/base", "kubernetes/base", "config/base", "deploy*/*/kustomization.yaml", "manifests/*/kustomization.yaml",
-	"deploy", "k8s", "manifests", "kubernetes", "deployment", "config/manager", "config",
+	madeByMake, "deploy", "k8s", "manifests", "kubernetes", "deployment", "config/manager", "config",
 }
+
+// madeByMake stands for what the Makefile's target deploy builds.
+const madeByMake = "make deploy"
 
 // FindManifests returns the first place whose objects install an operator, and those objects.
 // If there is none, it returns the project's CRDs alone, from no place.
@@ -70,7 +73,11 @@ const mostUnusualPlaces = 20
 func placesIn(root string) iter.Seq2[string, string] {
 	return func(yield func(pattern, place string) bool) {
 		for _, pattern := range manifestPlaces {
-			for _, place := range glob(root, pattern) {
+			places := glob(root, pattern)
+			if pattern == madeByMake {
+				places = builtByMake(root)
+			}
+			for _, place := range places {
 				if isRecipe(place) {
 					place = filepath.Dir(place)
 				}

@@ -122,6 +122,21 @@ func TestWebhooksOfAnotherWorkloadAreLeftOut(t *testing.T) {
 
 const binding = "---\napiVersion: rbac.authorization.k8s.io/v1\nkind: ClusterRoleBinding\nmetadata: {name: widgets}\n"
 
+func TestWhatMakeDeployBuildsComesBeforePlainFolders(t *testing.T) {
+	for command, folder := range map[string]string{
+		"$(KUSTOMIZE) build config/flavours/k8s | \\\n\tkubectl apply -f -": "config/flavours/k8s",
+		"kubectl apply -k config/flavours/k8s":                              "config/flavours/k8s",
+		"$(KUSTOMIZE) build config/flavours/$(FLAVOUR)":                     "config/manager",
+	} {
+		root := tree(t, map[string]string{
+			"Makefile": "deploy: install\n\t" + command + "\n", "config/manager/manager.yaml": bareDeployment,
+			"config/flavours/k8s/kustomization.yaml": "resources: [all.yaml]", "config/flavours/k8s/all.yaml": bareDeployment + binding,
+		})
+		place, _, _, _ := FindManifests(t.Context(), root)
+		want(t, command, Relative(root, place), folder)
+	}
+}
+
 func TestBindingsThatMakeDeployAppliesAreAdded(t *testing.T) {
 	const install, apply = "\t$(KUSTOMIZE) build k8s | $(KUBECTL) apply -f -\n", "\t$(KUBECTL) apply -f hack/auth.yaml\n"
 	for _, c := range []struct{ name, makefile, want string }{
