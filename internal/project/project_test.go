@@ -273,6 +273,27 @@ func TestAMadeUpReferenceNamesTheSampleOfItsKind(t *testing.T) {
 	want(t, "the memo", memo.Object["spec"], "map[folder:own folderName:drawer folderRef:map[key:example name:drawer] text:example]")
 }
 
+func TestAKindWithNoSampleFileGetsOneFromTheGuides(t *testing.T) {
+	const memo = "apiVersion: memos.example.com/v1\nkind: Memo\nmetadata: {name: %s}\nspec: {text: %s}\n"
+	block := func(text string) string { return "```yaml\n" + text + "```\n" }
+	listed := block("{apiVersion: v1, kind: Secret, metadata: {name: milk}}\n---\n" + fmt.Sprintf(memo, "listed", "milk"))
+	files := map[string]string{
+		"README.md": "Install it:\n```sh\nkubectl apply: -f: x\n```\n" + block(fmt.Sprintf(memo, "unfilled", "<your text>")) +
+			"1. Apply this:\n   " + strings.ReplaceAll(listed, "\n", "\n   "),
+		"docs/more.md": strings.ReplaceAll(block(fmt.Sprintf(memo, "more", "tea")), "\n", "\r\n"),
+	}
+	found := func() (all []string) {
+		in := must(Install(must(Render(t.Context(), memos+"/config/crd/memos.yaml")), Program{}))
+		for _, s := range in.FindSamples(tree(t, files)) {
+			all = append(all, fmt.Sprint(names(s), s.Object().Line))
+		}
+		return all
+	}
+	want(t, "from the guides", found(), "[[Secret/milk Memo/listed] 15 [Memo/more] 2 [Memo/memo-sample] 0]")
+	files["hack/memo.yaml"] = fmt.Sprintf(memo, "filed", "bread")
+	want(t, "with a file", found(), "[[Memo/filed] 1 [Memo/memo-sample] 0]")
+}
+
 func TestTheLikeliestMainComesFirst(t *testing.T) {
 	root := tree(t, map[string]string{
 		"cmd/cli/main.go": `"k8s.io/client-go"`, "cmd/widgets/main.go": "ctrl.NewManager(", "test/e2e/operator/main.go": "ctrl.NewManager(",

@@ -65,7 +65,11 @@ func (in *Installation) ReadSamples(paths ...string) (objects []input.Object, re
 }
 
 func (in *Installation) samplesIn(file string) (objects []input.Object, faults []error) {
-	found, err := input.Objects(file)
+	read := func(file string) ([]input.Object, error) { return input.Objects(file) }
+	if isPage(file) {
+		read = objectsOnPage
+	}
+	found, err := read(file)
 	if err != nil {
 		return nil, []error{err}
 	}
@@ -90,7 +94,8 @@ func (in *Installation) samplesIn(file string) (objects []input.Object, faults [
 // each kind is made from its schema, and has no file.
 func (in *Installation) FindSamples(root string) (samples []Sample) {
 	pool := in.usualSamples(root)
-	pool = append(pool, in.straySamples(root, pool)...)
+	pool = append(pool, in.straySamples(root, yamlFiles(root), pool)...)
+	pool = append(pool, in.straySamples(repositoryOf(root), guides(repositoryOf(root)), pool)...)
 	held := map[string]bool{}
 	for _, o := range pool {
 		if o.GetKind() == "Secret" || o.GetKind() == "ConfigMap" {
@@ -158,15 +163,15 @@ func unmet(sample input.Object, held map[string]bool) (n int) {
 	return n
 }
 
-// straySamples looks in the whole project for the kinds of which the usual places have no sample. It passes over tests, and what the manifests hold.
-func (in *Installation) straySamples(root string, pool []input.Object) (stray []input.Object) {
+// straySamples looks in files for the kinds of which the pool has no sample. It passes over tests, and what the manifests hold.
+func (in *Installation) straySamples(root string, files []string, pool []input.Object) (stray []input.Object) {
 	lacking := slices.DeleteFunc(slices.Clone(in.definitions), func(d *apiextensionsv1.CustomResourceDefinition) bool {
 		return in.borrowed[d.Name] || slices.ContainsFunc(pool, func(o input.Object) bool { return in.definition(o.GroupVersionKind().GroupKind()) == d })
 	})
 	if len(lacking) == 0 {
 		return nil
 	}
-	for _, file := range yamlFiles(root) {
+	for _, file := range files {
 		text, _ := input.ReadFile(file)
 		if distance(root, file) >= ofTests || bytes.Contains(text, []byte("openAPIV3Schema")) || !slices.ContainsFunc(lacking, func(d *apiextensionsv1.CustomResourceDefinition) bool {
 			return bytes.Contains(text, []byte(d.Spec.Group+"/")) && bytes.Contains(text, []byte(d.Spec.Names.Kind))
