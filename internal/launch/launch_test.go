@@ -328,6 +328,14 @@ func init() {
 		Expect(memos.exits(1, "hunt", "--runs", "5", "--", "--read=unregistered")).To(MatchRegexp(`error-loop: .*no kind is registered`))
 	})
 
+	It("makes up the CRD of another project's kind, if a role names it", func() {
+		Expect(memos.exits(2, "hunt", "--runs", "5", "--", "--read=gateways")).To(ContainSubstring("needs the CRD of Gateway.mesh.k8s.io"))
+		role := memos.write("more.yaml", "{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRole, metadata: {name: memos-manager}, rules: ["+
+			`{apiGroups: ["", memos.example.com], resources: ["*"], verbs: ["*"]}, {apiGroups: [mesh.k8s.io], resources: [gateways], verbs: [list]}]}`)
+		Expect(memos.exits(0, "hunt", "--runs", "5", "--manifests", "config/default", "--manifests", role, "--", "--read=gateways")).
+			To(ContainSubstring("gateways.mesh.k8s.io is made up"))
+	})
+
 	It("takes a CRD from a dependency, and other manifests if the first lack a ConfigMap", func() {
 		root := project(GinkgoT().TempDir())
 		p := copyOfMemos(filepath.Join(string(root), "memos"))

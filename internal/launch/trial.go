@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/reconsim/reconsim/internal/deployed"
 	"github.com/reconsim/reconsim/internal/input"
@@ -96,23 +97,24 @@ func (l *launcher) startTrial(ctx context.Context, trial *deployed.Trial) (*depl
 }
 
 // A kind is one that the cluster lacks. It is named by its kind or its plural, or by nothing for any of its group.
-type kind struct{ group, name string }
+// It has a version only if it is named by its kind.
+type kind struct{ group, name, version string }
 
 var (
-	noMatch = regexp.MustCompile(`no matches for kind \\?"(\w+)\\?" in (?:version|group) \\?"([\w.-]+)`)
+	noMatch = regexp.MustCompile(`no matches for kind \\?"(\w+)\\?" in (?:version|group) \\?"([\w.-]+)(?:/(\w+))?`)
 	noGroup = regexp.MustCompile(`complete list of server APIs: ([\w.-]+)/v\w+`)
 )
 
 func missingKinds(result *deployed.TrialResult) (missing []kind) {
 	for _, found := range noMatch.FindAllStringSubmatch(result.Error, -1) {
-		missing = append(missing, kind{found[2], found[1]})
+		missing = append(missing, kind{found[2], found[1], found[3]})
 	}
 	for _, found := range noGroup.FindAllStringSubmatch(result.Error, -1) {
 		missing = append(missing, kind{group: found[1]})
 	}
 	for _, listing := range result.Listed {
 		if listing.Unknown {
-			missing = append(missing, kind{listing.Resource.Group, listing.Resource.Resource})
+			missing = append(missing, kind{group: listing.Resource.Group, name: listing.Resource.Resource})
 		}
 	}
 	return missing
@@ -142,6 +144,7 @@ func (l *launcher) isInstalled(crd string) bool {
 }
 
 // addMissingCRDs installs the CRDs that the operator asked for in vain, from anywhere in the project, or else from a dependency.
+// If it cannot run without one that is in neither, it may get one that is made up.
 func (l *launcher) addMissingCRDs(result *deployed.TrialResult) (added bool, err error) {
 	missing := missingKinds(result)
 	if len(missing) == 0 {
@@ -153,6 +156,13 @@ func (l *launcher) addMissingCRDs(result *deployed.TrialResult) (added bool, err
 	for _, module := range l.providers {
 		if added, err = l.addCRDsFrom(module.Dir, missing); added || err != nil {
 			return added, err
+		}
+	}
+	for _, k := range missing {
+		if crd, ok := l.installed.MakeUpCRD(schema.GroupVersionKind{Group: k.group, Version: k.version, Kind: k.name}); ok && k.version != "" {
+			l.tell("CRD", crd.GetName()+" is made up, since the operator needs it and the project lacks it. It takes any fields, and its scope is a guess",
+				"name the real one with a further --manifests")
+			return true, l.installed.AddMissingCRD(crd, true)
 		}
 	}
 	return false, fmt.Errorf("the operator needs the CRD of %s, which is not in its manifests, elsewhere in the project or in a dependency. "+

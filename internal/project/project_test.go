@@ -294,6 +294,23 @@ func TestAKindWithNoSampleFileGetsOneFromTheGuides(t *testing.T) {
 	want(t, "with a file", found(), "[[Memo/filed] 1 [Memo/memo-sample] 0]")
 }
 
+func TestACRDIsMadeUpOnlyForAnotherProjectsKindThatARoleNames(t *testing.T) {
+	root := tree(t, map[string]string{"role.yaml": "{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRole, metadata: {name: more}, " +
+		"rules: [{apiGroups: [mesh.io], resources: [gateways, policies, gatewayclasses, clusterissuers, clusters]}]}"})
+	in := must(Install(must(Render(t.Context(), memos+"/config/default", root)), Program{Name: "memos"}))
+	for kind, expected := range map[string]string{
+		"Gateway.mesh.io": "gateways Namespaced", "Policy.mesh.io": "policies Namespaced", "Cluster.mesh.io": "clusters Namespaced",
+		"GatewayClass.mesh.io": "gatewayclasses Cluster", "ClusterIssuer.mesh.io": "clusterissuers Cluster",
+		"Route.mesh.io": "", "Gateway.other.io": "", "Folder.memos.example.com": "",
+	} {
+		var got string
+		if crd, ok := in.MakeUpCRD(schema.ParseGroupKind(kind).WithVersion("v1")); ok {
+			got = fmt.Sprint(definitionOf(crd).Spec.Names.Plural, " ", definitionOf(crd).Spec.Scope)
+		}
+		want(t, kind, got, expected)
+	}
+}
+
 func TestTheLikeliestMainComesFirst(t *testing.T) {
 	root := tree(t, map[string]string{
 		"cmd/cli/main.go": `"k8s.io/client-go"`, "cmd/widgets/main.go": "ctrl.NewManager(", "test/e2e/operator/main.go": "ctrl.NewManager(",

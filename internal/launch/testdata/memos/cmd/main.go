@@ -49,7 +49,7 @@ func main() {
 	settings := flag.String("settings", "", "the folder of the settings")
 	translator := flag.String("translator", "", "the URL of a service to call in each reconcile")
 	folders := flag.Bool("folders", false, "watch Folders too")
-	reads := flag.String("read", "", "what to list in each reconcile: folders, or unregistered for a type that the scheme lacks")
+	reads := flag.String("read", "", "what to list in each reconcile: folders, gateways of another project, or unregistered for a type that the scheme lacks")
 	command := flag.String("exec", "", "a command to run in the Pod db in each reconcile")
 	template := flag.String("template", "", "a file of the image, without which no reconcile works")
 	reach := flag.String("reach", "", "a file and an address, with a comma between, to try to reach")
@@ -98,6 +98,8 @@ func main() {
 		var list client.ObjectList = &apiextensionsv1.CustomResourceDefinitionList{}
 		if *reads == "folders" {
 			list = &unstructured.UnstructuredList{Object: map[string]any{"apiVersion": memosv1.GroupVersion.String(), "kind": "FolderList"}}
+		} else if *reads == "gateways" {
+			list = &unstructured.UnstructuredList{Object: map[string]any{"apiVersion": "mesh.k8s.io/v2", "kind": "GatewayList"}}
 		}
 		reconciler.Ask = func(ctx context.Context) (string, error) { return "", mgr.GetAPIReader().List(ctx, list) }
 	}
