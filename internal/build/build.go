@@ -93,6 +93,9 @@ func (b *Build) goroot() string {
 	return b.toolchain.Root
 }
 
+// LinkerFlags returns those of the user's GOFLAGS.
+func (b *Build) LinkerFlags() string { return b.toolchain.Flag("ldflags") }
+
 // Command returns the go command with a verb, such as "build", "test" or "list", for the build as it is now.
 func (b *Build) Command(ctx context.Context, verb string, args ...string) (*exec.Cmd, error) {
 	overlay, err := b.saveOverlay()

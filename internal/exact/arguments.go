@@ -59,6 +59,16 @@ func (a arguments) withDefaults(goflags string) arguments {
 	return a
 }
 
+// Flag returns the value that GOFLAGS gives a flag, or "".
+func (t Toolchain) Flag(name string) (value string) {
+	for _, word := range splitFlags(t.Flags) {
+		if given, n := leadingFlag([]string{word}, name); n > 0 {
+			value = given
+		}
+	}
+	return value
+}
+
 // flagWord is one word of GOFLAGS, which may stand in quotes as a whole.
 var flagWord = regexp.MustCompile(`"([^"]*)"|'([^']*)'|(\S+)`)
 

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -23,6 +24,8 @@ type Image struct {
 	Folder string
 	// Entrypoint and Cmd are nil if they are left to a shell.
 	Entrypoint, Cmd []string
+	// SetsVariables is set if some stage has the Go linker set one.
+	SetsVariables bool
 }
 
 // Find returns the Dockerfile that most likely builds the program in a folder of the project, or "".
@@ -51,17 +54,25 @@ func Read(file, root, program string) (*Image, error) {
 	for _, i := range instructionsOf(string(text)) {
 		b.take(i)
 	}
+	stage := b.stageOf(program)
+	stage.SetsVariables = linkerDefinition.Match(text)
+	return stage, nil
+}
+
+var linkerDefinition = regexp.MustCompile(`-X[= ]+["']?[^\s=]+\.\w+=`)
+
+func (b *builder) stageOf(program string) *Image {
 	// A stage that only builds the program may have its name too.
 	if named := b.stages[program]; named != nil && named.Entrypoint != nil {
-		return named, nil
+		return named
 	}
 	for n := b.count - 1; n >= 0; n-- {
 		stage := b.stages[strconv.Itoa(n)]
 		if command := slices.Concat(stage.Entrypoint, stage.Cmd); len(command) > 0 && path.Base(command[0]) == program {
-			return stage, nil
+			return stage
 		}
 	}
-	return b.current, nil
+	return b.current
 }
 
 func empty() *Image { return &Image{Files: map[string]string{}, Env: map[string]string{}, Folder: "/"} }

@@ -88,7 +88,7 @@ func (l *launcher) compile(ctx context.Context) error {
 	if l.program, err = cached("programs", fmt.Sprintf("%.8x.exe", sha256.Sum256([]byte(l.build.Dir+l.main.ImportPath)))); err != nil {
 		return err
 	}
-	cmd, err := l.build.Command(ctx, "build", "-v", "-buildvcs=false", "-ldflags=-w", "-o", l.program, l.main.ImportPath)
+	cmd, err := l.build.Command(ctx, "build", "-v", "-buildvcs=false", strings.TrimSpace("-ldflags=-w "+l.build.LinkerFlags()), "-o", l.program, l.main.ImportPath)
 	if err != nil {
 		return err
 	}
@@ -151,7 +151,7 @@ func (l *launcher) rewriteProject(ctx context.Context) error {
 		if !l.owns(p) {
 			continue
 		}
-		files, err := rewrite.Files(rewrite.Package{ImportPath: p.ImportPath, Name: p.Name, Dir: p.Dir, GoFiles: p.GoFiles}, reboot, early)
+		files, err := rewrite.Files(rewrite.Package{ImportPath: p.ImportPath, Name: p.Name, Dir: p.Dir, GoFiles: p.GoFiles}, l.build.LinkerFlags(), reboot, early)
 		if err != nil {
 			return err
 		}

@@ -128,7 +128,10 @@ func (l *launcher) prepare(ctx context.Context) (err error) {
 		return err
 	}
 	if err = l.tryOut(ctx, samples); errors.As(err, new(startError)) {
-		return l.tryOtherManifests(ctx, err)
+		err = l.tryOtherManifests(ctx, err)
+	}
+	if errors.As(err, new(startError)) && l.image.SetsVariables && l.build.LinkerFlags() == "" {
+		return fmt.Errorf("%w\nIts Dockerfile has the linker set variables. To do so here, set GOFLAGS=-ldflags=-X=PACKAGE.NAME=VALUE", err)
 	}
 	return err
 }

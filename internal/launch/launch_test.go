@@ -299,6 +299,14 @@ func init() {
 		p.exits(0, running("test/deployed.yaml")...)
 	})
 
+	It("keeps a variable that the linker sets, and says how to set one", func() {
+		memos.write("Dockerfile", "FROM golang\nRUN go build -ldflags \"-X main.version=$(git describe)\" ./cmd\n")
+		args := running("test/deployed.yaml", "--released")
+		Expect(memos.exits(2, args...)).To(ContainSubstring("set GOFLAGS=-ldflags=-X="))
+		GinkgoT().Setenv("GOFLAGS", os.Getenv("GOFLAGS")+" '-ldflags=-s -X main.version=v1'")
+		memos.exits(0, args...)
+	})
+
 	It("finds a panic in any goroutine", func() {
 		Expect(memos.exits(1, running("test/deployed.yaml", "--panic-after=1m")...)).To(MatchRegexp(`panicked in main.main.func\d+ \(main.go:\d+\): the fuse`))
 	})

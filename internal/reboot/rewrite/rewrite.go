@@ -3,6 +3,7 @@
 // Each variable's initialiser is repeated in a function at the end of its file, and
 // each init function gets a name. No line moves. Files that protoc wrote are left
 // alone: they register their types for good, and never change their variables.
+// So are variables that the linker sets, since their source does not have their value.
 package rewrite
 
 import (
@@ -14,6 +15,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -22,6 +24,18 @@ import (
 type Package struct {
 	ImportPath, Name, Dir string
 	GoFiles               []string
+}
+
+var definition = regexp.MustCompile(`(?:^|\s)--?X[= ]+['"]?([^\s=]+)\.(\w+)=`)
+
+// linkedBy returns the package's variables that the flags set with -X.
+func (p Package) linkedBy(flags string) (names []string) {
+	for _, set := range definition.FindAllStringSubmatch(flags, -1) {
+		if set[1] == p.ImportPath && p.Name != "main" || set[1] == "main" && p.Name == "main" {
+			names = append(names, set[2])
+		}
+	}
+	return names
 }
 
 type file struct {
@@ -33,15 +47,16 @@ type file struct {
 type rewriter struct {
 	positions *token.FileSet
 	// files lacks those that are left alone.
-	files     map[string]*file
-	variables []string
-	calls     []string
+	files map[string]*file
+	// linked are the variables that the linker sets, and variables the others.
+	linked, variables []string
+	calls             []string
 }
 
 // Files returns the package's changed files and one new one, by path. The new one registers
 // the package with the Register of the package reboot, and also imports the package first.
-func Files(p Package, reboot, first string) (map[string]string, error) {
-	r := &rewriter{positions: token.NewFileSet(), files: map[string]*file{}}
+func Files(p Package, linkerFlags, reboot, first string) (map[string]string, error) {
+	r := &rewriter{positions: token.NewFileSet(), files: map[string]*file{}, linked: p.linkedBy(linkerFlags)}
 	var all []*ast.File
 	for _, name := range p.GoFiles {
 		path := filepath.Join(p.Dir, name)
@@ -88,6 +103,10 @@ func (r *rewriter) repeat(initializer *types.Initializer) {
 	for _, variable := range initializer.Lhs {
 		names = append(names, variable.Name())
 	}
+	// The linker sets no variable whose initialiser calls something.
+	if slices.Contains(r.linked, names[0]) && !calls(initializer.Rhs) {
+		return
+	}
 	// A blank variable that calls nothing only asserts a type.
 	if f := r.files[from.Filename]; f != nil && (!slices.Equal(names, []string{"_"}) || calls(initializer.Rhs)) {
 		f.appendix += fmt.Sprintf("func %s() { %s = /*line :%d:%d*/%s }\n",
@@ -127,7 +146,7 @@ func (r *rewriter) declare(f *file) {
 
 func (r *rewriter) note(names []*ast.Ident) {
 	for _, name := range names {
-		if name.Name != "_" {
+		if name.Name != "_" && !slices.Contains(r.linked, name.Name) {
 			r.variables = append(r.variables, "&"+name.Name)
 		}
 	}

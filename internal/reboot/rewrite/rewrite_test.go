@@ -43,8 +43,12 @@ func main() {
 		reboot.Run()
 	}
 	reboot.Register("once", func() { total = 1; panic("again") }, &total)
-	fmt.Println(reboot.Run(), total)
+	fmt.Println(reboot.Run(), total, version, commit, banner)
 }
+
+var version = "dev"
+var commit string
+var banner = "release " + version
 `
 
 func TestAPackageIsInitialisedAgain(t *testing.T) {
@@ -59,14 +63,15 @@ func TestAPackageIsInitialisedAgain(t *testing.T) {
 	}
 	reboot, _ := os.ReadFile("../reboot.go")
 	write(map[string]string{dir + "/go.mod": "module example.com/p\ngo 1.25\n", dir + "/main.go": program, dir + "/reboot/reboot.go": string(reboot)})
-	files, err := Files(Package{ImportPath: "example.com/p", Name: "main", Dir: dir, GoFiles: []string{"main.go"}}, "example.com/p/reboot", "errors")
+	const linkerFlags = "-X main.version=v1 -X=main.commit=abc -X example.com/other.total=7"
+	files, err := Files(Package{ImportPath: "example.com/p", Name: "main", Dir: dir, GoFiles: []string{"main.go"}}, linkerFlags, "example.com/p/reboot", "errors")
 	if err != nil {
 		t.Fatal(err)
 	}
 	write(files)
-	out, err := exec.Command("go", "run", "-C", dir, ".").CombinedOutput()
+	out, err := exec.Command("go", "run", "-C", dir, "-ldflags", linkerFlags, ".").CombinedOutput()
 	const want = "3 3 map[blank:1 first:1] true 21 0\n3 3 map[blank:1 first:1] true 21 0\n" +
-		"[package once keeps its variables across restarts, since initialising it again panics: again] 3\n"
+		"[package once keeps its variables across restarts, since initialising it again panics: again] 3 v1 abc release v1\n"
 	if string(out) != want {
 		t.Errorf("%v\n got %s\nwant %s", err, out, want)
 	}

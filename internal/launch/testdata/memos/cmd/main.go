@@ -35,6 +35,8 @@ var (
 	setupLog = ctrl.Log.WithName("setup")
 
 	archive = flag.Bool("archive", false, "keep an archive of each memo")
+
+	version = "dev"
 )
 
 func init() {
@@ -53,6 +55,7 @@ func main() {
 	command := flag.String("exec", "", "a command to run in the Pod db in each reconcile")
 	template := flag.String("template", "", "a file of the image, without which no reconcile works")
 	reach := flag.String("reach", "", "a file and an address, with a comma between, to try to reach")
+	released := flag.Bool("released", false, "refuse to run unless the linker has set the version")
 	fuse := flag.Duration("panic-after", 0, "")
 	logs := zap.Options{Development: true}
 	logs.BindFlags(flag.CommandLine)
@@ -61,6 +64,9 @@ func main() {
 
 	if *settings == "" {
 		must(errors.New("--settings is required"), "unable to read the settings")
+	}
+	if *released && version == "dev" {
+		must(errors.New("no version"), "this is no release")
 	}
 	if *fuse < 0 {
 		panic(errors.New("--panic-after cannot be negative"))
