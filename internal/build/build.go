@@ -169,12 +169,16 @@ func List[T any](ctx context.Context, b *Build, args ...string) ([]T, error) {
 	return decode[T](cmd)
 }
 
+// Downloading begins the lines by which the go command tells of its progress. They would crowd out its errors.
+const Downloading = "go: downloading "
+
 func decode[T any](cmd *exec.Cmd) ([]T, error) {
 	out, err := cmd.Output()
 	if failed := (*exec.ExitError)(nil); errors.As(err, &failed) {
 		// It repeats itself for each import that a missing module would serve.
 		const mostLines = 6
 		lines := strings.Split(strings.TrimSpace(string(failed.Stderr)), "\n")
+		lines = slices.DeleteFunc(lines, func(line string) bool { return strings.HasPrefix(line, Downloading) })
 		return nil, fmt.Errorf("go %s: %s", cmd.Args[1], strings.Join(lines[:min(len(lines), mostLines)], "\n"))
 	} else if err != nil {
 		return nil, err

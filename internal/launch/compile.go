@@ -56,6 +56,9 @@ func (l *launcher) findMain(ctx context.Context) error {
 		change = "change with `reconsim hunt PACKAGE`"
 	}
 	l.tell("main", l.main.ImportPath, change)
+	if len(mains) > 1 && mains[1].Likelihood == mains[0].Likelihood {
+		l.tell("note", mains[1].ImportPath+" looks as much like an operator. If the container below runs that one, name it.", "")
+	}
 	return nil
 }
 
@@ -113,7 +116,9 @@ func (l *launcher) followBuild(lines *bufio.Scanner) string {
 	defer line.Erase()
 	var complaints []string
 	for lines.Scan() {
-		if text := lines.Text(); strings.ContainsAny(text, " \t") {
+		if text := lines.Text(); strings.HasPrefix(text, build.Downloading) {
+			continue
+		} else if strings.ContainsAny(text, " \t") {
 			complaints = append(complaints, text)
 		} else if compiled++; compiled == many {
 			line.Erase()

@@ -219,7 +219,8 @@ func (l *launcher) readManifests(ctx context.Context) ([]input.Object, error) {
 		l.tell("manifests", l.shown(place), "change with --manifests")
 	}
 	for _, note := range notes {
-		l.tell("note", note, "")
+		first, _, _ := strings.Cut(note, "\n") // The rest of an error is advice, which other manifests have made needless.
+		l.tell("note", first, "")
 	}
 	return objects, nil
 }

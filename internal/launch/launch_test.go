@@ -179,6 +179,13 @@ var _ = Describe("hunt", func() {
 		Expect(memos.exits(0, slices.Insert(running(replay, "--archive"), 1, manifests...)...)).To(MatchRegexp(`creates Memo \S+only`))
 	})
 
+	It("names a main that is as likely, and what an operator with no sample watches", func() {
+		p := copyOfMemos(GinkgoT().TempDir())
+		Expect(os.RemoveAll(filepath.Join(string(p), "config"))).To(Succeed())
+		Expect(os.CopyFS(filepath.Join(string(p), "cmd/plain/later"), os.DirFS("testdata/memos/cmd/plain"))).To(Succeed())
+		Expect(p.exits(2, "hunt", "./cmd/plain/...")).To(And(ContainSubstring("cmd/plain/later looks as much like an operator"), ContainSubstring("It watches configmaps")))
+	})
+
 	It("names the project's own file when that does not compile", func() {
 		p := copyOfMemos(GinkgoT().TempDir())
 		p.write("internal/controller/broken.go", "package controller\n\nvar broken int = \"one\"\n")

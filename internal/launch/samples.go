@@ -66,6 +66,17 @@ func (l *launcher) takeSingles(ctx context.Context, s *samples, trial *deployed.
 	return without, nil
 }
 
+func whatItWatches(trial *deployed.TrialResult) string {
+	var resources []string
+	for _, listing := range trial.Listed {
+		resources = append(resources, listing.Resource.String())
+	}
+	if slices.Sort(resources); len(resources) == 0 {
+		return ""
+	}
+	return ". It watches " + strings.Join(slices.Compact(resources), ", ")
+}
+
 func watches(trial *deployed.TrialResult, resource schema.GroupResource) bool {
 	return slices.ContainsFunc(trial.Listed, func(listing deployed.Listing) bool { return listing.Resource == resource })
 }
@@ -97,7 +108,7 @@ func (l *launcher) chooseSamples(s samples, trial *deployed.TrialResult) error {
 		chosen = l.installed.BuiltInSamples(l.root, func(resource schema.GroupResource) bool { return watches(trial, resource) })
 	}
 	if len(chosen) == 0 {
-		return errors.New("there is no sample to hunt with; name a file of objects that the operator acts on, with --samples")
+		return errors.New("there is no sample to hunt with; name a file of objects that the operator acts on, with --samples" + whatItWatches(trial))
 	}
 	for _, o := range chosen {
 		from := "made from its schema"

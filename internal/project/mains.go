@@ -14,6 +14,8 @@ import (
 type Package struct {
 	ImportPath, Name, Dir string
 	GoFiles               []string
+	// Likelihood is set by [Mains]. It is higher for a package that looks more like an operator.
+	Likelihood int
 }
 
 var (
@@ -24,12 +26,11 @@ var (
 // Mains returns the main packages among those of the project at root, the likeliest operator first.
 func Mains(root string, packages []Package) []Package {
 	mains := slices.DeleteFunc(slices.Clone(packages), func(p Package) bool { return p.Name != "main" || len(p.GoFiles) == 0 })
-	scores := map[string]int{}
-	for _, p := range mains {
-		scores[p.Dir] = p.likelihood(filepath.ToSlash(Relative(root, p.Dir)))
+	for i, p := range mains {
+		mains[i].Likelihood = p.likelihood(filepath.ToSlash(Relative(root, p.Dir)))
 	}
 	slices.SortStableFunc(mains, func(a, b Package) int {
-		return cmp.Or(scores[b.Dir]-scores[a.Dir], len(a.Dir)-len(b.Dir))
+		return cmp.Or(b.Likelihood-a.Likelihood, len(a.Dir)-len(b.Dir))
 	})
 	return mains
 }
