@@ -1,8 +1,10 @@
 package check
 
 import (
+	"fmt"
 	"slices"
 
+	"k8s.io/apimachinery/pkg/api/resource"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/reconsim/reconsim/sim/internal/state"
@@ -18,6 +20,17 @@ func isKeptClaim(o *Outcome, d state.Difference) bool {
 	return d.Object.Kind == claim && isWhole(d) && d.Is != nil && !slices.ContainsFunc(o.History, func(c *trace.Change) bool {
 		return c.Object.Kind == d.Object.Kind && c.Old == nil && c.By.Role == trace.ByOperator
 	})
+}
+
+// isGrownClaim reports whether a difference is in a claim, or a StatefulSet's template of one, that is larger than it now need be. Kubernetes lets no claim shrink.
+func isGrownClaim(d state.Difference) bool {
+	const size = "spec.resources.requests.storage"
+	if field := d.Object.Kind + " " + state.General(d.Path); field != claim+" "+size && field != "StatefulSet spec.volumeClaimTemplates."+size {
+		return false
+	}
+	was, wasErr := resource.ParseQuantity(fmt.Sprint(d.Was))
+	is, isErr := resource.ParseQuantity(fmt.Sprint(d.Is))
+	return wasErr == nil && isErr == nil && is.Cmp(was) > 0
 }
 
 // keepsClaims reports whether the user has deleted all custom objects, the operator lets their claims outlive

@@ -37,8 +37,9 @@ func pastDifferences(o *Outcome, r Rest, installs int, lab Lab) []state.Differen
 	if !ok || !slices.ContainsFunc(steps[min(len(intent), len(steps)):], (*step.Step).Acts) {
 		return nil
 	}
+	suspension := frozenAt(o, r)
 	return unlikeFresh(o, r.State, intent, installs, lab, func(d state.Difference) bool {
-		return !lab.Rules().Cover(History, d.Object, d.Path) && !isKeptClaim(o, d) && !isQuoted(d) && !isReencoded(o, d)
+		return !lab.Rules().Cover(History, d.Object, d.Path) && !isKeptClaim(o, d) && !isGrownClaim(d) && !isFrozen(o, suspension, d) && !isQuoted(d) && !isReencoded(o, d)
 	})
 }
 

@@ -150,6 +150,9 @@ func (h *hunt) planAfterEdit(c vary.Change, t trial, edited *survey) {
 	if c.Way == vary.Edit && c.Round == 0 && !c.Nested && edited.Pods > h.installed.Pods {
 		h.each(&h.sweeps.values, trialsOf(c, h.Given.SlowRollout(c))...)
 	}
+	if c.Way == vary.Edit && c.Round == 0 && vary.IsVersion(c.Field) {
+		h.each(&h.sweeps.values, trial{Workload: h.Given.Redone(c)})
+	}
 	if !h.planFaults(t, edited) {
 		if _, isSwitch := c.Value.(bool); isSwitch { // A mode may change how a deletion goes, and nothing before it.
 			h.each(&h.sweeps.deletions, trialsOf(c, h.Given.DeletedWith(c))...)

@@ -279,6 +279,16 @@ func toAny[T any](values []T) []any {
 	return all
 }
 
+var pause = regexp.MustCompile(`(suspend|pause)(e?d)?$`)
+
+// IsPause reports whether a field's name says that it suspends or pauses the work on its object.
+func IsPause(field string) bool { return pause.MatchString(strings.ToLower(field)) }
+
+var version = regexp.MustCompile(`(image|version|tag)$`)
+
+// IsVersion reports whether a field's name says that an edit of it is an upgrade.
+func IsVersion(field string) bool { return version.MatchString(strings.ToLower(field)) }
+
 var schedule = regexp.MustCompile(`(schedule|cron)$`)
 
 // IsSchedule reports whether a field's name says that it holds a cron schedule.

@@ -16,6 +16,12 @@ func (g *Given) RoundTrip(c vary.Change) Workload {
 	return g.with(c.From, c.Needs...).settle().edit(c.From, c.To).settle().edit(c.To, c.From).as(Edit, doing(c)).andThen("undoing that")
 }
 
+// Redone makes a change, undoes it, and makes it again.
+func (g *Given) Redone(c vary.Change) Workload {
+	return g.with(c.From, c.Needs...).settle().edit(c.From, c.To).settle().edit(c.To, c.From).settle().edit(c.From, c.To).
+		as(Edit, doing(c)+", undoing that").andThen("doing it again")
+}
+
 // OneWay makes a change.
 func (g *Given) OneWay(c vary.Change) Workload {
 	return g.with(c.From, c.Needs...).settle().edit(c.From, c.To).as(Edit, doing(c))
