@@ -8,6 +8,7 @@ import (
 	"github.com/reconsim/reconsim/reports"
 	"github.com/reconsim/reconsim/sim/internal/check"
 	"github.com/reconsim/reconsim/sim/internal/hunt/workload"
+	"github.com/reconsim/reconsim/sim/internal/phrase"
 )
 
 // A sighting is one failure that an errand came upon.
@@ -87,19 +88,43 @@ func (b *book) enter(s sighting) {
 	}
 }
 
+// open takes in the first sighting of a name. Only its story can show that it has the cause of an earlier one.
 func (b *book) open(s sighting) {
-	place := len(b.findings)
-	if s.Told.Replay = s.Replay; s.Group == "" {
-		b.findings = append(b.findings, *s.Told)
-	} else {
+	names := s.names()
+	cause := nameOf(s.Told.Cause)
+	if cause != "" && s.Group != "" {
+		// A finding answers it. But only a question that the same rule can accept takes it in.
+		s.Case.Names, cause = append(slices.Clip(s.Case.Names), cause), fmt.Sprintln("question", s.Rule.Check, s.Rule.Kind, cause)
+	}
+	if cause != "" {
+		names = append(slices.Clip(names), cause)
+	}
+	place, known := b.places[cause]
+	switch s.Told.Replay = s.Replay; {
+	case known && s.Group == "":
+		b.findings[place].Count++
+	case known:
+		b.questions[place].add(s)
+	case s.Group == "":
+		place, b.findings = len(b.findings), append(b.findings, *s.Told)
+	default:
 		place, b.questions = len(b.questions), append(b.questions, &question{Finding: *s.Told, rule: s.Rule, cases: []instance{s.Case}})
 	}
 	if b.places == nil {
 		b.places = map[string]int{}
 	}
-	for _, name := range s.names() {
+	for _, name := range names {
 		b.places[name] = place
 	}
+}
+
+// nameOf is the same for causes that say the same of the same lines, and empty for none.
+// The lines alone would not do, since a helper may make every write.
+func nameOf(c *reports.Cause) string {
+	if c == nil {
+		return ""
+	}
+	return fmt.Sprintln("cause", c.Sources, phrase.Gist(c.Text))
 }
 
 func (q *question) add(s sighting) {

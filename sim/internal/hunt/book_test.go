@@ -1,0 +1,45 @@
+package hunt
+
+import (
+	"testing"
+
+	. "github.com/onsi/gomega"
+
+	"github.com/reconsim/reconsim/reports"
+	"github.com/reconsim/reconsim/sim/internal/check"
+	"github.com/reconsim/reconsim/sim/internal/hunt/workload"
+)
+
+func TestFailuresWithOneCauseAreToldOnce(t *testing.T) {
+	finding := func(name, cause string, line int) sighting {
+		told := &reports.Finding{Key: name, Count: 1, Cause: &reports.Cause{Text: cause, Sources: []reports.Source{{File: "app.go", Line: line}}}}
+		return sighting{Case: instance{Names: []string{name}}, Told: told}
+	}
+	question := func(name, cause, kind string) sighting {
+		s := finding(name, cause, 1)
+		s.Group, s.Rule = name, check.Ignore{Check: "history", Kind: kind}
+		return s
+	}
+	for name, test := range map[string]struct {
+		sightings []sighting
+		want      []string
+	}{
+		"findings":                    {[]sighting{finding("a", "reconcile 1", 1), finding("b", "reconcile 2", 1), {Case: instance{Names: []string{"b"}}}}, []string{"a"}},
+		"findings on other lines":     {[]sighting{finding("a", "dropped", 1), finding("b", "dropped", 2)}, []string{"a", "b"}},
+		"findings in one helper":      {[]sighting{finding("a", "a Pod", 1), finding("b", "a Job", 1)}, []string{"a", "b"}},
+		"a question before a finding": {[]sighting{question("a", "dropped", "Pod"), finding("b", "dropped", 1)}, []string{"b"}},
+		"a question after a finding":  {[]sighting{finding("a", "dropped", 1), question("b", "dropped", "Pod")}, []string{"a"}},
+		"questions of one rule":       {[]sighting{question("a", "dropped", "Pod"), question("b", "dropped", "Pod")}, []string{"a"}},
+		"questions of two rules":      {[]sighting{question("a", "dropped", "Pod"), question("b", "dropped", "Job")}, []string{"a", "b"}},
+	} {
+		var b book
+		for _, s := range test.sightings {
+			b.enter(s)
+		}
+		var told []string
+		for _, f := range append(b.findings, b.listQuestions(workload.Scenario{})...) {
+			told = append(told, f.Key)
+		}
+		NewWithT(t).Expect(told).To(Equal(test.want), name)
+	}
+}
