@@ -22,7 +22,7 @@ const (
 
 // Comparisons returns the names of the checks that judge only runs with no faults, most by comparing them with those of other steps.
 func Comparisons() []Name {
-	return []Name{History, Interference, NoEffect, InUse, Overwritten, FalseReady}
+	return []Name{History, Interference, NoEffect, InUse, Overwritten, FalseReady, Takeover}
 }
 
 // faultless returns a run of the same steps in which nothing departs from the plain schedule.

@@ -28,6 +28,8 @@ var all = []*Check{
 	repeatedJob,
 	collision,
 	blockedCache,
+	takeover,
+	heldLock,
 
 	noOpWrite,
 	surplusCreate,

@@ -67,7 +67,9 @@ type Tally struct {
 	// Outdated holds the workloads that end with old Pods, which they leave to others to delete.
 	Outdated []trace.Ref
 	// Behind holds the objects whose observedGeneration was behind at some rest.
-	Behind     []trace.Ref
+	Behind []trace.Ref
+	// Locks holds the Leases that end with a holder and no duration.
+	Locks      []trace.Ref
 	Dips       []Dip
 	Heartbeats rest.Heartbeats
 	// Waiters holds the index of each Do step that let virtual time pass.

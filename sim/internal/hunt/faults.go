@@ -71,6 +71,12 @@ func (h *hunt) planTurn(t trial, s *step.Step) {
 	}
 }
 
+// planAmnesia has the operator start again just before the last act of a workload, so that it has forgotten what it has given out.
+func (h *hunt) planAmnesia(w workload.Workload) {
+	h.planStrikes(&h.sweeps.neighbours, "a crash before "+w.Doing, trial{Workload: w}, schedule.Visit{Point: schedule.Point{Name: schedule.BeforeStep(len(w.Steps) - 2)}},
+		schedule.Departure{Type: fault.Crash, For: away})
+}
+
 func (h *hunt) planPoints(t trial, points []schedule.Visit) {
 	last := len(points) - 1
 	for last >= 0 && !points[last].Class.Has(schedule.Write) {

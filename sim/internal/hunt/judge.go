@@ -39,10 +39,12 @@ func (t trial) comparisons() []check.Name {
 		return []check.Name{check.History, check.FalseReady} // A rollout that cannot end keeps the old Pods.
 	case t.Sort == workload.Annotation:
 		return []check.Name{check.Overwritten}
+	case t.Sort == workload.TakenName:
+		return []check.Name{check.Takeover}
 	case t.Plain:
 		return []check.Name{check.History, check.InUse, check.Overwritten, check.RepeatedJob}
 	default:
-		return []check.Name{check.History, check.InUse, check.RepeatedJob}
+		return []check.Name{check.History, check.InUse, check.RepeatedJob, check.HeldLock}
 	}
 }
 
@@ -105,16 +107,13 @@ func (r *runner) judge(t trial, f *check.Failure) {
 			f = same
 		}
 	}
-	if r.isRetained(t, f) || r.isStillNeeded(f) {
-		r.ask(t, f)
-		return
-	}
-	switch verdictOf(t, f) {
-	case found:
+	switch v := verdictOf(t, f); {
+	case r.isRetained(t, f):
+		r.ask(t, f, keyIn(workload.Lifecycle, f)) // Every later deletion shows what the plain one did.
+	case v == asked, r.isStillNeeded(f):
+		r.ask(t, f, keyOf(t, f))
+	case v == found:
 		r.find(t, f)
-	case asked:
-		r.ask(t, f)
-	case fair:
 	}
 }
 
@@ -148,6 +147,8 @@ func verdictOf(t trial, f *check.Failure) verdict {
 		return fair
 	case slices.ContainsFunc(f.Run.Plan.Departures, func(d schedule.Departure) bool { return d.Variant == fault.SidecarFirst }):
 		return asked // Many operators take the first container for theirs, and few clusters gainsay them.
+	case t.Sort == workload.TakenName && f.Check != check.CacheMutation:
+		return asked // Many operators take a child for granted as they made it, with its first volume or its map of data.
 	case f.Check == check.HotLoop && rivalIn(f) != "":
 		return asked
 	case isCertain(f) && !f.Question && (f.Check != check.HotLoop || t.Sort != workload.Sibling):

@@ -24,6 +24,7 @@ func TestWhatTheHuntBroughtAboutIsOnlyAskedAbout(t *testing.T) {
 		"errors with all samples":         {trial{Workload: install, Given: true}, check.ErrorLoop, "", found},
 		"errors without some":             {trial{Workload: partial}, check.ErrorLoop, "", asked},
 		"a panic without some":            {trial{Workload: partial}, check.Panic, "", found},
+		"a panic at the user's own child": {trial{Workload: workload.Workload{Sort: workload.TakenName}}, check.Panic, "", asked},
 		"a denial after an edit":          {trial{Workload: edit, Change: &change{}}, check.Forbidden, "ConfigMap", found},
 		"a denial of the hunt's own kind": {trial{Workload: edit, Change: &change{Embeds: true}}, check.Forbidden, "ConfigMap", asked},
 		"a denial of another kind":        {trial{Workload: edit, Change: &change{Embeds: true}}, check.Forbidden, "Secret", found},

@@ -273,7 +273,7 @@ var _ = DescribeTable("A hunt asks about an operator, and not about its fix,", f
 	Entry("that stops all its Pods for an edit", stopsAllPods, 40, sim.NoFaults(),
 		"downtime", "Service shop has no ready Pod for a while, though it has at least 3 before and afterwards"),
 	Entry("that goes on with a rollout when it cannot see its health", rollsBlindly, 280, sim.OnlyFaults("api-error"),
-		"downtime", "Service shop is down to 1 of 3 ready Pods, though it keeps at least half in every undisturbed run"),
+		"downtime", "after editing spec.image, Service shop is down to 1 of 3 ready Pods, though it keeps at least half in every undisturbed run"),
 	Entry("that waits for a lost primary", waitsForItsPrimary, 80, sim.OnlyFaults("node-loss"),
 		"downtime", "Service shop has no ready Pod for more than 4 minutes after the loss of Pod shop-0, though Pod shop-1 is ready"),
 	Entry("that deletes its Job before it notes the result", forgetsItsJob, 120, sim.OnlyFaults("api-error"),

@@ -207,7 +207,7 @@ var _ = DescribeTable("A hunt's sweeps tell a bug from its fix", func(r reductio
 	Entry("with many entries in a map", variablesFromAMap, 80, sim.NoFaults(), about("hot-loop", "Deployment shop")),
 	Entry("by what a Pod uses", configWithoutARollout, 30, sim.NoFaults(), about("in-use", "changed the data of ConfigMap shop")),
 	Entry("with an error at a live read", errorTakenForAbsence, 250, sim.OnlyFaults("api-error"), about("needless-delete", "deleted Route")),
-	Entry("by the Pods that a rollout leaves", rollsOnlyAfterItsUpdate, 150, sim.OnlyFaults("lost-reply"), about("unfinished-rollout", "StatefulSet shop ends with Pods of an old template")),
+	Entry("by the Pods that a rollout leaves", rollsOnlyAfterItsUpdate, 150, sim.OnlyFaults("lost-reply"), about("unfinished-rollout", "after editing spec.image, StatefulSet shop ends with Pods of an old template")),
 	Entry("with a deletion in the middle of the install", finalizerStoredLast, 80, sim.NoFaults(), about("divergence", "is leaked")),
 )
 
@@ -215,7 +215,7 @@ var _ = It("A hunt only asks about an outside resource that the operator never d
 	retains := reduction(func(ctx context.Context, p pass) (ctrl.Result, error) {
 		return ctrl.Result{}, p.routes.Put(ctx, p.app, p.app.GetNamespace()+"/"+p.app.GetName(), p.image())
 	})
-	report := retains.hunt(false, 60, sim.NoFaults())
+	report, leak := retains.hunt(false, 60, sim.NoFaults()), about("divergence", "is leaked")
 	Expect(report.Findings).To(BeEmpty())
-	Expect(report.Questions).To(ContainElement(about("divergence", "is leaked")))
+	Expect(report.Questions).To(And(ContainElement(leak), Not(ContainElements(leak, leak))))
 })

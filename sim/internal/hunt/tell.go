@@ -35,19 +35,23 @@ func (r *runner) isTold(names ...string) bool {
 func (r *runner) find(t trial, f *check.Failure) {
 	s := sighting{Case: instance{Names: namesOf(f)}}
 	if r.found = true; !r.isTold(s.Case.Names...) {
-		s.tell(r.tell(t, f))
+		told := r.tell(t, f)
+		if told.Faults > 0 && showsAnEdit(t, f, told) {
+			told.Message = "after " + t.DoingAt(f.Run.Step) + ", " + told.Message
+		}
+		s.tell(told)
 	}
 	r.Sightings = append(r.Sightings, s)
 }
 
-func (r *runner) ask(t trial, f *check.Failure) {
-	s := sighting{Group: keyOf(t, f), Rule: r.ruleFor(t, f), Case: instanceOf(t, f), Mixed: t.Mixed}
+func (r *runner) ask(t trial, f *check.Failure, group string) {
+	s := sighting{Group: group, Rule: r.ruleFor(t, f), Case: instanceOf(t, f), Mixed: t.Mixed}
 	if f.Object.Kind == "" && r.Setup.Rules.Cover(f.Check, r.sampleOf(t, f), s.Rule.Field) || r.isTold(s.Case.Names...) {
 		return
 	}
 	if !r.isTold(s.names()...) {
 		told := r.tell(t, f)
-		told.Key, told.Message = s.Group, leadIn(t, f)+told.Message
+		told.Key, told.Message = s.Group, leadIn(t, f, showsAnEdit(t, f, told))+told.Message
 		if f.Check == check.HotLoop && slices.Contains(addOns, rivalIn(f)) {
 			told.Message += fmt.Sprintf("; if the operator does that controller's job, name %q in DisableBuiltins", rivalIn(f))
 		}
@@ -103,25 +107,36 @@ func pasteOf(replay *reports.Replay, name check.Name, last *step.Step) (p worklo
 
 // keyOf names a failure's group.
 func keyOf(t trial, f *check.Failure) string {
-	faults := faultsIn(f.Run)
-	switch i := slices.IndexFunc(faults, isDoubtful); {
+	switch under := excuseIn(f.Run); {
 	case f.Check == check.NoEffect, f.Check == check.Unrepaired && f.Field != "":
 		return string(f.Check) + ": " + f.Object.Kind
 	case f.Check == check.History && t.Sort == workload.Recovery && state.Within(f.Field, "status"):
-		return f.Key() + ", in " + string(t.Sort) // Many operators stay unready then, for another reason than after a plain edit.
-	case f.Question, f.Check == check.StuckDeletion && len(faults) == 0:
+		return keyIn(t.Sort, f) // Many operators stay unready then, for another reason than after a plain edit.
+	case f.Question, f.Check == check.StuckDeletion && len(faultsIn(f.Run)) == 0:
 		return f.Key()
-	case i >= 0 && fault.Of(faults[i]).Intrusion == trace.Mishap:
+	case under != "" && fault.Of(under).Intrusion == trace.Mishap:
 		return f.Key() + ", after the loss of a Pod"
-	case i >= 0:
-		return f.Key() + ", under " + string(faults[i])
-	case slices.Contains(faults, outage):
-		return f.Key() + ", under " + string(outage)
+	case under != "":
+		return f.Key() + ", under " + string(under)
 	case t.Fresh:
 		return f.Key() + ", in a new sample"
 	default:
-		return f.Key() + ", in " + string(t.Sort)
+		return keyIn(t.Sort, f)
 	}
+}
+
+func keyIn(sort workload.Sort, f *check.Failure) string { return f.Key() + ", in " + string(sort) }
+
+// excuseIn returns the fault of a run that can make a question of a failure: a doubtful one, or else an outage. It is empty if there is none.
+func excuseIn(o *check.Outcome) schedule.Type {
+	faults := faultsIn(o)
+	if i := slices.IndexFunc(faults, isDoubtful); i >= 0 {
+		return faults[i]
+	}
+	if slices.Contains(faults, outage) {
+		return outage
+	}
+	return ""
 }
 
 // ruleFor returns the narrowest rule that accepts a failure. One that has no object of
@@ -131,39 +146,54 @@ func (r *runner) ruleFor(t trial, f *check.Failure) check.Ignore {
 	if f.Object.Kind == "" {
 		rule.Kind = r.sampleOf(t, f).Kind
 	}
+	if f.Check == check.Takeover {
+		rule.Kind = "" // Its one group holds every kind.
+	}
 	if t.Change != nil && (f.Object.Kind == "" || f.Check == check.NoEffect) {
 		rule.Field = t.Change.Field
 	}
 	return rule
 }
 
-// leadIn says what brought a failure about, where its message does not.
-func leadIn(t trial, f *check.Failure) string {
-	faults := faultsIn(f.Run)
-	switch i := slices.IndexFunc(faults, isDoubtful); {
-	case f.Check == check.NoEffect || f.Check == check.Unrepaired:
+// leadIn says what brought a failure about, where its message does not. Beside a fault, it names the workload only if that is edited.
+func leadIn(t trial, f *check.Failure, edited bool) string {
+	doing, edit := "after "+t.DoingAt(f.Run.Step), ""
+	if edited {
+		edit = doing + ", "
+	}
+	switch under := excuseIn(f.Run); {
+	case f.Check == check.NoEffect || f.Check == check.Unrepaired || f.Check == check.Takeover:
 		return ""
 	case f.Check == check.FalseReady && t.Sort == workload.Recovery:
 		return "while " + t.Change.Field + " cannot work, "
 	case f.Check == check.Overwritten && t.Plain, t.Plain && isAtInstall(t, f):
 		return ""
-	case f.Question && len(f.Run.Plan.Departures) > 0 && i < 0 && !slices.Contains(faults, outage):
-		return ""
-	case i >= 0:
-		return "under the fault " + string(faults[i]) + ", "
-	case slices.Contains(faults, outage):
+	case under == outage && edited:
+		return doing + " and an outage, "
+	case under == outage:
 		return "after an outage, "
+	case under != "":
+		return edit + "under the fault " + string(under) + ", "
+	case f.Question && len(f.Run.Plan.Departures) > 0:
+		return edit
 	case t.Mixed:
 		return "after several edits, "
 	default:
-		return "after " + t.DoingAt(f.Run.Step) + ", "
+		return doing + ", "
 	}
+}
+
+// showsAnEdit reports whether a failure comes after the one change that its workload is about, and shrinking has left that in.
+func showsAnEdit(t trial, f *check.Failure, told *reports.Finding) bool {
+	edit := slices.IndexFunc(t.Steps, func(s *step.Step) bool { return s.Verb == step.Patch })
+	return t.Sort == workload.Edit && !t.Mixed && edit >= 0 && (f.Run.Step == nil || f.Run.Step.Index > edit) &&
+		told.Replay != nil && slices.ContainsFunc(told.Replay.Steps, func(s reports.ReplayStep) bool { return s.Verb == string(step.Patch) })
 }
 
 func instanceOf(t trial, f *check.Failure) instance {
 	one := instance{Subject: t.DoingAt(f.Run.Step), Field: f.Field, Names: namesOf(f)}
 	switch {
-	case f.Check == check.Unrepaired, f.Check == check.Overwritten:
+	case f.Check == check.Unrepaired, f.Check == check.Overwritten, f.Check == check.Takeover:
 		one.Subject = cmp.Or(f.Field, f.Object.String())
 	case len(f.Run.Plan.Departures) > 0:
 		one.Subject = cmp.Or(f.Field, f.Object.Kind)
@@ -173,6 +203,6 @@ func instanceOf(t trial, f *check.Failure) instance {
 		one.Subject = t.Change.Field
 	}
 	// The message may hold a Secret's value, and only a told one is redacted.
-	one.Message = strings.Trim(strings.TrimSuffix(leadIn(t, f), ", ")+": "+f.Object.String()+" "+f.Field, ": ")
+	one.Message = strings.Trim(strings.TrimSuffix(leadIn(t, f, false), ", ")+": "+f.Object.String()+" "+f.Field, ": ")
 	return one
 }

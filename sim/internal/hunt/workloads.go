@@ -114,6 +114,7 @@ func (h *hunt) planNeighbours() {
 	h.each(s, asTrials(h.Given.JobCleanups(children)...)...)
 	h.each(s, asTrials(h.Given.SharedNames()...)...)
 	h.each(s, asTrials(h.Given.Bystanders(children)...)...)
+	h.each(s, asTrials(h.Given.TakenNames(children)...)...)
 	for _, dependency := range h.Given.Dependencies() {
 		h.each(s, asTrials(h.around(h.Given, dependency, mostNeedEdits)...)...)
 	}
@@ -129,6 +130,8 @@ func (h *hunt) planNeighbours() {
 		if slices.Contains(h.Given.Roots(), sample) {
 			h.each(s, asTrials(h.Given.HeldDeletion(sample), h.Given.LongName(sample))...)
 			h.planBlind(h.Given.Together(sample))
+			h.planAmnesia(h.Given.Second(sample))
+			h.planJoinedNames(sample)
 		}
 	}
 	if slices.Contains(h.installed.Asked, "Node") {
@@ -136,6 +139,14 @@ func (h *hunt) planNeighbours() {
 	}
 	if slices.Contains(h.installed.Asked, "Namespace") {
 		h.each(s, asTrials(h.Given.NamespaceChanges()...)...)
+	}
+}
+
+func (h *hunt) planJoinedNames(sample *unstructured.Unstructured) {
+	for _, w := range h.Given.JoinedNames(sample, sample) {
+		h.add(&h.sweeps.neighbours, &job{name: w.Midway, waits: true, errand: func() errand {
+			return errand{Action: plainly, Trials: asTrials(h.Given.JoinedNames(sample, h.unlike(sample))...)}
+		}})
 	}
 }
 

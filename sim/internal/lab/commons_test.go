@@ -25,7 +25,7 @@ func TestARunIsBorrowedAsItWasLent(t *testing.T) {
 		Plan: plan.Of(steps, 1).Reference(2), Rests: []check.Rest{{Step: steps[1], State: states}}, End: &check.Rest{State: states},
 		Points: []schedule.Visit{{Point: schedule.Point{Class: schedule.Write, Name: "update"}, Nth: 1}},
 		Tally: check.Tally{
-			Created: []trace.Ref{ref}, Behind: []trace.Ref{ref}, Vanished: []trace.Ref{ref}, Outdated: []trace.Ref{ref}, Dips: []check.Dip{{Service: ref, Usual: 3}},
+			Created: []trace.Ref{ref}, Behind: []trace.Ref{ref}, Vanished: []trace.Ref{ref}, Outdated: []trace.Ref{ref}, Locks: []trace.Ref{ref}, Dips: []check.Dip{{Service: ref, Usual: 3}},
 			Deletes: []check.Delete{{Object: ref, OwnerAlive: true}}, Heartbeats: rest.Heartbeats{{Kind: "Widget", Path: "status.seen"}: true}, Waiters: []int{2}, FarTimer: true,
 		},
 	}

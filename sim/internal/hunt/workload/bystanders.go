@@ -63,7 +63,7 @@ func (g *Given) Bystanders(children []trace.Ref) []Workload {
 	var others []object
 	for _, child := range children {
 		child.Name = "unrelated"
-		if other := plainestAs(child); other != nil && !slices.Contains(children, trace.Ref{Kind: "Namespace", Name: child.Namespace}) {
+		if other := plainestAs(child); other != nil && !isInMadeNamespace(child, children) {
 			others = append(others, other)
 		}
 	}
@@ -73,7 +73,23 @@ func (g *Given) Bystanders(children []trace.Ref) []Workload {
 	return g.beside(others, "unrelated objects")
 }
 
-// UnusedName does the same beside an object that has the name of a child which these samples do without.
+func isInMadeNamespace(child trace.Ref, children []trace.Ref) bool {
+	return slices.Contains(children, trace.Ref{Kind: "Namespace", Name: child.Namespace})
+}
+
+// TakenNames makes and deletes the samples beside an object that has the name of a child, for each in turn.
+// The user does not wait for rest between, since the operator may rightly fail for as long as the name is taken.
+func (g *Given) TakenNames(children []trace.Ref) (all []Workload) {
+	for _, child := range children {
+		if other := plainestAs(child); other != nil && !isInMadeNamespace(child, children) {
+			all = append(all, script{}.apply(g.Needs...).apply(other).apply(g.Samples...).advance(whileAbsent).delete(g.Samples...).
+				as(TakenName, "making and deleting the samples beside the user's own "+title(other)))
+		}
+	}
+	return all
+}
+
+// UnusedName makes and deletes the samples beside an object that has the name of a child which these samples do without.
 func (g *Given) UnusedName(child trace.Ref) []Workload {
 	other := plainestAs(child)
 	if other == nil {

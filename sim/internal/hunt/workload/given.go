@@ -134,29 +134,29 @@ func (g *Given) neighbours(sample object) []object {
 	return slices.DeleteFunc(g.All(), func(o object) bool { return !g.namespaced(o) || home(o) != home(sample) })
 }
 
-// moved returns copies of objects in the other namespace, to which their references then point too.
-func moved(objects []object) []object {
+// moved returns copies of objects in another namespace, to which their references then point too.
+func moved(objects []object, to string) []object {
 	copies := make([]object, len(objects))
 	for i, o := range objects {
 		copies[i] = o.DeepCopy()
-		repoint(copies[i].Object, cmp.Or(o.GetNamespace(), metav1.NamespaceDefault))
-		copies[i].SetNamespace(otherNamespace)
+		repoint(copies[i].Object, cmp.Or(o.GetNamespace(), metav1.NamespaceDefault), to)
+		copies[i].SetNamespace(to)
 	}
 	return copies
 }
 
-func repoint(value any, home string) {
+func repoint(value any, home, to string) {
 	switch value := value.(type) {
 	case map[string]any:
 		for key, field := range value {
 			if field == home && strings.HasSuffix(strings.ToLower(key), "namespace") {
-				value[key] = otherNamespace
+				value[key] = to
 			}
-			repoint(field, home)
+			repoint(field, home, to)
 		}
 	case []any:
 		for _, item := range value {
-			repoint(item, home)
+			repoint(item, home, to)
 		}
 	}
 }

@@ -89,7 +89,7 @@ func (g *Given) teardown(sample object) Workload {
 	if slices.ContainsFunc(stay, func(o object) bool { return !isScenery(o) }) {
 		sort = Surroundings // What stays may be about what has moved.
 	}
-	return script{}.apply(team).apply(stay...).apply(moved(movers)...).settle().delete(team).as(sort, doing)
+	return script{}.apply(team).apply(stay...).apply(moved(movers, otherNamespace)...).settle().delete(team).as(sort, doing)
 }
 
 // LongName makes a sample under the longest name that a label can hold.

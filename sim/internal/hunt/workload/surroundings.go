@@ -73,12 +73,34 @@ func (g *Given) Twins(sample, version object) []Workload {
 	if !g.namespaced(sample) {
 		return all
 	}
-	copies := slices.DeleteFunc(g.neighbours(sample), func(o object) bool {
+	copies := g.elsewhere(sample, version, otherNamespace)
+	made := g.installed().apply(copies...).settle()
+	return append(all, pair(Namesake, copies[len(copies)-1], made, "making "+phrase.A(sample.GetKind())+" of the same name in another namespace")...)
+}
+
+// elsewhere returns another namespace, copies in it of what a sample needs from its own, and last of all a version of the sample.
+func (g *Given) elsewhere(sample, version object, to string) []object {
+	needed := slices.DeleteFunc(g.neighbours(sample), func(o object) bool {
 		return o == sample || slices.Contains(g.Samples, o) && !reference.Mentions(sample.Object, o.GetName())
 	})
-	copies = moved(append(copies, version))
-	made := g.installed().apply(namespace(otherNamespace)).apply(copies...).settle()
-	return append(all, pair(Namesake, copies[len(copies)-1], made, "making "+phrase.A(sample.GetKind())+" of the same name in another namespace")...)
+	return append([]object{namespace(to)}, moved(append(needed, version), to)...)
+}
+
+// JoinedNames makes two more samples whose namespaces and names are one string when a hyphen joins them, in either order.
+// The second is made from version, and is deleted again.
+func (g *Given) JoinedNames(sample, version object) []Workload {
+	const short, long = "twin", "twin-twin"
+	if !g.namespaced(sample) {
+		return nil
+	}
+	first, second := g.elsewhere(sample, renamed(sample, long), short), g.elsewhere(sample, renamed(version, short), long)
+	return []Workload{g.installed().apply(first...).apply(second...).settle().delete(second[len(second)-1]).
+		as(Namesake, "making "+title(first[len(first)-1])+" and "+title(second[len(second)-1])).andThen("deleting the second")}
+}
+
+// Second makes a sample's sibling when the cluster is at rest. That is its last act.
+func (g *Given) Second(sample object) Workload {
+	return g.installed().apply(sibling(sample)).as(Sibling, "making a second "+sample.GetKind())
 }
 
 // Together makes a sample and its sibling at once, so that they may be given what only one can have.

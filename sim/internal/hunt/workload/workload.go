@@ -30,6 +30,8 @@ const (
 	Surroundings Sort = "surroundings"
 	// Annotation has the user annotate the operator's children.
 	Annotation Sort = "annotation"
+	// TakenName gives the user an object under the name of a child.
+	TakenName Sort = "taken name"
 	// Orphaning leaves children without their owner.
 	Orphaning Sort = "orphaning"
 	// Sibling makes a second sample beside the first, and Namesake one in another namespace.
