@@ -63,7 +63,7 @@ func upgradesOnce(ctx context.Context, p pass) (ctrl.Result, error) {
 	config := &corev1.ConfigMap{}
 	return ctrl.Result{}, p.ensure(ctx, config, func() {
 		from, done := config.Data["image"], config.Annotations["example.com/upgrades"]
-		if upgrade := from + ">" + p.image(); from != p.image() && !(p.buggy && strings.Contains(done, upgrade)) {
+		if upgrade := from + ">" + p.image(); from != p.image() && (!p.buggy || !strings.Contains(done, upgrade)) {
 			config.Data = map[string]string{"image": p.image()}
 			metav1.SetMetaDataAnnotation(&config.ObjectMeta, "example.com/upgrades", done+" "+upgrade)
 		}
