@@ -182,7 +182,21 @@ func (l *launcher) readImage() {
 	l.image, l.setup.Copied = *found, found.Files
 }
 
+// places returns the absolute paths of the manifests, whether they were named or found.
+func (l *launcher) places() (places []string) {
+	for _, place := range append(l.inModule(l.Manifests), l.place) {
+		if absolute, err := filepath.Abs(place); place != "" && err == nil {
+			places = append(places, absolute)
+		}
+	}
+	return places
+}
+
 func (l *launcher) install(objects []input.Object) (err error) {
+	for _, o := range project.AppliedBeside(l.root, l.places(), objects) {
+		objects = append(objects, o)
+		l.tell("note", fmt.Sprintf("%s %s is added from %s, since `make deploy` applies it.", o.GetKind(), o.GetName(), l.shown(o.File)), "")
+	}
 	if l.installed, err = project.Install(objects, l.wanted()); err != nil {
 		return err
 	}
@@ -192,8 +206,8 @@ func (l *launcher) install(objects []input.Object) (err error) {
 		l.tell("container", l.installed.Workload+"/"+container.Name, "change with `container` in "+SettingsFile)
 	}
 	l.tell("command", strings.Join(container.Command, " "), "add arguments after --")
-	for _, place := range append(l.inModule(l.Manifests), l.place) {
-		if names := project.ChartsLeftOut(place); place != "" && len(names) > 0 {
+	for _, place := range l.places() {
+		if names := project.ChartsLeftOut(place); len(names) > 0 {
 			l.tell("note", fmt.Sprintf("The chart is rendered without %s; `helm dependency build` fetches what it depends on.", strings.Join(names, ", ")), "")
 		}
 	}
@@ -219,8 +233,7 @@ func (l *launcher) readManifests(ctx context.Context) ([]input.Object, error) {
 		l.tell("manifests", l.shown(place), "change with --manifests")
 	}
 	for _, note := range notes {
-		first, _, _ := strings.Cut(note, "\n") // The rest of an error is advice, which other manifests have made needless.
-		l.tell("note", first, "")
+		l.tell("note", note, "")
 	}
 	return objects, nil
 }

@@ -165,6 +165,15 @@ var _ = Describe("hunt", func() {
 		Expect(memos.exits(1, hunt("resources: [secrets], verbs: [create]")...)).To(ContainSubstring("may not create configmaps"))
 	})
 
+	It("adds a binding that make deploy applies, to manifests that are found or named", func() {
+		memos.write("Makefile", "deploy:\n\tkubectl apply -k config/default\n\tkubectl apply -f "+memos.write("auth.yaml",
+			"{apiVersion: rbac.authorization.k8s.io/v1, kind: RoleBinding, metadata: {name: auth, namespace: kube-system},"+
+				" roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: view}}"))
+		for _, named := range [][]string{nil, {"--manifests", "config/default"}} {
+			Expect(memos.exits(0, append([]string{"hunt", "--runs", "5"}, named...)...)).To(ContainSubstring("RoleBinding auth is added from auth.yaml"))
+		}
+	})
+
 	It("varies a kind whose CRD the operator itself creates", func() {
 		Expect(memos.exits(0, "hunt", "./cmd/plain", "--manifests", "config/crd", "--runs", "10", "--", "--define")).
 			To(And(ContainSubstring("tags.example.com, as the operator itself creates it"), ContainSubstring("Tag tag-sample, made from its schema")))

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"fmt"
 	"io/fs"
 	"iter"
 	"os"
@@ -47,11 +46,8 @@ func FindManifests(ctx context.Context, root string, tried ...string) (place str
 		objects, err := Render(ctx, place)
 		if err == nil && hasWorkload(place, objects) && complete(pattern, objects) && (pattern != "" || installs(root, objects)) {
 			for _, failure := range failures {
-				notes = append(notes, failure.Error())
-			}
-			for _, o := range appliedBeside(root, place, objects) {
-				objects = append(objects, o)
-				notes = append(notes, fmt.Sprintf("%s %s is added from %s, since `make deploy` applies it.", o.GetKind(), o.GetName(), Relative(root, o.File)))
+				first, _, _ := strings.Cut(failure.Error(), "\n") // The rest is advice, which this place has made needless.
+				notes = append(notes, first)
 			}
 			return place, objects, notes, nil
 		}

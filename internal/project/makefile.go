@@ -13,16 +13,18 @@ import (
 )
 
 var (
-	deployRecipe = regexp.MustCompile(`(?m)^deploy:.*\n((?:\t.*\n?)+)`)
-	plainBuild   = regexp.MustCompile(`\s(?:build|kustomize|-k) ([\w./-]+)(?:\s|$)`)
+	deployRecipe = regexp.MustCompile(`(?m)^deploy:.*\n(?:(?:#.*)?\n|\t.*\n?)+`)
+	comment      = regexp.MustCompile(`(?m)(?:^|[ \t]@?)#.*`)
+	plainBuild   = regexp.MustCompile(`\s@?(?:kustomize build|build|kustomize|-k) (?:--[\w=-]+ )*([\w./-]+)(?:[\s|;]|$)`)
 	// plainApply matches only a whole command, so none that a condition of the shell guards.
-	plainApply = regexp.MustCompile(`(?m)^\t@?(?:kubectl|\$[({]KUBECTL[)}]) apply (?:--[\w=-]+ )*-f ([\w./-]+)$`)
+	plainApply = regexp.MustCompile(`(?m)^\t@?(?:kubectl|\$[({]KUBECTL[)}]) apply (?:--[\w=-]+ )*-f ([\w./-]+) *$`)
 )
 
-// deployCommands returns those of the Makefile's target deploy, each on one line.
+// deployCommands returns those of the Makefile's target deploy, each on one line, with no comments or quotes.
 func deployCommands(root string) string {
 	text, _ := input.ReadFile(filepath.Join(root, "Makefile")) // A project need not have one.
-	return deployRecipe.FindString(strings.NewReplacer("\\\r\n", " ", "\\\n", " ", "\r", "").Replace(string(text)))
+	rules := deployRecipe.FindAllString(strings.NewReplacer("\\\n", " ", `"`, "").Replace(string(text)), -1)
+	return comment.ReplaceAllString(strings.Join(rules, ""), "")
 }
 
 // builtByMake returns the kustomizations that `make deploy` builds.
@@ -35,18 +37,19 @@ func builtByMake(root string) (places []string) {
 	return places
 }
 
-// appliedBeside returns the roles and bindings that `make deploy` applies from files, beside the objects of a place.
-// Kustomize moves all that it builds into one namespace, so a binding in kube-system is often applied by itself.
-func appliedBeside(root, place string, objects []input.Object) (more []input.Object) {
+// AppliedBeside returns the roles and bindings that `make deploy` applies from files, if it installs one of the places
+// and their objects lack them. Kustomize moves all that it builds into one namespace, so a binding in kube-system is often applied by itself.
+func AppliedBeside(root string, places []string, objects []input.Object) []input.Object {
 	recipe := deployCommands(root)
-	if !slices.Contains(strings.Fields(recipe), filepath.ToSlash(Relative(root, place))) {
+	if !slices.ContainsFunc(strings.Fields(recipe), func(word string) bool { return slices.Contains(places, filepath.Join(root, word)) }) {
 		return nil
 	}
+	var applied []input.Object
 	for _, command := range plainApply.FindAllStringSubmatch(recipe, -1) {
 		found, _ := input.Objects(filepath.Join(root, command[1])) // Another target may have to generate it.
-		more = append(more, slices.DeleteFunc(found, func(o input.Object) bool {
-			return o.GroupVersionKind().Group != rbacv1.GroupName || slices.ContainsFunc(objects, func(other input.Object) bool { return identity(other) == identity(o) })
-		})...)
+		applied = append(applied, found...)
 	}
-	return more
+	return slices.DeleteFunc(Distinct(applied), func(o input.Object) bool {
+		return o.GroupVersionKind().Group != rbacv1.GroupName || slices.ContainsFunc(objects, func(other input.Object) bool { return identity(other) == identity(o) })
+	})
 }

@@ -124,9 +124,12 @@ const binding = "---\napiVersion: rbac.authorization.k8s.io/v1\nkind: ClusterRol
 
 func TestWhatMakeDeployBuildsComesBeforePlainFolders(t *testing.T) {
 	for command, folder := range map[string]string{
-		"$(KUSTOMIZE) build config/flavours/k8s | \\\n\tkubectl apply -f -": "config/flavours/k8s",
-		"kubectl apply -k config/flavours/k8s":                              "config/flavours/k8s",
-		"$(KUSTOMIZE) build config/flavours/$(FLAVOUR)":                     "config/manager",
+		"$(KUSTOMIZE) build config/flavours/k8s | \\\n\tkubectl apply -f -":        "config/flavours/k8s",
+		"kustomize build --enable-helm ./config/flavours/k8s|kubectl apply -f -":   "config/flavours/k8s",
+		"@echo first\n\n# Then:\n\t\"$(KUSTOMIZE)\" build \"config/flavours/k8s\"": "config/flavours/k8s",
+		"# kubectl apply -k config/flavours/k8s":                                   "config/manager",
+		"kubectl apply -k config/flavours/k8s":                                     "config/flavours/k8s",
+		"$(KUSTOMIZE) build config/flavours/$(FLAVOUR)":                            "config/manager",
 	} {
 		root := tree(t, map[string]string{
 			"Makefile": "deploy: install\n\t" + command + "\n", "config/manager/manager.yaml": bareDeployment,
@@ -142,6 +145,9 @@ func TestBindingsThatMakeDeployAppliesAreAdded(t *testing.T) {
 	for _, c := range []struct{ name, makefile, want string }{
 		{"beside the manifests", "deploy: manifests\n" + install + "\t@echo auth\n" + apply, "[ClusterRoleBinding/auth]"},
 		{"with Windows' line ends", strings.ReplaceAll("deploy:\n"+apply+install, "\n", "\r\n"), "[ClusterRoleBinding/auth]"},
+		{"in kubebuilder's quotes", "deploy:\n" + install + "\t\"$(KUBECTL)\" apply -f hack/auth.yaml # Outside.\n", "[ClusterRoleBinding/auth]"},
+		{"beside another spelling, and twice", "deploy:\n\tkubectl apply -k ./k8s/\n\n" + apply + apply, "[ClusterRoleBinding/auth]"},
+		{"under a condition of make", "deploy:\n" + install + "ifdef DEBUG\n" + apply + "endif\n", "[]"},
 		{"among the manifests", "deploy:\n" + install + "\tkubectl apply -f k8s/all.yaml\n", "[]"},
 		{"beside other manifests", "deploy:\n\tkubectl apply -k elsewhere\n" + apply, "[]"},
 		{"by another target", "deploy:\n" + install + "e2e:\n" + install + apply, "[]"},
@@ -151,9 +157,8 @@ func TestBindingsThatMakeDeployAppliesAreAdded(t *testing.T) {
 			"Makefile": c.makefile, "k8s/all.yaml": bareDeployment + binding,
 			"hack/auth.yaml": strings.ReplaceAll(bareDeployment+binding, "widgets", "auth"),
 		})
-		_, objects, notes, _ := FindManifests(t.Context(), root)
-		want(t, c.name, names(objects[2:]), c.want)
-		want(t, c.name+": a note for each", len(notes), fmt.Sprint(len(objects)-2))
+		place, objects, _, _ := FindManifests(t.Context(), root)
+		want(t, c.name, names(AppliedBeside(root, []string{place}, objects)), c.want)
 	}
 }
 
