@@ -159,9 +159,9 @@ func (l *launcher) addMissingCRDs(result *deployed.TrialResult) (added bool, err
 		}
 	}
 	for _, k := range missing {
-		if crd, ok := l.installed.MakeUpCRD(schema.GroupVersionKind{Group: k.group, Version: k.version, Kind: k.name}); ok && k.version != "" {
+		if crd, ok := l.installed.MakeUpCRD(schema.GroupVersionKind{Group: k.group, Version: k.version, Kind: k.name}); ok {
 			l.tell("CRD", crd.GetName()+" is made up, since the operator needs it and the project lacks it. It takes any fields, and its scope is a guess",
-				"name the real one with a further --manifests")
+				"name the manifests and the real CRD, each with --manifests")
 			return true, l.installed.AddMissingCRD(crd, true)
 		}
 	}

@@ -301,12 +301,14 @@ func TestAKindWithNoSampleFileGetsOneFromTheGuides(t *testing.T) {
 
 func TestACRDIsMadeUpOnlyForAnotherProjectsKindThatARoleNames(t *testing.T) {
 	root := tree(t, map[string]string{"role.yaml": "{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRole, metadata: {name: more}, " +
-		"rules: [{apiGroups: [mesh.io], resources: [gateways, policies, gatewayclasses, clusterissuers, clusters]}]}"})
+		"rules: [{apiGroups: [mesh.io], resources: [gateways, policies, gatewayclasses, clusterissuers, clusters]}, " +
+		"{apiGroups: [policy, networking.k8s.io], resources: [podsecuritypolicies, ingresses]}]}"})
 	in := must(Install(must(Render(t.Context(), memos+"/config/default", root)), Program{Name: "memos"}))
 	for kind, expected := range map[string]string{
 		"Gateway.mesh.io": "gateways Namespaced", "Policy.mesh.io": "policies Namespaced", "Cluster.mesh.io": "clusters Namespaced",
 		"GatewayClass.mesh.io": "gatewayclasses Cluster", "ClusterIssuer.mesh.io": "clusterissuers Cluster",
 		"Route.mesh.io": "", "Gateway.other.io": "", "Folder.memos.example.com": "",
+		"PodSecurityPolicy.policy": "", "Ingress.networking.k8s.io": "",
 	} {
 		var got string
 		if crd, ok := in.MakeUpCRD(schema.ParseGroupKind(kind).WithVersion("v1")); ok {

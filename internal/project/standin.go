@@ -8,6 +8,7 @@ import (
 	rbacv1 "k8s.io/api/rbac/v1"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/client-go/kubernetes/scheme"
 
 	"github.com/reconsim/reconsim/internal/input"
 )
@@ -16,10 +17,12 @@ import (
 var ofWholeCluster = regexp.MustCompile(`^Cluster[A-Z]|Class$`)
 
 // MakeUpCRD returns a definition of another project's kind that takes any fields. It returns
-// none for a kind of the operator's own, whose schema a hunt needs, nor if no role tells the plural.
+// none for a kind of the operator's own, whose schema a hunt needs, nor for one of Kubernetes itself,
+// which no CRD can bring back. The version must be known, and a role must tell the plural.
 func (in *Installation) MakeUpCRD(kind schema.GroupVersionKind) (crd input.Object, ok bool) {
 	plural := in.pluralOf(kind.GroupKind())
-	if plural == "" || len(in.ownGroups) == 0 || in.ownGroups[kind.Group] || in.definition(kind.GroupKind()) != nil {
+	foreign := len(in.ownGroups) > 0 && !in.ownGroups[kind.Group] && !scheme.Scheme.IsGroupRegistered(kind.Group)
+	if !foreign || plural == "" || kind.Version == "" || in.definition(kind.GroupKind()) != nil {
 		return crd, false
 	}
 	scope := apiextensionsv1.NamespaceScoped
