@@ -40,6 +40,6 @@ func objectsOnPage(file string) (objects []input.Object, err error) {
 }
 
 // placeholder matches a value that the reader is to fill in, or that the author has left out.
-var placeholder = regexp.MustCompile(`<[\w -]+>|(?m:^ +\.\.\.|: \.\.\.)`)
+var placeholder = regexp.MustCompile(`<\w[\w ./:@|-]*>|(?m:^ +\.\.\.|: \.\.\.)`)
 
 func isPage(file string) bool { return filepath.Ext(file) == ".md" }

@@ -284,6 +284,7 @@ func TestAKindWithNoSampleFileGetsOneFromTheGuides(t *testing.T) {
 	listed := block("{apiVersion: v1, kind: Secret, metadata: {name: milk}}\n---\n" + fmt.Sprintf(memo, "listed", "milk"))
 	files := map[string]string{
 		"README.md": "Install it:\n```sh\nkubectl apply: -f: x\n```\n" + block(fmt.Sprintf(memo, "unfilled", "<your text>")) +
+			block(fmt.Sprintf(memo, "unnamed", "<registry.example.com/image:tag>")) +
 			"1. Apply this:\n   " + strings.ReplaceAll(listed, "\n", "\n   "),
 		"docs/more.md": strings.ReplaceAll(block(fmt.Sprintf(memo, "more", "tea")), "\n", "\r\n"),
 	}
@@ -294,7 +295,7 @@ func TestAKindWithNoSampleFileGetsOneFromTheGuides(t *testing.T) {
 		}
 		return all
 	}
-	want(t, "from the guides", found(), "[[Secret/milk Memo/listed] 15 [Memo/more] 2 [Memo/memo-sample] 0]")
+	want(t, "from the guides", found(), "[[Secret/milk Memo/listed] 21 [Memo/more] 2 [Memo/memo-sample] 0]")
 	files["hack/memo.yaml"] = fmt.Sprintf(memo, "filed", "bread")
 	want(t, "with a file", found(), "[[Memo/filed] 1 [Memo/memo-sample] 0]")
 }
