@@ -91,7 +91,7 @@ func (l *launcher) compile(ctx context.Context) error {
 	if l.program, err = cached("programs", fmt.Sprintf("%.8x.exe", sha256.Sum256([]byte(l.build.Dir+l.main.ImportPath)))); err != nil {
 		return err
 	}
-	cmd, err := l.build.Command(ctx, "build", "-v", "-buildvcs=false", strings.TrimSpace("-ldflags=-w "+l.build.LinkerFlags()), "-o", l.program, l.main.ImportPath)
+	cmd, err := l.build.Command(ctx, "build", "-v", "-buildvcs=false", "-ldflags="+strings.TrimSpace(l.build.LinkerFlags()+" -w"), "-o", l.program, l.main.ImportPath)
 	if err != nil {
 		return err
 	}

@@ -130,7 +130,7 @@ func (l *launcher) prepare(ctx context.Context) (err error) {
 	if err = l.tryOut(ctx, samples); errors.As(err, new(startError)) {
 		err = l.tryOtherManifests(ctx, err)
 	}
-	if errors.As(err, new(startError)) && l.image.SetsVariables && l.build.LinkerFlags() == "" {
+	if errors.As(err, new(startError)) && l.image.SetsVariables && !strings.Contains(l.build.LinkerFlags(), "-X") {
 		return fmt.Errorf("%w\nIts Dockerfile has the linker set variables. To do so here, set GOFLAGS=-ldflags=-X=PACKAGE.NAME=VALUE", err)
 	}
 	return err

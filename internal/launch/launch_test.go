@@ -319,7 +319,7 @@ func init() {
 		memos.write("Dockerfile", "FROM golang\nRUN go build -ldflags \"-X main.version=$(git describe)\" ./cmd\n")
 		args := running("test/deployed.yaml", "--released")
 		Expect(memos.exits(2, args...)).To(ContainSubstring("set GOFLAGS=-ldflags=-X="))
-		GinkgoT().Setenv("GOFLAGS", os.Getenv("GOFLAGS")+" '-ldflags=-s -X main.version=v1'")
+		GinkgoT().Setenv("GOFLAGS", os.Getenv("GOFLAGS")+" '-ldflags=all=-s -X main.version=v1'")
 		memos.exits(0, args...)
 	})
 

@@ -26,7 +26,7 @@ type Package struct {
 	GoFiles               []string
 }
 
-var definition = regexp.MustCompile(`(?:^|\s)--?X[= ]+['"]?([^\s=]+)\.(\w+)=`)
+var definition = regexp.MustCompile(`(?:^|[\s=])--?X[= ]+['"]?([^\s=]+)\.(\w+)=`)
 
 // linkedBy returns the package's variables that the flags set with -X.
 func (p Package) linkedBy(flags string) (names []string) {

@@ -63,7 +63,7 @@ func TestAPackageIsInitialisedAgain(t *testing.T) {
 	}
 	reboot, _ := os.ReadFile("../reboot.go")
 	write(map[string]string{dir + "/go.mod": "module example.com/p\ngo 1.25\n", dir + "/main.go": program, dir + "/reboot/reboot.go": string(reboot)})
-	const linkerFlags = "-X main.version=v1 -X=main.commit=abc -X example.com/other.total=7"
+	const linkerFlags = "example.com/...=-X main.version=v1 -X=main.commit=abc -X example.com/other.total=7"
 	files, err := Files(Package{ImportPath: "example.com/p", Name: "main", Dir: dir, GoFiles: []string{"main.go"}}, linkerFlags, "example.com/p/reboot", "errors")
 	if err != nil {
 		t.Fatal(err)
