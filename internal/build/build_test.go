@@ -2,6 +2,7 @@ package build
 
 import (
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -36,6 +37,13 @@ func TestVersionsFollowTheProject(t *testing.T) {
 		if strings.Join(got, " ") != c.want {
 			t.Errorf("client-go %q, controller-runtime %q: got %q, want %q", c.clientGo, c.manager, got, c.want)
 		}
+	}
+}
+
+func TestDownloadsDoNotCrowdOutTheGoCommandsError(t *testing.T) {
+	_, err := decode[Module](exec.Command("sh", "-c", `printf %s "$0" >&2; exit 1`, strings.Repeat("go: downloading example.com/a v1.0.0\n", 10)+"no such module\n"))
+	if err == nil || !strings.HasSuffix(err.Error(), ": no such module") || strings.Contains(err.Error(), "downloading") {
+		t.Errorf("got %v", err)
 	}
 }
 

@@ -113,6 +113,7 @@ var _ = Describe("hunt", func() {
 		Expect(out).To(And(
 			MatchRegexp(`main: +example.com/memos/cmd `), MatchRegexp(`manifests: +config/default `),
 			ContainSubstring("config/samples/long.yaml is passed over"), ContainSubstring("Memo memo-sample, from config/samples/memos_v1_memo.yaml"),
+			Not(ContainSubstring("looks as much like an operator")),
 		))
 	})
 

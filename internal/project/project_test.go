@@ -140,6 +140,13 @@ func TestWhatMakeDeployBuildsComesBeforePlainFolders(t *testing.T) {
 	}
 }
 
+func TestAPlaceThatCannotBeReadGetsANoteWithNoAdvice(t *testing.T) {
+	t.Setenv("PATH", "")
+	_, _, notes, _ := FindManifests(t.Context(), tree(t, map[string]string{"chart/Chart.yaml": "", "k8s/all.yaml": bareDeployment}))
+	want(t, "the reason", strings.Contains(fmt.Sprint(notes), "needs helm"), "true")
+	want(t, "the advice", strings.Contains(fmt.Sprint(notes), "--manifests"), "false")
+}
+
 func TestBindingsThatMakeDeployAppliesAreAdded(t *testing.T) {
 	const install, apply = "\t$(KUSTOMIZE) build k8s | $(KUBECTL) apply -f -\n", "\t$(KUBECTL) apply -f hack/auth.yaml\n"
 	for _, c := range []struct{ name, makefile, want string }{
