@@ -14,6 +14,9 @@ import (
 // SetupVariable names the file that holds the program's [Setup], as JSON.
 const SetupVariable = "RECONSIM_SETUP"
 
+// PodIP is the address of main's Pod, which no simulated Pod is given.
+const PodIP = "10.243.0.2"
+
 // HuntScenario is how a replay file names a hunt in a real main, which has no scenario file.
 const HuntScenario = "hunt"
 

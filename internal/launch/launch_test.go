@@ -240,6 +240,21 @@ var _ = Describe("run --main", func() {
 		Expect(out).To(ContainSubstring("memos-controller-manager/manager"))
 	})
 
+	It("deletes a namespace although main's Pod is behind an APIService", func() {
+		api := memos.write("api.yaml", "{apiVersion: apiregistration.k8s.io/v1, kind: APIService, metadata: {name: v1.stats.example.com}, spec: {group: stats.example.com,"+
+			" version: v1, groupPriorityMinimum: 100, versionPriority: 100, service: {namespace: memos-system, name: memos-webhook-service}}}")
+		memos.exits(0, "run", "--main", "./cmd", "--manifests", "config/default", "--manifests", api, memos.write("teardown.yaml", `apiVersion: reconsim/v1
+kind: Scenario
+spec:
+  runs: 1
+  enableBuiltins: [all]
+  steps:
+  - apply: {resource: {apiVersion: v1, kind: Namespace, metadata: {name: team}}}
+  - delete: {resource: {apiVersion: v1, kind: Namespace, metadata: {name: team}}}
+  - error: {resource: {apiVersion: v1, kind: Namespace, metadata: {name: team}}}
+`))
+	})
+
 	It("holds main to its roles", func() {
 		roles := strings.Replace(string(must(os.ReadFile("testdata/memos/config/rbac/roles.yaml"))), "watch, create, update", "watch, update", 1)
 		roles = strings.ReplaceAll(regexp.MustCompile(`(?s)kind: ClusterRole\n.*?---`).FindString(roles), "name: manager", "name: memos-manager")

@@ -91,6 +91,7 @@ func Install(objects []input.Object, program Program) (*Installation, error) {
 		in.Objects = append(in.Objects, in.RBAC...)
 	}
 	in.dropOthersWebhooks()
+	in.backAPIServices()
 	in.issue(certificates)
 	in.supply()
 	in.Objects = append(missingNamespaces(append(slices.Clone(in.Objects), newObject("v1", "Pod", in.Pod.Namespace, in.Pod.Name))), in.Objects...)

@@ -15,13 +15,11 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/klog/v2"
 
+	"github.com/reconsim/reconsim/internal/deployed"
 	"github.com/reconsim/reconsim/sim/internal/console"
 	"github.com/reconsim/reconsim/sim/internal/host"
 	"github.com/reconsim/reconsim/sim/internal/sandbox"
 )
-
-// podIP is the Pod's address, which no simulated Pod is given.
-const podIP = "10.243.0.2"
 
 // A container is one start of the program.
 type container struct {
@@ -39,7 +37,7 @@ func newContainer(d *Deployment, process *host.Process, cluster http.RoundTrippe
 	c := &container{Deployment: d, spec: &d.Pod.Spec.Containers[0], process: process}
 	c.console = &console.Console{Fakes: console.Fakes{Exec: c.exec, Logs: c.logs}, Cluster: c.askForConsole(cluster), Pods: process.Cluster(), Call: d.Call}
 	c.box = &sandbox.Box{Owner: c, Hostname: d.Pod.Name}
-	c.box.Network.Names = []string{d.Pod.Name, podIP}
+	c.box.Network.Names = []string{d.Pod.Name, deployed.PodIP}
 	c.box.Files.Visible, c.box.Files.Copied, c.box.Files.Mounts = d.Visible, d.Copied, c.mounts()
 	c.box.Files.Folder, c.box.Files.Missed = c.spec.WorkingDir, process.Miss
 	return c

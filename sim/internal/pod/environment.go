@@ -11,6 +11,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/reconsim/reconsim/internal/deployed"
 )
 
 const apiServer = "kubernetes.default.svc"
@@ -105,7 +107,7 @@ func (c *container) downward(field *corev1.ObjectFieldSelector, amount *corev1.R
 	return map[string]string{
 		"metadata.name": c.Pod.Name, "metadata.namespace": c.Pod.Namespace, "metadata.uid": string(c.Pod.UID),
 		"spec.serviceAccountName": c.Pod.Spec.ServiceAccountName, "spec.nodeName": "node-1",
-		"status.podIP": podIP, "status.podIPs": podIP, "status.hostIP": hostIP, "status.hostIPs": hostIP,
+		"status.podIP": deployed.PodIP, "status.podIPs": deployed.PodIP, "status.hostIP": hostIP, "status.hostIPs": hostIP,
 	}[path]
 }
 

@@ -13,6 +13,8 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
+
+	"github.com/reconsim/reconsim/internal/deployed"
 )
 
 // The kubelet's defaults.
@@ -85,7 +87,7 @@ func (c *container) probe(probe *corev1.Probe) error {
 	case probe.HTTPGet != nil:
 		return c.get(ctx, probe.HTTPGet)
 	case probe.TCPSocket != nil:
-		conn, err := c.box.Network.Dial(ctx, "tcp", net.JoinHostPort(podIP, strconv.Itoa(c.port(probe.TCPSocket.Port))))
+		conn, err := c.box.Network.Dial(ctx, "tcp", net.JoinHostPort(deployed.PodIP, strconv.Itoa(c.port(probe.TCPSocket.Port))))
 		if err != nil {
 			return err
 		}
@@ -96,7 +98,7 @@ func (c *container) probe(probe *corev1.Probe) error {
 
 func (c *container) get(ctx context.Context, get *corev1.HTTPGetAction) error {
 	port := c.port(get.Port)
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, fmt.Sprintf("http://%s:%d/%s", podIP, port, strings.TrimPrefix(get.Path, "/")), http.NoBody)
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, fmt.Sprintf("http://%s:%d/%s", deployed.PodIP, port, strings.TrimPrefix(get.Path, "/")), http.NoBody)
 	if err != nil {
 		return err
 	}
