@@ -84,6 +84,9 @@ func DecodeSettings(file string, documents []*yaml.Node) (*Settings, error) {
 	if version := input.Text(documents[0], "version"); version != "" && version != settingsVersion {
 		return nil, input.At(file, input.Lookup(documents[0], "version")).Errorf("version is %q, and this reconsim reads %s", version, settingsVersion)
 	}
+	if documents[0].Kind == yaml.MappingNode && input.Lookup(documents[0], "version") == nil {
+		return nil, input.At(file, documents[0]).Errorf(`the file needs "version"; add the line %q`, "version: "+settingsVersion)
+	}
 	s := &Settings{Document: documents[0]}
 	whole := field{StructField: reflect.StructField{Type: reflect.TypeFor[Settings]()}, key: "the file"}
 	if err := (decoder{file: file, field: whole}).decode(documents[0], reflect.ValueOf(s).Elem()); err != nil {

@@ -49,7 +49,7 @@ func TestTheSettingsOfTheDocsCanBeRead(t *testing.T) {
 func TestBadSettings(t *testing.T) {
 	for text, want := range map[string]string{
 		"":                               "reconsim.yaml: it must hold one document",
-		"main: ./cmd":                    `reconsim.yaml:1:1: the file needs "version"`,
+		"main: ./cmd":                    `reconsim.yaml:1:1: the file needs "version"; add the line "version: 1"`,
 		"version: 2\nnovel: 1":           `reconsim.yaml:1:10: version is "2", and this reconsim reads 1`,
 		"version: 1\nsample: a":          `reconsim.yaml:2:1: unknown field "sample"`,
 		"version: 1\nfakes: [{host: a}]": "reconsim.yaml:2:9: a fake needs either answers or a handler",
