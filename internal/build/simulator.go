@@ -18,7 +18,7 @@ import (
 
 // addSimulator makes the simulator a module of the workspace, at the project's version of Kubernetes.
 func (b *Build) addSimulator(ctx context.Context) error {
-	project, err := b.modules(ctx, source.Module, controllerRuntime, clientGo, apimachinery, genproto)
+	project, err := b.modules(ctx, source.Module, controllerRuntime, clientGo, apimachinery)
 	if err != nil {
 		return err
 	}
@@ -40,10 +40,15 @@ func (b *Build) addSimulator(ctx context.Context) error {
 		return err
 	}
 	b.Write(goMod, string(modfile.Format(module.Syntax)))
-	if whole := project[genproto].Version; whole != "" && semver.Compare(whole, genprotoSplit) < 0 {
-		err = b.leaveOut(genproto)
+	if err := errors.Join(b.needGo(module.Go.Version), b.needGo(language), b.work.AddUse(b.simulator, "")); err != nil {
+		return err
 	}
-	return errors.Join(err, b.needGo(module.Go.Version), b.needGo(language), b.work.AddUse(b.simulator, ""))
+	// It may come in only through what the simulator and the project require together.
+	joined, err := b.modules(ctx, genproto)
+	if whole := joined[genproto].Version; whole != "" && semver.Compare(whole, genprotoSplit) < 0 {
+		return b.leaveOut(genproto)
+	}
+	return err
 }
 
 // The simulator imports packages that genproto has since handed to modules of their own.

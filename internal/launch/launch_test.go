@@ -18,6 +18,9 @@ import (
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
+
+	_ "github.com/reconsim/reconsim" // The build needs the simulator's source.
+	"github.com/reconsim/reconsim/internal/build"
 )
 
 func TestLaunch(t *testing.T) {
@@ -329,6 +332,18 @@ func init() {
 	must(w.Add("."), "no watch")
 }`)
 		p.exits(0, running("test/deployed.yaml")...)
+	})
+
+	It("leaves out an old genproto that comes in only with the simulator", func(ctx SpecContext) {
+		const genproto = "google.golang.org/genproto"
+		p := project(GinkgoT().TempDir())
+		p.declare("example.com/memos", "")
+		p.write("go.mod", regexp.MustCompile(`.*robfig/cron.*\n`).ReplaceAllString(string(must(os.ReadFile(filepath.Join(string(p), "go.mod")))), ""))
+		p.write("cron/go.mod", "module github.com/robfig/cron/v3\nrequire "+genproto+" v0.0.0-20230110181048-76db0878b65f\n")
+		p.write("old/go.mod", "module "+genproto+"\n")
+		p.write("old/googleapis/rpc/status/status.go", "package status\n")
+		p.write("go.work", "go 1.25.0\nuse .\nreplace github.com/robfig/cron/v3 => ./cron\nreplace "+genproto+" => ./old\n")
+		Expect(build.List[struct{}](ctx, must(build.Open(ctx, string(p))), "-find", "-json=Dir", genproto+"/googleapis/rpc/status")).To(HaveLen(1))
 	})
 
 	It("keeps a variable that the linker sets, and says how to set one", func() {
