@@ -12,36 +12,47 @@ import (
 )
 
 // Takeover asks about an operator that adopts, overwrites or deletes an object of the user's, which has
-// the name of a child. Some operators adopt on purpose, so this is always a question.
+// the name of a child, and about one that deletes any such object in a namespace that it has made.
+// Some operators adopt on purpose, so this is always a question.
 const Takeover Name = "takeover"
 
 var takeover = &Check{Name: Takeover, OptIn: true, Judge: func(o *Outcome, lab Lab) []*Failure {
 	if o = faultless(o, lab); !o.Passed() {
 		return nil
 	}
-	users := map[trace.Ref]bool{}
+	makers := map[trace.Ref]trace.Role{}
 	for _, c := range o.History {
 		if c.Old == nil {
-			users[c.Object] = c.By.Role == trace.ByUser && !isCustomGroup(c.Object.Group)
-		}
-		if !users[c.Object] || c.By.Role != trace.ByOperator {
+			makers[c.Object] = c.By.Role
 			continue
 		}
-		if took := taking(c); took != "" && !lab.Rules().Cover(Takeover, c.Object, "") && isChildsName(o, c.Object, lab) {
-			// One habit is behind it for every kind of child, so all have one cause.
-			return []*Failure{{
-				Check: Takeover, Cause: "a child's name", Object: c.Object, Run: o, Version: c.Version, Question: true, Compared: true,
-				Message: fmt.Sprintf("%s %s the user's own %s, which has the name of a child", c.By.Name, took, c.Object),
-			}}
+		if makers[c.Object] != trace.ByUser || isCustomGroup(c.Object.Group) || c.By.Role != trace.ByOperator || lab.Rules().Cover(Takeover, c.Object, "") {
+			continue
 		}
+		var which string
+		switch took := taking(c); {
+		case took != "" && isChildsName(o, c.Object, lab):
+			which = "has the name of a child"
+		case took == byDeleting && makers[trace.Ref{Kind: "Namespace", Name: c.Object.Namespace}] == trace.ByOperator:
+			which = "is in a Namespace that the operator made"
+		default:
+			continue
+		}
+		// One habit is behind it for every kind of child, so the kind is no part of the cause.
+		return []*Failure{{
+			Check: Takeover, Cause: which, Object: c.Object, Run: o, Version: c.Version, Question: true, Compared: true,
+			Message: fmt.Sprintf("%s %s the user's own %s, which %s", c.By.Name, taking(c), c.Object, which),
+		}}
 	}
 	return nil
 }}
 
+const byDeleting = "deleted"
+
 // taking says how a change takes an object from whoever made it. It is empty for one that leaves its owners and its content alone.
 func taking(c *trace.Change) string {
 	if c.New == nil || startsDeletion(c) {
-		return "deleted"
+		return byDeleting
 	}
 	for _, owner := range c.New.GetOwnerReferences() {
 		if !slices.ContainsFunc(c.Old.GetOwnerReferences(), func(old metav1.OwnerReference) bool { return old.UID == owner.UID }) {

@@ -3,6 +3,7 @@ package hunt
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"reflect"
 	"regexp"
 	"slices"
@@ -33,7 +34,13 @@ func changeOf(c vary.Change) *change {
 		Sample: trace.Ref{Kind: c.To.GetKind(), Namespace: c.To.GetNamespace(), Name: c.To.GetName()}, Field: c.Field, Way: c.Way, Guessed: c.Guessed,
 		AsksAnEffect: c.Way == vary.Edit || c.Way == vary.Add && (!empty || !isObject && c.Defaulted),
 		Embeds:       c.Guessed && reference.Mentions(c.Value, vary.EmbeddedKind),
+		FailsJobs:    failsJobs(c),
 	}
+}
+
+func failsJobs(c vary.Change) bool {
+	image, _ := c.Value.(string)
+	return strings.HasSuffix(image, vary.AlwaysFails)
 }
 
 func trialsOf(c vary.Change, workloads ...workload.Workload) []trial {
@@ -149,6 +156,11 @@ func (h *hunt) planAfterEdit(c vary.Change, t trial, edited *survey) {
 	}
 	if c.Way == vary.Edit && c.Round == 0 && !c.Nested && edited.Pods > h.installed.Pods {
 		h.each(&h.sweeps.values, trialsOf(c, h.Given.SlowRollout(c))...)
+	}
+	for _, r := range edited.Removals {
+		if h.isNew(fmt.Sprint("a slow deletion of ", r.Object.Kind, r.Remade)) {
+			h.each(&h.sweeps.values, trialsOf(c, h.Given.SlowRemoval(c, r.Object)...)...)
+		}
 	}
 	if c.Way == vary.Edit && c.Round == 0 && vary.IsVersion(c.Field) {
 		h.each(&h.sweeps.values, trial{Workload: h.Given.Redone(c)})

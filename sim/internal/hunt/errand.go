@@ -87,6 +87,8 @@ type change struct {
 	Guessed, AsksAnEffect bool
 	// Embeds is set if the value holds a whole object that the hunt made up.
 	Embeds bool
+	// FailsJobs is set for an image that ends with an error.
+	FailsJobs bool
 }
 
 // A runner does one errand.

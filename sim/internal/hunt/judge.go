@@ -39,7 +39,7 @@ func (t trial) comparisons() []check.Name {
 		return []check.Name{check.History, check.FalseReady} // A rollout that cannot end keeps the old Pods.
 	case t.Sort == workload.Annotation:
 		return []check.Name{check.Overwritten}
-	case t.Sort == workload.TakenName:
+	case t.Sort == workload.TakenName || t.Sort == workload.Guests:
 		return []check.Name{check.Takeover}
 	case t.Plain:
 		return []check.Name{check.History, check.InUse, check.Overwritten, check.RepeatedJob}

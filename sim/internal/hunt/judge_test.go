@@ -65,6 +65,10 @@ func TestARecoveryAndAPlainEditAreToldApart(t *testing.T) {
 	if key := keyOf(trial{Workload: workload.Workload{Sort: workload.Edit}}, f); key == keyOf(trial{Workload: workload.Workload{Sort: workload.Recovery}}, f) {
 		t.Errorf("both have the key %q", key)
 	}
+	recovery := workload.Workload{Sort: workload.Recovery}
+	if key := keyOf(trial{Workload: recovery, Change: &change{}}, f); key == keyOf(trial{Workload: recovery, Change: &change{FailsJobs: true}}, f) {
+		t.Errorf("with and without a failed Job, the key is %q", key)
+	}
 }
 
 func TestARefusedParentIsNotTheOperatorsFault(t *testing.T) {

@@ -24,6 +24,8 @@ type survey struct {
 	NoEffect bool
 	// Pods counts those that were made.
 	Pods int
+	// Removals holds what the operators deleted in answer to the first edit.
+	Removals []removal
 
 	// The rest is there for an install. Asked holds the kinds that the operators made requests
 	// about, and Labels some keys that they put on what they make.
@@ -34,6 +36,13 @@ type survey struct {
 	Children []trace.Ref
 	// Targets holds what strangers, the kubelet and the platform could do to it.
 	Targets []schedule.Departure
+}
+
+// A removal is the deletion of an object that is older than an edit, and that no finalizer holds.
+type removal struct {
+	Object trace.Ref
+	// Remade is set if another object then gets its name.
+	Remade bool
 }
 
 const (
@@ -49,7 +58,7 @@ func surveyOf(o *check.Outcome) *survey {
 		step  int
 		shape string
 	}
-	s, alike := &survey{Moves: len(o.Trace), Pods: podsMadeIn(o), Points: map[int][]schedule.Visit{}}, map[sort]int{}
+	s, alike := &survey{Moves: len(o.Trace), Pods: podsMadeIn(o), Removals: removalsIn(o), Points: map[int][]schedule.Visit{}}, map[sort]int{}
 	for _, v := range o.Points {
 		if v.Class.Has(schedule.Request|schedule.Event) && !strings.HasPrefix(v.Shape, "watch") && v.Since < 2*time.Minute {
 			key := sort{v.Step, v.Shape + " " + v.Kind}
@@ -71,6 +80,21 @@ func podsMadeIn(o *check.Outcome) (n int) {
 		}
 	}
 	return n
+}
+
+func removalsIn(o *check.Outcome) (removals []removal) {
+	byUser := func(c *trace.Change) bool { return c.By.Role == trace.ByUser && c.Old != nil }
+	answer := o.History[slices.IndexFunc(o.History, byUser)+1:]
+	if next := slices.IndexFunc(answer, byUser); next >= 0 {
+		answer = answer[:next]
+	}
+	for i, c := range answer {
+		makes := func(other *trace.Change) bool { return other.Old == nil && other.Object == c.Object }
+		if c.By.Role == trace.ByOperator && c.Verb == "delete" && len(c.Old.GetFinalizers()) == 0 && !slices.ContainsFunc(answer[:i], makes) {
+			removals = append(removals, removal{c.Object, slices.ContainsFunc(answer[i:], makes)})
+		}
+	}
+	return removals
 }
 
 func (r *runner) surveyInstall(o *check.Outcome) *survey {

@@ -111,7 +111,8 @@ func keyOf(t trial, f *check.Failure) string {
 	case f.Check == check.NoEffect, f.Check == check.Unrepaired && f.Field != "":
 		return string(f.Check) + ": " + f.Object.Kind
 	case f.Check == check.History && t.Sort == workload.Recovery && state.Within(f.Field, "status"):
-		return keyIn(t.Sort, f) // Many operators stay unready then, for another reason than after a plain edit.
+		// Many operators stay unready then, for another reason than after a plain edit, and for yet another once a Job has failed.
+		return fmt.Sprint(keyIn(t.Sort, f), t.Change != nil && t.Change.FailsJobs)
 	case f.Question, f.Check == check.StuckDeletion && len(faultsIn(f.Run)) == 0:
 		return f.Key()
 	case under != "" && fault.Of(under).Intrusion == trace.Mishap:

@@ -2,7 +2,6 @@ package hunt
 
 import (
 	"slices"
-	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
@@ -76,8 +75,8 @@ func (h *hunt) planFields() {
 		var first, further []*job
 		changes, tried := vary.Changes(h.Definitions[sample], sample, h.Given.Without(sample))
 		for _, c := range changes {
-			switch image, _ := c.Value.(string); {
-			case strings.HasSuffix(image, vary.AlwaysFails) && !runsJobs: // For a server, that is much like never getting ready.
+			switch {
+			case failsJobs(c) && !runsJobs: // For a server, that is much like never getting ready.
 			case c.Round == 0 && c.Field != "spec":
 				first = append(first, h.variation(c))
 			default:

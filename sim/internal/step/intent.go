@@ -18,7 +18,7 @@ type Intent []*unstructured.Unstructured
 // say: call a function, orphan children, hold a deletion back, or touch what they have not applied.
 // found has, by the index of a Patch, the custom object that it met in the cluster.
 func IntentOf(steps []*Step, found map[int]*unstructured.Unstructured) (Intent, bool) {
-	// held are deleted, and wait for a finalizer of the user's own.
+	// held have a finalizer of the user's own, and are deleted or were never applied.
 	var intent, held Intent
 	for _, s := range steps {
 		i := -1
@@ -30,6 +30,8 @@ func IntentOf(steps []*Step, found map[int]*unstructured.Unstructured) (Intent, 
 			held = slices.DeleteFunc(held, func(o *unstructured.Unstructured) bool {
 				return Intent{o}.Index(s.Object) == 0 && len(Patched(o, s.Patch).GetFinalizers()) == 0
 			})
+		case s.Verb == Patch && i < 0 && onlyHolds(s.Patch):
+			held = append(held, Patched(s.Object, s.Patch))
 		case s.Verb == Do, s.Verb == Patch && i < 0, s.Verb == Delete && (i < 0 || s.orphans()):
 			return nil, false
 		case s.Verb == Apply && i < 0:
@@ -48,6 +50,12 @@ func IntentOf(steps []*Step, found map[int]*unstructured.Unstructured) (Intent, 
 		}
 	}
 	return intent, len(held) == 0
+}
+
+// onlyHolds reports whether a patch gives an object finalizers, and nothing else.
+func onlyHolds(patch string) bool {
+	var edits map[string]map[string][]string
+	return json.Unmarshal([]byte(patch), &edits) == nil && len(edits) == 1 && len(edits["metadata"]) == 1 && len(edits["metadata"]["finalizers"]) > 0
 }
 
 // withDefaults gives an object those maps of the stored one that it lacks, and that a patch

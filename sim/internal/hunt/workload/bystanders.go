@@ -59,18 +59,26 @@ func plainestAs(name trace.Ref) object {
 }
 
 // Bystanders makes and deletes the samples beside unrelated objects, one of each kind of their children.
-func (g *Given) Bystanders(children []trace.Ref) []Workload {
-	var others []object
+// Those in a namespace that the operator makes can only come after the samples, and would rightly go with them.
+func (g *Given) Bystanders(children []trace.Ref) (all []Workload) {
+	var others, guests []object
 	for _, child := range children {
 		child.Name = "unrelated"
-		if other := plainestAs(child); other != nil && !isInMadeNamespace(child, children) {
+		switch other := plainestAs(child); {
+		case other == nil:
+		case isInMadeNamespace(child, children):
+			guests = append(guests, other)
+		default:
 			others = append(others, other)
 		}
 	}
-	if len(others) == 0 {
-		return nil
+	if len(others) > 0 {
+		all = g.beside(others, "unrelated objects")
 	}
-	return g.beside(others, "unrelated objects")
+	if len(guests) > 0 {
+		all = append(all, g.installed().apply(guests...).as(Guests, "making unrelated objects in the Namespace "+guests[0].GetNamespace()))
+	}
+	return all
 }
 
 func isInMadeNamespace(child trace.Ref, children []trace.Ref) bool {

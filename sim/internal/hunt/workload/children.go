@@ -6,9 +6,13 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/reconsim/reconsim/sim/internal/trace"
+	"github.com/reconsim/reconsim/sim/internal/vary"
 )
 
 const (
+	anotherTool    = "example.com/another-tool"
+	hold           = `{"metadata":{"finalizers":["` + anotherTool + `"]}}`
+	release        = `{"metadata":{"finalizers":null}}`
 	annotate       = `{"metadata":{"annotations":{"example.com/set-by":"another-tool"}}}`
 	rolloutRestart = `{"spec":{"template":{"metadata":{"annotations":{"kubectl.kubernetes.io/restartedAt":"2025-01-01T00:00:00Z"}}}}}`
 )
@@ -45,6 +49,16 @@ func (g *Given) JobCleanups(children []trace.Ref) (all []Workload) {
 		}
 	}
 	return all
+}
+
+// SlowRemoval makes a change for which the operator deletes a child, and lets that child go only after most deadlines have passed.
+func (g *Given) SlowRemoval(c vary.Change, ref trace.Ref) []Workload {
+	child := plainestAs(ref)
+	if child == nil {
+		return nil
+	}
+	return []Workload{g.with(c.From, c.Needs...).settle().patch(child, hold).edit(c.From, c.To).advance(whileBroken).patch(child, release).
+		as(Surroundings, doing(c)+" while another tool's finalizer holds "+title(child)+" for 16 minutes")}
 }
 
 func builtInChild(ref trace.Ref) object {

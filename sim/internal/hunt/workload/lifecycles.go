@@ -71,8 +71,8 @@ func (g *Given) Deletions() []Workload {
 // HeldDeletion deletes a sample that has another tool's finalizer too, which is removed when the operator is done.
 func (g *Given) HeldDeletion(sample object) Workload {
 	held := sample.DeepCopy()
-	held.SetFinalizers(append(held.GetFinalizers(), "example.com/another-tool"))
-	return g.with(held).settle().delete(sample).settle().patch(sample, `{"metadata":{"finalizers":null}}`).
+	held.SetFinalizers(append(held.GetFinalizers(), anotherTool))
+	return g.with(held).settle().delete(sample).settle().patch(sample, release).
 		as(Surroundings, "deleting "+title(sample)+" while another tool's finalizer holds it")
 }
 

@@ -32,6 +32,8 @@ const (
 	Annotation Sort = "annotation"
 	// TakenName gives the user an object under the name of a child.
 	TakenName Sort = "taken name"
+	// Guests gives the user objects in a namespace that the operator made.
+	Guests Sort = "guests"
 	// Orphaning leaves children without their owner.
 	Orphaning Sort = "orphaning"
 	// Sibling makes a second sample beside the first, and Namesake one in another namespace.
