@@ -214,7 +214,7 @@ var _ = Describe("hunt", func() {
 			Expect(p.exits(2, "hunt", "--from", "v9")).To(ContainSubstring("name a commit, a tag or a branch"))
 		})
 		hunt := []string{"hunt", "--from", "HEAD", "--runs", "60", "--seed", "1", "--report", report}
-		Expect(p.exits(0, hunt...)).To(MatchRegexp(`no findings in 60 runs(?s:.*)upgrades \d+ of`))
+		Expect(p.exits(0, hunt...)).To(MatchRegexp(`no findings, 1 question in 60 runs(?s:.*)takeover \(question\)(?s:.*)upgrades \d+ of`))
 
 		// The new release makes a child that it takes for new, which holds in a fresh cluster.
 		source := must(filepath.Glob(filepath.Join(string(p), "internal/controller/*.go")))[0]
