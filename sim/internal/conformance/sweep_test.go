@@ -11,8 +11,10 @@ import (
 	"testing"
 )
 
+var oddFinalizer = parse(`metadata: {finalizers: [unqualified]}`)
+
 var kindDependentMetadata = []object{
-	parse(`metadata: {finalizers: [unqualified]}`),
+	oddFinalizer,
 	parse(`metadata: {name: "Odd:name"}`),
 	parse(`metadata: {name: 1.dotted}`),
 }
@@ -32,6 +34,9 @@ func TestEveryEdit(t *testing.T) {
 			t.Run(strconv.Itoa(i), func(t *testing.T) { tryEdit(newPair(t, s), edit) })
 		}
 		for subresource, edits := range s.Subresources {
+			if subresource != "scale" { // The simulator does not validate a Scale's metadata, which is never stored.
+				edits = append(slices.Clip(edits), oddFinalizer)
+			}
 			t.Run(subresource, func(t *testing.T) { trySubresource(newPair(t, s), subresource, edits) })
 		}
 	})

@@ -30,7 +30,7 @@ var cronJob = define(definition[*batchv1.CronJob]{
 			c.invalid(metaPath.Child("name"), j.Name, "must be no more than 52 characters")
 		}
 	},
-	status: &subresource[*batchv1.CronJob]{},
+	status: &subresource[*batchv1.CronJob]{anyFinalizers: true},
 	columns: nameAndAge(
 		text("Schedule", func(j *batchv1.CronJob) string { return j.Spec.Schedule }),
 		text("Timezone", func(j *batchv1.CronJob) string { return ptr.Deref(j.Spec.TimeZone, none) }),

@@ -56,6 +56,8 @@ type subresource[T Object] struct {
 	prepare  func(obj, old T)
 	validate func(obj, old T, c *check)
 	resets   []string // dotted paths
+
+	anyFinalizers bool
 }
 
 // define erases a definition's type, and supplies the behaviour that all kinds share.
@@ -99,16 +101,16 @@ func (d *definition[T]) create(obj T) {
 	call(d.prepareCreate, obj)
 }
 
-func (d *definition[T]) checkFinalizers(obj T) *check {
+func checkFinalizers(obj Object, anyFinalizers bool) *check {
 	c := &check{}
-	if !d.anyFinalizers {
+	if !anyFinalizers {
 		c.finalizers(obj.GetFinalizers())
 	}
 	return c
 }
 
 func (d *definition[T]) checkCreate(obj T) field.ErrorList {
-	c := d.checkFinalizers(obj)
+	c := checkFinalizers(obj, d.anyFinalizers)
 	call2(d.validate, obj, c)
 	call2(d.validateCreate, obj, c)
 	return c.errs
@@ -147,7 +149,8 @@ func (d *definition[T]) subresourceRules() []Rules {
 	if d.status == nil {
 		return all
 	}
-	status := subresource[T]{name: "status", validate: d.status.validate, resets: append([]string{"spec"}, d.status.resets...)}
+	status := *d.status
+	status.name, status.resets = "status", append([]string{"spec"}, d.status.resets...)
 	status.prepare = func(obj, old T) {
 		part(obj, "Spec").Set(part(old, "Spec"))
 		call2(d.status.prepare, obj, old)
@@ -169,7 +172,7 @@ func (d *definition[T]) rules(s subresource[T]) Rules {
 		ResetFields: resets,
 		Prepare:     func(obj, old Object) { call2(s.prepare, obj.(T), old.(T)) },
 		Validate: func(obj, old Object) field.ErrorList {
-			c := d.checkFinalizers(obj.(T))
+			c := checkFinalizers(obj, d.anyFinalizers || s.anyFinalizers)
 			if s.validate != nil {
 				s.validate(obj.(T), old.(T), c)
 			}
