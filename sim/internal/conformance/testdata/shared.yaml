@@ -118,7 +118,7 @@ podSpec:
 
 # Edits for the one container of a Pod spec.
   - volumes:
-      - {name: a, downwardAPI: {items: [{path: labels, fieldRef: {fieldPath: metadata.labels}}, {path: cpu, resourceFieldRef: {containerName: app, resource: limits.cpu}}]}}
+      - {name: a, downwardAPI: {items: [{path: labels, fieldRef: {fieldPath: metadata.labels}}, {path: cpu, resourceFieldRef: {containerName: app, resource: limits.cpu, divisor: "1"}}]}}
       - {name: b, rbd: {monitors: [a], image: a}}
       - {name: c, azureDisk: {diskName: a, diskURI: "https://a"}}
       - {name: d, scaleIO: {gateway: a, system: a, volumeName: a, secretRef: {name: a}}}
