@@ -1,4 +1,4 @@
-// Package budget holds the runs and the seeds of a campaign that names none, for the library and the command alike.
+// Package budget holds the runs and the seeds of a campaign that names none, and the time of a hunt, for the library and the command alike.
 package budget
 
 import "math/rand/v2"

@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/reconsim/reconsim/internal/budget"
 	"github.com/reconsim/reconsim/internal/deployed"
 	"github.com/reconsim/reconsim/internal/progress"
 	"github.com/reconsim/reconsim/internal/shell"
@@ -46,7 +47,7 @@ func (r *run) beginMain(command *cobra.Command, plans []*plan.Plan) (ctx context
 	if config.Runs == 0 && r.runs == 0 {
 		config.Runs = runsWithoutEnd
 	}
-	ctx, cancel := context.WithTimeout(ctx, limit)
+	ctx, cancel := budget.WithTime(ctx, limit)
 	return ctx, func() {
 		cancel()
 		line.Erase()

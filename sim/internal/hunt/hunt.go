@@ -83,7 +83,7 @@ func Run(ctx context.Context, test string, options Options) (*reports.Report, er
 		Options: options.Options, Steps: options.Given.Install().Steps, Perform: options.perform,
 		Lead: func(crew *worker.Crew[errand, result]) (*reports.Report, error) {
 			h := &hunt{Options: options, crew: crew, paid: map[uint64]bool{}, met: map[string]bool{}, seen: map[uint64]bool{}}
-			return h.lead(ctx)
+			return h.lead()
 		},
 	}.Run(ctx, test)
 }
@@ -98,10 +98,11 @@ func replay(ctx context.Context, test string, options campaign.Options) (*report
 	return r, err
 }
 
-func (h *hunt) lead(ctx context.Context) (*reports.Report, error) {
+func (h *hunt) lead() (*reports.Report, error) {
 	h.common.Store(&common{})
 	h.told.Store(&map[string]bool{})
 	installed := h.install()
+	begun := installed != nil && h.crew.Err() == nil
 	if installed != nil {
 		h.plan(installed)
 		h.sweep()
@@ -113,7 +114,7 @@ func (h *hunt) lead(ctx context.Context) (*reports.Report, error) {
 	}
 	h.complete(report)
 	// A deadline is a budget in time.
-	if ctx.Err() != nil && report.Runs < h.Runs && (installed == nil || !errors.Is(ctx.Err(), context.DeadlineExceeded)) {
+	if err := h.crew.Err(); err != nil && report.Runs < h.Runs && (!begun || !errors.Is(err, context.DeadlineExceeded)) {
 		report.Unfinished = append(report.Unfinished, h.Interrupted(report.Runs))
 	}
 	report.Conclude()

@@ -2,11 +2,13 @@ package hunt
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/reconsim/reconsim/reports"
+	"github.com/reconsim/reconsim/sim/internal/bubble"
 	"github.com/reconsim/reconsim/sim/internal/check"
 	"github.com/reconsim/reconsim/sim/internal/fault"
 	"github.com/reconsim/reconsim/sim/internal/hunt/workload"
@@ -76,6 +78,9 @@ func (r *runner) tell(t trial, f *check.Failure) *reports.Finding {
 	r.Lab.Bill(func() { // The budget does not pay for it.
 		told = r.Campaign.Told(&copied, t.Mixed || len(run.Plan.Departures) > 1 || len(r.given.Samples) > 1)
 	})
+	if halted := r.Lab.Halted(); halted != nil && !errors.As(halted.Unfinished, new(*bubble.Hang)) {
+		r.Note("The hunt was stopped while it examined a failure, which may therefore lack its cause and its lines. Run its replay file to get them.")
+	}
 	told.Seed, told.Count, told.Undisturbed, told.Accept = r.Options.Seed, 1, undisturbed, ""
 	if told.Replay != nil && !slices.ContainsFunc(told.Replay.Steps, func(s reports.ReplayStep) bool { return s.Verb == string(step.Inherit) }) {
 		told.Workload = r.language.Print(pasteOf(told.Replay, f.Check, run.Step))

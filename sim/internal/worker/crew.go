@@ -7,6 +7,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/reconsim/reconsim/internal/budget"
 	"github.com/reconsim/reconsim/internal/jobs"
 	"github.com/reconsim/reconsim/reports"
 	"github.com/reconsim/reconsim/sim/internal/campaign"
@@ -36,6 +37,8 @@ func (s Search[E, R]) alone(ctx context.Context) (*reports.Report, error) {
 		return nil, err
 	}
 	defer c.Close()
+	ctx, cancel := budget.ForBeginning(ctx)
+	defer cancel()
 	return s.Lead(&Crew[E, R]{ctx: ctx, sum: newSum(s.Options), ahead: 1, own: func(o *Order[E, R]) {
 		o.answer = &answer{}
 		o.answer.Report, o.answer.Last, o.err = c.Part(&reports.Report{}, func() { o.result = s.perform(c, o.errand()) })
@@ -64,6 +67,8 @@ func (s Search[E, R]) serve(ctx context.Context, session *jobs.Session) error {
 const aheadOfEach = 8
 
 func (s Search[E, R]) share(ctx context.Context, job jobs.Job) (*reports.Report, error) {
+	ctx, cancel := budget.ForBeginning(ctx)
+	defer cancel()
 	size := job.Size()
 	if !s.Many {
 		size = wanted(s.Options, size)
@@ -94,6 +99,7 @@ func (s Search[E, R]) share(ctx context.Context, job jobs.Job) (*reports.Report,
 
 // A Crew does errands, in workers or in this process. Only the order in which they are collected shows in its report.
 type Crew[E, R any] struct {
+	// ctx ends once no further errand is to be begun.
 	ctx   context.Context
 	ahead int
 	// Of own and orders, one is nil.
@@ -166,6 +172,9 @@ func (c *Crew[E, R]) Collect(o *Order[E, R]) (result R, whole bool) {
 
 // Over reports whether no further errand is to be placed.
 func (c *Crew[E, R]) Over() bool { return c.sum.over || c.ctx.Err() != nil }
+
+// Err says why the time for errands is over, or is nil.
+func (c *Crew[E, R]) Err() error { return c.ctx.Err() }
 
 // Report returns that of the errands so far, whose only findings are workers' deaths.
 func (c *Crew[E, R]) Report() (*reports.Report, error) { return c.sum.report, c.err }
