@@ -52,17 +52,17 @@ type startError string
 
 func (e startError) Error() string { return string(e) }
 
-// tryOtherManifests is for an operator that did not start with a made-up ConfigMap. A chart often has what a kustomization lacks.
+// tryOtherManifests is for an operator that did not start with a made-up ConfigMap, or without a flag or a variable.
+// A chart often has what a kustomization lacks.
 func (l *launcher) tryOtherManifests(ctx context.Context, failed error) error {
-	if l.place == "" || !l.installed.Unconfigured {
+	if l.place == "" {
 		return failed
 	}
 	place, objects, _, err := project.FindManifests(ctx, l.root, l.place)
 	if err != nil || place == "" {
 		return failed
 	}
-	// A place with no CRD is only a part of an installation.
-	if other, err := project.Install(objects, l.wanted()); err != nil || other.Unconfigured || len(other.CRDs) == 0 {
+	if other, err := project.Install(objects, l.wanted()); err != nil || !other.Mends(l.installed, failed.Error()) {
 		return failed
 	}
 	l.tell("manifests", fmt.Sprintf("%s, since the operator does not start with %s", l.shown(place), l.shown(l.place)), "change with --manifests")

@@ -4,9 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -32,8 +34,40 @@ func helm(ctx context.Context, chart string) ([]input.Object, error) {
 			return nil, err
 		}
 	}
-	cmd := exec.CommandContext(ctx, "helm", "template", filepath.Base(chart), folder,
-		"--namespace", chartNamespace, "--include-crds", "--no-hooks", "--kube-version", "1.34.3")
+	objects, err := template(ctx, chart, folder)
+	if value := crdSwitch(chart); err == nil && value != "" && !slices.ContainsFunc(objects, isCRD) {
+		if whole, err := template(ctx, chart, folder, "--set", value+"=true"); err == nil {
+			return whole, nil
+		}
+	}
+	return objects, err
+}
+
+var crdSwitchName = regexp.MustCompile(`(?i)^(crds?\.(install|create|enabled?)|(install|create|enable|include)crds?)$`)
+
+// crdSwitch returns the value by which a chart leaves its CRDs out by default, or "".
+func crdSwitch(chart string) string {
+	var values map[string]any
+	text, _ := input.ReadFile(filepath.Join(chart, "values.yaml"))
+	_ = yaml.Unmarshal(text, &values) // helm says what is wrong with the file.
+	for key, value := range maps.Clone(values) {
+		inner, _ := value.(map[string]any)
+		for name, value := range inner {
+			values[key+"."+name] = value
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(values)) {
+		if values[name] == false && crdSwitchName.MatchString(name) {
+			return name
+		}
+	}
+	return ""
+}
+
+// template renders the chart's files, which are in folder.
+func template(ctx context.Context, chart, folder string, flags ...string) ([]input.Object, error) {
+	cmd := exec.CommandContext(ctx, "helm", append([]string{"template", filepath.Base(chart), folder,
+		"--namespace", chartNamespace, "--include-crds", "--no-hooks", "--kube-version", "1.34.3"}, flags...)...)
 	text, err := cmd.Output()
 	if failed := (*exec.ExitError)(nil); errors.As(err, &failed) {
 		lines := slices.DeleteFunc(slices.Collect(strings.Lines(string(failed.Stderr))), func(line string) bool { return strings.Contains(line, "found symbolic link") })

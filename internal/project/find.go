@@ -27,8 +27,11 @@ var manifestPlaces = []string{
 	"deployment*/helm*/*", "deployment*/chart*/*", "install/helm*/*", "install/chart*/*", "deploy*/*/Chart.yaml", "install/*/Chart.yaml",
 	"kustomize/default", "*/kustomize/default", "*/kustomize/overlays/*", "kustomize/overlays/*", "kustomize/base", "*/kustomize/base", "kustomize", "*/kustomize",
 	"deploy*/base", "k8s/base", "kubernetes/base", "config/base", "deploy*/*/kustomization.yaml", "manifests/*/kustomization.yaml",
-	madeByMake, "deploy", "k8s", "manifests", "kubernetes", "deployment", "config/manager", "config",
+	madeByMake, "deploy", "k8s", "manifests", "kubernetes", "deployment",
 }
+
+// lastPlaces often hold only parts of an installation, such as a Deployment without its roles and its ConfigMaps.
+var lastPlaces = []string{"config/manager", "config"}
 
 // madeByMake stands for what the Makefile's target deploy builds.
 const madeByMake = "make deploy"
@@ -64,14 +67,20 @@ func FindManifests(ctx context.Context, root string, tried ...string) (place str
 // mostUnusualPlaces bounds the search in a repository that has hundreds of charts.
 const mostUnusualPlaces = 20
 
-// placesIn yields the usual places with their patterns, and then with no pattern the repository's
-// other charts and kustomizations that are not for tests or examples, the nearest to its top first.
+// placesIn yields places with the patterns that they match, the likeliest first. An unusual place has no pattern.
 func placesIn(root string) iter.Seq2[string, string] {
 	return func(yield func(pattern, place string) bool) {
-		for _, pattern := range manifestPlaces {
-			places := glob(root, pattern)
-			if pattern == madeByMake {
+		for _, pattern := range slices.Concat(manifestPlaces, []string{""}, lastPlaces) {
+			var places []string
+			switch pattern {
+			case madeByMake:
 				places = builtByMake(root)
+			case "":
+				places = slices.DeleteFunc(unusualPlaces(repositoryOf(root)), func(place string) bool {
+					return slices.Contains(lastPlaces, filepath.ToSlash(Relative(root, place)))
+				})
+			default:
+				places = glob(root, pattern)
 			}
 			for _, place := range places {
 				if isRecipe(place) {
@@ -82,16 +91,36 @@ func placesIn(root string) iter.Seq2[string, string] {
 				}
 			}
 		}
-		top := repositoryOf(root)
-		files := slices.DeleteFunc(nearestFiles(top), func(file string) bool {
-			return !isRecipe(file) || asideFolder.MatchString(filepath.ToSlash(Relative(top, file)))
-		})
-		for _, file := range files[:min(len(files), mostUnusualPlaces)] {
-			if !yield("", filepath.Dir(file)) {
-				return
-			}
+	}
+}
+
+var (
+	workloadKind = regexp.MustCompile(`(?m)^kind: *(Deployment|StatefulSet|DaemonSet)\b`)
+	docsFolder   = regexp.MustCompile(`^docs?/`)
+)
+
+// unusualPlaces returns a repository's charts and kustomizations, and then its other folders with a workload.
+// None is for tests or examples, and the nearest to the top come first.
+func unusualPlaces(top string) []string {
+	var recipes, folders []string
+	for _, file := range nearestFiles(top) {
+		name, folder := filepath.ToSlash(Relative(top, file)), filepath.Dir(file)
+		if isRecipe(file) && !asideFolder.MatchString(name) {
+			recipes = append(recipes, folder)
+		}
+		// A small project often keeps its only manifests beside the page that tells how to apply them.
+		if asideFolder.MatchString(docsFolder.ReplaceAllString(name, "")) || slices.Contains(folders, folder) {
+			continue
+		}
+		// The top holds all other folders, so there a file has to be whole.
+		if folder == top {
+			folder = file
+		}
+		if text, _ := input.ReadFile(file); workloadKind.Match(text) && filepath.Base(folder) != "templates" {
+			folders = append(folders, folder)
 		}
 	}
+	return slices.Concat(recipes[:min(len(recipes), mostUnusualPlaces)], folders[:min(len(folders), mostUnusualPlaces)])
 }
 
 // repositoryOf returns the top of the repository, if the project is just below that, and else the project's root.

@@ -185,6 +185,77 @@ func TestManifestsInAnUnusualPlaceCountIfTheyInstallTheProject(t *testing.T) {
 	}
 }
 
+func TestPlainManifestsAreFoundInAFolderOfAnyName(t *testing.T) {
+	for _, c := range []struct{ workload, binding, want string }{
+		{"docs/deployment.yaml", "docs/rbac.yaml", "docs"},
+		{"ops/cluster/a.yaml", "ops/cluster/b.yaml", "ops/cluster"},
+		{"docs/examples/a.yaml", "docs/examples/b.yaml", ""},
+		{"e2e/a.yaml", "e2e/b.yaml", ""},
+		{"widgets.yaml", "widgets.yaml", "widgets.yaml"},
+		{"widgets.yaml", "e2e/b.yaml", ""},
+	} {
+		files := map[string]string{"go.mod": "module example.com/widgets\n", c.workload: bareDeployment}
+		files[c.binding] += binding
+		root := tree(t, files)
+		place, _, _, err := FindManifests(t.Context(), root)
+		want(t, c.workload, fmt.Sprint(Relative(root, place), err), c.want+"<nil>")
+	}
+}
+
+func TestAWholeInstallationIsPreferredToTheManagersDeploymentAlone(t *testing.T) {
+	root := tree(t, map[string]string{
+		"go.mod": "module example.com/widgets\n", "config/manager/kustomization.yaml": "resources: [a.yaml]", "config/manager/a.yaml": bareDeployment,
+		"config/profile/plain/kustomization.yaml": "resources: [../../manager, b.yaml]", "config/profile/plain/b.yaml": binding,
+	})
+	first, _, _, _ := FindManifests(t.Context(), root)
+	second, _, _, _ := FindManifests(t.Context(), root, first)
+	want(t, "places", Relative(root, first)+" "+Relative(root, second), "config/profile/plain config/manager")
+}
+
+func TestANoteHasKustomizesReason(t *testing.T) {
+	_, _, notes, _ := FindManifests(t.Context(), tree(t, map[string]string{
+		"config/default/kustomization.yaml": "resources: [../../k8s/all.yaml]\npatches: [{path: gone.yaml}]", "k8s/all.yaml": bareDeployment,
+	}))
+	want(t, "the reason", strings.Contains(fmt.Sprint(notes), "gone.yaml: no such file"), "true")
+}
+
+func TestOtherManifestsMendAStartIfTheyHaveWhatMainAsksFor(t *testing.T) {
+	install := func(old, with string) *Installation {
+		root := tree(t, map[string]string{"all.yaml": strings.Replace(bareDeployment, old, with, 1)})
+		return must(Install(must(Render(t.Context(), root)), Program{}))
+	}
+	failed, variable, flag := install("", ""), install("TOKEN", "DOMAIN"), install("--first", "--domain=a")
+	want(t, "a variable", variable.Mends(failed, "'DOMAIN' is not set."), "true")
+	want(t, "a flag", flag.Mends(failed, "--domain is required"), "true")
+	want(t, "another variable", variable.Mends(failed, "CLUSTER_DOMAIN is not set"), "false")
+	want(t, "one that both have", flag.Mends(failed, "TOKEN is wrong"), "false")
+	must(0, failed.AddCRD(FindCRDs(memos)[0]))
+	want(t, "without the CRDs", flag.Mends(failed, "--domain is required"), "false")
+}
+
+func TestAChartsCRDsAreSwitchedOn(t *testing.T) {
+	crd := filepath.Join(must(os.Getwd()), FindCRDs(memos)[0].File)
+	const whole, bare = "[Deployment/widgets CustomResourceDefinition/folders.memos.example.com]", "[Deployment/widgets]"
+	for _, c := range []struct{ values, set, want string }{
+		{"crds: {install: false, keep: false}", "crds.install", whole},
+		{"installCRDs: false", "installCRDs", whole},
+		{"{installCRDs: false, crds: {enabled: false}}", "crds.enabled", whole},
+		{"crds: {migrate: false}", "crds.migrate", bare},
+	} {
+		root := tree(t, map[string]string{
+			"chart/Chart.yaml": "", "chart/values.yaml": c.values,
+			"bin/helm": fmt.Sprintf("#!/bin/sh\necho '%s---'\ncase $* in *'--set %s=true') /bin/cat %s; esac", bareDeployment, c.set, crd),
+		})
+		t.Setenv("PATH", filepath.Join(root, "bin"))
+		want(t, c.values, names(must(Render(t.Context(), filepath.Join(root, "chart")))), c.want)
+	}
+}
+
+func TestANamespaceComesBeforeTheSamplesInIt(t *testing.T) {
+	samples := []input.Object{newObject("v1", "Secret", "team", "b"), newObject("v1", "Pod", "team", "c"), newObject("v1", "Secret", "team", "a"), newObject("v1", "Namespace", "", "team")}
+	want(t, "order", names(new(Installation).Arrange(samples, "")), "[Namespace/team Secret/b Pod/c Secret/a]")
+}
+
 func TestManifestsMayLieBesideTheModule(t *testing.T) {
 	top := tree(t, map[string]string{
 		".git/HEAD": "", "src/go.mod": "module example.com/widgets\n",

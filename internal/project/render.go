@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"sigs.k8s.io/kustomize/api/konfig"
 	"sigs.k8s.io/kustomize/api/krusty"
@@ -66,7 +67,8 @@ func kustomize(folder string) ([]input.Object, error) {
 	options.LoadRestrictions = types.LoadRestrictionsNone
 	resources, err := krusty.MakeKustomizer(options).Run(filesys.MakeFsOnDisk(), folder)
 	if err != nil {
-		return nil, fmt.Errorf("kustomize cannot build %s: %w", folder, err)
+		// It may quote several lines of YAML before it gives the reason.
+		return nil, fmt.Errorf("kustomize cannot build %s: %s", folder, strings.Join(strings.Fields(err.Error()), " "))
 	}
 	text, err := resources.AsYaml()
 	if err != nil {

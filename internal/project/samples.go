@@ -321,5 +321,6 @@ func (in *Installation) Arrange(samples []input.Object, only string) []input.Obj
 	samples = slices.DeleteFunc(samples, func(o input.Object) bool {
 		return in.find(o.GetKind(), o.GetNamespace(), o.GetName()) >= 0 && o.GetKind() == "Namespace"
 	})
+	slices.SortStableFunc(samples, func(a, b input.Object) int { return min(in.rank(a), 1) - min(in.rank(b), 1) })
 	return append(missingNamespaces(slices.Concat(in.Objects, samples)), samples...)
 }
