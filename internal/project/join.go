@@ -2,6 +2,7 @@ package project
 
 import (
 	"cmp"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -13,7 +14,7 @@ import (
 // Join makes one set of samples that were found apart. Where they name different objects of one
 // custom kind in one namespace, all come to name the first, so that their controllers meet. So do names that were made up.
 func (in *Installation) Join(samples []input.Object) (joined []input.Object) {
-	samples = Distinct(samples)
+	samples = Distinct(in.gathered(samples))
 	isNamed := func(o input.Object) bool {
 		return slices.ContainsFunc(samples, func(other input.Object) bool {
 			return other.GetKind() != o.GetKind() && slices.Contains(stringsIn(other.Object["spec"]), o.GetName())
@@ -42,6 +43,37 @@ func (in *Installation) Join(samples []input.Object) (joined []input.Object) {
 		}))
 	}
 	return joined
+}
+
+// gathered moves a sample, with all in its namespace, to the custom object that it names. That is only for
+// samples from different folders, whose namespaces no author chose together, and which no spec names.
+func (in *Installation) gathered(samples []input.Object) []input.Object {
+	samples = slices.Clone(samples)
+	home := func(o input.Object) string { return cmp.Or(o.GetNamespace(), "default") }
+	isCustom := func(o input.Object) bool { return in.version(o.GroupVersionKind()) != nil && in.namespaced(o) }
+	isFixed := func(namespace string) bool {
+		return namespace == in.Pod.Namespace || slices.ContainsFunc(samples, func(o input.Object) bool { return slices.Contains(stringsIn(o.Object["spec"]), namespace) })
+	}
+	for i := range samples {
+		o := samples[i]
+		named := slices.DeleteFunc(slices.Clone(samples), func(other input.Object) bool {
+			return !isCustom(o) || !isCustom(other) || other.GetKind() == o.GetKind() || !slices.Contains(stringsIn(o.Object["spec"]), other.GetName())
+		})
+		apart := slices.IndexFunc(named, func(other input.Object) bool {
+			return other.File != "" && filepath.Dir(other.File) != filepath.Dir(o.File) && !isFixed(home(other)) &&
+				!slices.ContainsFunc(named, func(near input.Object) bool { return near.GetKind() == other.GetKind() && home(near) == home(o) })
+		})
+		if apart < 0 || isFixed(home(o)) {
+			continue
+		}
+		for j, other := range samples {
+			if in.namespaced(other) && home(other) == home(o) {
+				samples[j].Unstructured = other.DeepCopy()
+				samples[j].SetNamespace(home(named[apart]))
+			}
+		}
+	}
+	return samples
 }
 
 var referenceEnding = regexp.MustCompile(`(Ref|Reference)?(Name)?s?$`)

@@ -16,15 +16,24 @@ var (
 	deployRecipe = regexp.MustCompile(`(?m)^deploy:.*\n(?:(?:#.*)?\n|\t.*\n?)+`)
 	comment      = regexp.MustCompile(`(?m)(?:^|[ \t]@?)#.*`)
 	plainBuild   = regexp.MustCompile(`\s@?(?:kustomize build|build|kustomize|-k) (?:--[\w=-]+ )*([\w./-]+)(?:[\s|;]|$)`)
+	// plainVariable matches one that is set to a single word.
+	plainVariable = regexp.MustCompile(`(?m)^(?:export )?(\w+) *[?:]?= *([\w./-]+)\s*(?:#.*)?$`)
 	// plainApply matches only a whole command, so none that a condition of the shell guards.
 	plainApply = regexp.MustCompile(`(?m)^\t@?(?:kubectl|\$[({]KUBECTL[)}]) apply (?:--[\w=-]+ )*-f ([\w./-]+) *$`)
 )
 
 // deployCommands returns those of the Makefile's target deploy, each on one line, with no comments or quotes.
+// Variables in their paths have their first plain value.
 func deployCommands(root string) string {
 	text, _ := input.ReadFile(filepath.Join(root, "Makefile")) // A project need not have one.
 	rules := deployRecipe.FindAllString(strings.NewReplacer("\\\n", " ", `"`, "").Replace(string(text)), -1)
-	return comment.ReplaceAllString(strings.Join(rules, ""), "")
+	var values []string
+	for _, set := range plainVariable.FindAllStringSubmatch(string(text), -1) {
+		for _, use := range []string{"$(" + set[1] + ")", "${" + set[1] + "}"} {
+			values = append(values, "/"+use, "/"+set[2], use+"/", set[2]+"/")
+		}
+	}
+	return strings.NewReplacer(values...).Replace(comment.ReplaceAllString(strings.Join(rules, ""), ""))
 }
 
 // builtByMake returns the kustomizations that `make deploy` builds.

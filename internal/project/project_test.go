@@ -124,12 +124,13 @@ const binding = "---\napiVersion: rbac.authorization.k8s.io/v1\nkind: ClusterRol
 
 func TestWhatMakeDeployBuildsComesBeforePlainFolders(t *testing.T) {
 	for command, folder := range map[string]string{
-		"$(KUSTOMIZE) build config/flavours/k8s | \\\n\tkubectl apply -f -":        "config/flavours/k8s",
-		"kustomize build --enable-helm ./config/flavours/k8s|kubectl apply -f -":   "config/flavours/k8s",
-		"@echo first\n\n# Then:\n\t\"$(KUSTOMIZE)\" build \"config/flavours/k8s\"": "config/flavours/k8s",
-		"# kubectl apply -k config/flavours/k8s":                                   "config/manager",
-		"kubectl apply -k config/flavours/k8s":                                     "config/flavours/k8s",
-		"$(KUSTOMIZE) build config/flavours/$(FLAVOUR)":                            "config/manager",
+		"$(KUSTOMIZE) build config/flavours/k8s | \\\n\tkubectl apply -f -":                    "config/flavours/k8s",
+		"kustomize build --enable-helm ./config/flavours/k8s|kubectl apply -f -":               "config/flavours/k8s",
+		"@echo first\n\n# Then:\n\t\"$(KUSTOMIZE)\" build \"config/flavours/k8s\"":             "config/flavours/k8s",
+		"# kubectl apply -k config/flavours/k8s":                                               "config/manager",
+		"kubectl apply -k config/flavours/k8s":                                                 "config/flavours/k8s",
+		"$(KUSTOMIZE) build config/flavours/$(FLAVOUR)":                                        "config/manager",
+		"$(KUSTOMIZE) build ${TOP}/flavours/$(KIND)\nKIND ?= k8s\nTOP := config # Its folder.": "config/flavours/k8s",
 	} {
 		root := tree(t, map[string]string{
 			"Makefile": "deploy: install\n\t" + command + "\n", "config/manager/manager.yaml": bareDeployment,
@@ -248,6 +249,26 @@ func TestAChartsCRDsAreSwitchedOn(t *testing.T) {
 		})
 		t.Setenv("PATH", filepath.Join(root, "bin"))
 		want(t, c.values, names(must(Render(t.Context(), filepath.Join(root, "chart")))), c.want)
+	}
+}
+
+func TestASampleJoinsTheOneThatItNamesInAnotherFolder(t *testing.T) {
+	const folder = "{apiVersion: memos.example.com/v1, kind: Folder, metadata: {name: drawer, namespace: there}}"
+	const memo = "{apiVersion: memos.example.com/v1, kind: Memo, metadata: {name: note, namespace: here}, spec: %s}\n---\n" +
+		"{apiVersion: v1, kind: Secret, metadata: {name: key, namespace: here}}"
+	for _, c := range []struct{ name, file, spec, want string }{
+		{"found apart", "b/memo.yaml", "{folder: drawer}", "[there there there]"},
+		{"written together", "a/memo.yaml", "{folder: drawer}", "[there here here]"},
+		{"with its namespace", "b/memo.yaml", "{folder: drawer, namespace: there}", "[there here here]"},
+		{"in a namespace that is named", "b/memo.yaml", "{folder: drawer, namespace: here}", "[there here here]"},
+		{"unrelated", "b/memo.yaml", "{folder: shelf}", "[there here here]"},
+	} {
+		root := tree(t, map[string]string{"a/folder.yaml": folder, c.file: fmt.Sprintf(memo, c.spec)})
+		var namespaces []string
+		for _, o := range must(Install(FindCRDs(memos), Program{})).Join(must(input.Objects(root))) {
+			namespaces = append(namespaces, o.GetNamespace())
+		}
+		want(t, c.name, namespaces, c.want)
 	}
 }
 

@@ -147,7 +147,9 @@ func (in *Installation) BuiltInSamples(root string, watched func(schema.GroupRes
 	pool := in.usualSamples(root)
 	for _, o := range pool {
 		if resource, _ := meta.UnsafeGuessKindToResource(o.GroupVersionKind()); watched(resource.GroupResource()) && in.definition(o.GroupVersionKind().GroupKind()) == nil {
-			return slices.DeleteFunc(pool, func(other input.Object) bool { return other.File != o.File })
+			samples := slices.DeleteFunc(pool, func(other input.Object) bool { return other.File != o.File })
+			in.Complete(samples)
+			return samples
 		}
 	}
 	return nil
