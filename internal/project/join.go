@@ -52,7 +52,7 @@ func (in *Installation) gathered(samples []input.Object) []input.Object {
 	home := func(o input.Object) string { return cmp.Or(o.GetNamespace(), "default") }
 	isCustom := func(o input.Object) bool { return in.version(o.GroupVersionKind()) != nil && in.namespaced(o) }
 	isFixed := func(namespace string) bool {
-		return namespace == in.Pod.Namespace || slices.ContainsFunc(samples, func(o input.Object) bool { return slices.Contains(stringsIn(o.Object["spec"]), namespace) })
+		return namespace == in.Pod.Namespace || slices.ContainsFunc(samples, func(o input.Object) bool { return namesNamespace(o.Object["spec"], namespace) })
 	}
 	for i := range samples {
 		o := samples[i]
@@ -74,6 +74,21 @@ func (in *Installation) gathered(samples []input.Object) []input.Object {
 		}
 	}
 	return samples
+}
+
+// namesNamespace reports whether a field that is called after namespaces holds the name.
+func namesNamespace(value any, name string) bool {
+	switch v := value.(type) {
+	case []any:
+		return slices.ContainsFunc(v, func(item any) bool { return namesNamespace(item, name) })
+	case map[string]any:
+		for key, inner := range v {
+			if strings.Contains(strings.ToLower(key), "namespace") && slices.Contains(stringsIn(inner), name) || namesNamespace(inner, name) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 var referenceEnding = regexp.MustCompile(`(Ref|Reference)?(Name)?s?$`)

@@ -257,10 +257,10 @@ func TestASampleJoinsTheOneThatItNamesInAnotherFolder(t *testing.T) {
 	const memo = "{apiVersion: memos.example.com/v1, kind: Memo, metadata: {name: note, namespace: here}, spec: %s}\n---\n" +
 		"{apiVersion: v1, kind: Secret, metadata: {name: key, namespace: here}}"
 	for _, c := range []struct{ name, file, spec, want string }{
-		{"found apart", "b/memo.yaml", "{folder: drawer}", "[there there there]"},
+		{"found apart", "b/memo.yaml", "{folder: drawer, text: here}", "[there there there]"},
 		{"written together", "a/memo.yaml", "{folder: drawer}", "[there here here]"},
 		{"with its namespace", "b/memo.yaml", "{folder: drawer, namespace: there}", "[there here here]"},
-		{"in a namespace that is named", "b/memo.yaml", "{folder: drawer, namespace: here}", "[there here here]"},
+		{"in a namespace that is named", "b/memo.yaml", "{folder: drawer, to: [{targetNamespaces: [here]}]}", "[there here here]"},
 		{"unrelated", "b/memo.yaml", "{folder: shelf}", "[there here here]"},
 	} {
 		root := tree(t, map[string]string{"a/folder.yaml": folder, c.file: fmt.Sprintf(memo, c.spec)})
