@@ -71,7 +71,7 @@ func (r *runner) install() {
 				}
 			}
 			return
-		case f == nil || r.over() || !leavesWorkWhole(f):
+		case f == nil || r.over() || !leavesWorkWhole(f) && !r.doesWithoutRight(t, f):
 			if makesEndlessTask(last.History) {
 				r.Note("The operator makes a Pod that is not meant to restart, and here only a Job's Pods end by themselves. " +
 					"If it waits for that Pod, give it the outcome succeed under pods in reconsim.yaml, or in Config.Pods.")
@@ -82,6 +82,17 @@ func (r *runner) install() {
 			r.Note("As they are, the samples fail the check " + string(f.Check) + ", so the other workloads went without it.")
 		}
 	}
+}
+
+// doesWithoutRight reports whether a forbidden request is all that is wrong with the samples, as when an operator only asks what platform it is on.
+func (r *runner) doesWithoutRight(t trial, f *check.Failure) bool {
+	if f.Check != check.Forbidden || f.Grantor != "" {
+		return false
+	}
+	p := r.reference(t.Workload)
+	p.Off = append(slices.Clip(p.Off), string(check.Forbidden))
+	o := r.Lab.Recall(p)
+	return o.Passed() && whyIdle(o) == ""
 }
 
 // makesEndlessTask reports whether an operator has made a Pod that is to run once, while no such Pod has succeeded.
