@@ -110,6 +110,8 @@ var libraryHooks = []patch.Patch{
 		lookup("func (r *Resolver) lookupIPAddr(ctx context.Context, network, host string) ([]IPAddr, error) {", "return found, err"),
 		lookup("func (r *Resolver) LookupHost(ctx context.Context, host string) (addrs []string, err error) {",
 			"for _, a := range found { addrs = append(addrs, a.String()) }; return addrs, err"),
+		patch.Hook("func (r *Resolver) LookupCNAME(ctx context.Context, host string) (string, error) {",
+			"net.CNAME", "func(string) (string, error)", `if name, err := h(host); name != "" || err != nil { return name, err }`),
 	),
 	in("net/sock_posix.go", patch.Hook("ctrlCtxFn func(context.Context, string, string, syscall.RawConn) error) (fd *netFD, err error) {",
 		"net.Socket", "func(string, Addr, Addr) error", "if err := h(net, laddr, raddr); err != nil { return nil, err }")),

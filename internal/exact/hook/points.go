@@ -48,6 +48,8 @@ var (
 	Listen = Named[func(network, address string) (net.Listener, error)]("net.Listen")
 	// Lookup returns nil twice for the real resolver.
 	Lookup = Named[func(host string) ([]net.IPAddr, error)]("net.Lookup")
+	// CNAME returns "" and nil for the real resolver.
+	CNAME = Named[func(host string) (string, error)]("net.CNAME")
 	// Socket may refuse any real socket. It is the last guard, for the calls that
 	// return concrete types, such as net.DialUDP. An address may be nil, or a nil pointer.
 	Socket = Named[func(network string, local, remote net.Addr) error]("net.Socket")

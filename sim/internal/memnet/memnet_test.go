@@ -66,3 +66,12 @@ func TestRefusals(t *testing.T) {
 		}
 	}
 }
+
+func TestOnlyTheAPIServerHasACanonicalName(t *testing.T) {
+	if name, err := CanonicalName("kubernetes.default.svc"); name != "kubernetes.default.svc.cluster.local." || err != nil {
+		t.Errorf("the API server is %q, with the error %v", name, err)
+	}
+	if name, err := CanonicalName("db.default.svc"); !errors.As(err, new(*net.DNSError)) {
+		t.Errorf("another host is %q, with the error %v", name, err)
+	}
+}

@@ -48,7 +48,20 @@ func (n *Network) Lookup(host string) ([]net.IPAddr, error) {
 	if n.Owns(host) {
 		return []net.IPAddr{{IP: net.IPv4(127, 0, 0, 1)}}, nil
 	}
-	return nil, &net.DNSError{Err: "no such host", Name: host, IsNotFound: true}
+	return nil, noSuchHost(host)
+}
+
+func noSuchHost(host string) error {
+	return &net.DNSError{Err: "no such host", Name: host, IsNotFound: true}
+}
+
+// CanonicalName knows only the API server, from whose full name operators learn the cluster's domain.
+func CanonicalName(host string) (string, error) {
+	const full = "kubernetes.default.svc.cluster.local."
+	if !slices.Contains([]string{"kubernetes.default", "kubernetes.default.svc", full[:len(full)-1], full}, host) {
+		return "", noSuchHost(host)
+	}
+	return full, nil
 }
 
 // resolve returns the one form of an address of the machine.

@@ -158,6 +158,13 @@ func installNetwork() {
 		}
 		return found, err
 	})
+	hook.CNAME.Set(func(host string) (string, error) {
+		name, err := memnet.CanonicalName(host)
+		if err != nil {
+			currentOrUnboxed().refused(context.Background(), host)
+		}
+		return name, err
+	})
 	hook.Socket.Set(func(network string, _, remote net.Addr) error {
 		what := "a socket for " + network
 		if remote != nil {

@@ -279,6 +279,7 @@ func TestHookNetwork(t *testing.T) {
 	hook.Listen.Set(func(string, string) (net.Listener, error) { return nil, refuse("listen") })
 	hook.Socket.Set(func(string, net.Addr, net.Addr) error { return refuse("socket") })
 	hook.Lookup.Set(func(string) ([]net.IPAddr, error) { return only(mine, []net.IPAddr{{IP: net.IPv4(127, 0, 0, 9)}}), nil })
+	hook.CNAME.Set(func(host string) (string, error) { return only(mine, host+".test."), nil })
 	hook.Route.Set(func(*http.Transport, *http.Request) http.RoundTripper {
 		return only[http.RoundTripper](mine, answer(418))
 	})
@@ -292,6 +293,7 @@ func TestHookNetwork(t *testing.T) {
 	want(t, "DialTCP", refusedBy(net.DialTCP("tcp", nil, address)), "socket")
 	want(t, "ListenPacket", refusedBy(net.ListenPacket("udp", "127.0.0.1:0")), "socket")
 	want(t, "LookupHost", fmt.Sprint(net.LookupHost("localhost")), "[127.0.0.9] <nil>")
+	want(t, "LookupCNAME", fmt.Sprintln(net.LookupCNAME("localhost")), "localhost.test. <nil>\n")
 	want(t, "LookupIP", fmt.Sprint(net.LookupIP("localhost")), "[127.0.0.9] <nil>")
 	response, err := http.Get("http://" + address.String())
 	want(t, fmt.Sprint("Get: ", err), err == nil && response.StatusCode == 418, true)
