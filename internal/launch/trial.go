@@ -16,6 +16,7 @@ import (
 	"github.com/reconsim/reconsim/internal/deployed"
 	"github.com/reconsim/reconsim/internal/input"
 	"github.com/reconsim/reconsim/internal/project"
+	"github.com/reconsim/reconsim/internal/removed"
 )
 
 // tryOut starts the operator until it lacks no CRD, and then settles on the samples.
@@ -147,7 +148,7 @@ func (l *launcher) isInstalled(crd string) bool {
 // If it cannot run without one that is in neither, it may get one that is made up.
 func (l *launcher) addMissingCRDs(result *deployed.TrialResult) (added bool, err error) {
 	missing := missingKinds(result)
-	if len(missing) == 0 {
+	if len(missing) == 0 || removed.In(result.Error) {
 		return false, nil
 	}
 	if added, err = l.addCRDsFrom(l.root, missing); added || err != nil || result.Error == "" {

@@ -8,6 +8,7 @@ import (
 	clienttesting "k8s.io/client-go/testing"
 
 	"github.com/reconsim/reconsim/internal/deployed"
+	"github.com/reconsim/reconsim/internal/removed"
 	"github.com/reconsim/reconsim/sim/internal/check"
 	"github.com/reconsim/reconsim/sim/internal/compat"
 	"github.com/reconsim/reconsim/sim/internal/host"
@@ -41,7 +42,7 @@ func (e *StepError) Unwrap() error { return e.Err }
 func (r *run) setupError() error {
 	t := r.Rest
 	for _, l := range t.CrashLoops() {
-		if host.IsMissingKind(l.Err) {
+		if lacksKind(l.Err) {
 			return lacking(l.Operator, l.Err)
 		}
 		if failed := (*host.SetupError)(nil); errors.As(l.Err, &failed) {
@@ -51,12 +52,15 @@ func (r *run) setupError() error {
 	// A real main makes its own scheme, so a type that is not in it is the operator's bug.
 	ownScheme := slices.ContainsFunc(r.Operators, func(o world.Operator) bool { return o.Main != nil })
 	for _, a := range t.Hopeless() {
-		if host.IsMissingKind(a.Err) && (!ownScheme || compat.IsNoKindMatch(a.Err)) {
+		if lacksKind(a.Err) && (!ownScheme || compat.IsNoKindMatch(a.Err)) {
 			return lacking(a.Who, a.Err)
 		}
 	}
 	return nil
 }
+
+// lacksKind passes over a version that Kubernetes has removed, since to ask for that is the operator's bug.
+func lacksKind(err error) bool { return host.IsMissingKind(err) && !removed.In(err.Error()) }
 
 func lacking(who string, err error) error {
 	fix := "add its Go type to the scheme, with its package's AddToScheme"

@@ -92,6 +92,9 @@ func (r *runner) doesWithoutRight(t trial, f *check.Failure) bool {
 	p := r.reference(t.Workload)
 	p.Off = append(slices.Clip(p.Off), string(check.Forbidden))
 	o := r.Lab.Recall(p)
+	if o.Err != nil {
+		r.take(t, o) // The refusal may have hidden a missing CRD, which can be supplied.
+	}
 	return o.Passed() && whyIdle(o) == ""
 }
 

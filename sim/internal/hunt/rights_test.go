@@ -24,14 +24,23 @@ var _ = Describe("A hunt of an operator that lacks a right", func() {
 		return config
 	}
 
+	curious := sim.Manager("platform", func(mgr ctrl.Manager) error {
+		return mgr.Add(manager.RunnableFunc(func(ctx context.Context) error {
+			_ = mgr.GetAPIReader().Get(ctx, client.ObjectKey{Name: "kube-system"}, &corev1.Namespace{})
+			return nil
+		}))
+	})
+
+	It("asks for a CRD whose lack the refusal would hide", func() {
+		config, route := allowing("['*']"), app(nil)
+		route.SetKind("Route")
+		config.Operators = []sim.Operator{curious, reading(route)}
+		Expect(sim.Hunt(context.Background(), config, shop)).Error().To(MatchError(ContainSubstring(`no matches for kind "Route"`)))
+	})
+
 	It("goes on if the operator works without it", func() {
 		config := allowing("['*']")
-		config.Operators = append(config.Operators, sim.Manager("platform", func(mgr ctrl.Manager) error {
-			return mgr.Add(manager.RunnableFunc(func(ctx context.Context) error {
-				_ = mgr.GetAPIReader().Get(ctx, client.ObjectKey{Name: "kube-system"}, &corev1.Namespace{})
-				return nil
-			}))
-		}))
+		config.Operators = append(config.Operators, curious)
 		Expect(hunt(config, shop).Findings).To(ConsistOf(about("forbidden", "may not get namespaces"), about("history", "nodeSelector")))
 	})
 
