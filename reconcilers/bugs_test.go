@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"testing"
+	"time"
 
 	. "github.com/onsi/gomega"
 
@@ -96,4 +97,16 @@ func explore(t *testing.T, config sim.Config, steps []sim.Step) *reports.Report 
 		t.Fatal(err)
 	}
 	return report
+}
+
+func TestAClaimNeedNotGrowForAnEditThatIsSoonUndone(t *testing.T) {
+	resize, grow := named("interrupted-resize"), sim.Patch(stored, `{"spec":{"storage":"15Gi"}}`)
+	late := sim.Fault(sim.FaultSpec{Type: "lag", Kind: "Widget", For: time.Minute})
+	fixed, buggy := resize.config(bugs.Fixed), resize.config(bugs.Buggy)
+	fixed.Seed, fixed.Runs, buggy.Seed = 1, 2, 1
+	undone := steps(sim.Apply(stored), settle, late, grow, sim.Advance(10*time.Second), sim.Patch(stored, `{"spec":{"storage":"10Gi"}}`))
+	NewWithT(t).Expect(explore(t, fixed, undone).Findings).To(BeEmpty())
+
+	kept := steps(sim.Apply(stored), sim.Advance(10*time.Second), grow)
+	NewWithT(t).Expect(explore(t, buggy, kept).Findings).To(ContainElement(HaveField("Check", "divergence")))
 }

@@ -210,25 +210,6 @@ var _ = Describe("The verdict", func() {
 				sim.Patch(w, `{"spec":{"value":"b"}}`), sim.Patch(w, `{"metadata":{"annotations":{"paused":"yes"}}}`))
 			Expect(report.Warnings).To(ContainElement(HaveField("Message", ContainSubstring("status.phase of Widget w depends on the order"))))
 		})
-
-		It("is passed if a fault has kept the operator from an edit that is undone after a short wait, but not after a long one", func() {
-			neverLowers := widgets(func(ctx context.Context, c client.Client, w *apis.Widget) (ctrl.Result, error) {
-				if w.Status.Value >= w.Spec.Value {
-					return ctrl.Result{}, nil
-				}
-				w.Status.Value = w.Spec.Value
-				return ctrl.Result{}, c.Status().Update(ctx, w)
-			})
-			undoneAfter := func(wait time.Duration) []sim.Step {
-				return []sim.Step{
-					sim.Apply(w), sim.Settle(), sim.Fault(sim.FaultSpec{Type: "lag", Kind: "Widget", For: 2 * wait}),
-					sim.Patch(w, `{"spec":{"value":"b"}}`), sim.Advance(wait), sim.Patch(w, `{"spec":{"value":"a"}}`),
-				}
-			}
-			Expect(passes(calmly(neverLowers), undoneAfter(10*time.Second)...).Warnings).
-				To(ContainElement(HaveField("Message", ContainSubstring("status.value of Widget w depends on the order"))))
-			fails("divergence", calmly(neverLowers), undoneAfter(10*time.Minute)...)
-		})
 	})
 
 	It("waits for a goroutine that polls every seven minutes", func() {

@@ -69,7 +69,7 @@ func (b *Baseline) compare(o *Outcome, lab Lab, judge func(*Yardstick) []*Failur
 	if slices.ContainsFunc(failures, func(f *Failure) bool { return grave(f) && o.mayBeScheduled(f.Object) }) {
 		widen(b.sameHours(o, lab))
 	}
-	if slices.ContainsFunc(failures, func(f *Failure) bool { return grave(f) && f.Field == "" }) {
+	if slices.ContainsFunc(failures, func(f *Failure) bool { return grave(f) && (f.Field == "" || isClaimSize(f.Difference)) }) {
 		widen(b.withoutPauses(lab))
 	}
 	if slices.ContainsFunc(failures, func(f *Failure) bool { return grave(f) && f.Field == "" }) {
@@ -82,7 +82,7 @@ func grave(f *Failure) bool       { return !f.Warning }
 func hasFarTimer(o *Outcome) bool { return o.FarTimer }
 
 // withoutPauses returns two runs in which none of the work is done during a short pause, or all of it.
-// A fault may bring about either, and so decides which objects there are by the next step.
+// A fault may bring about either, and so decides which objects there are by the next step, and how far claims have grown.
 func (b *Baseline) withoutPauses(lab Lab) []*Outcome {
 	plain := b.Runs[0].Plan.Plain()
 	if p := plain.Unpaused(); len(p.Steps) < len(plain.Steps) {

@@ -22,15 +22,18 @@ func isKeptClaim(o *Outcome, d state.Difference) bool {
 	})
 }
 
-// isGrownClaim reports whether a difference is in a claim, or a StatefulSet's template of one, that is larger than it now need be. Kubernetes lets no claim shrink.
-func isGrownClaim(d state.Difference) bool {
+// isClaimSize reports whether a difference is in the size of a claim, or of a StatefulSet's template of one. Kubernetes lets no claim shrink.
+func isClaimSize(d state.Difference) bool {
 	const size = "spec.resources.requests.storage"
-	if field := d.Object.Kind + " " + state.General(d.Path); field != claim+" "+size && field != "StatefulSet spec.volumeClaimTemplates."+size {
-		return false
-	}
+	field := d.Object.Kind + " " + state.General(d.Path)
+	return field == claim+" "+size || field == "StatefulSet spec.volumeClaimTemplates."+size
+}
+
+// isGrownClaim reports whether a difference is in a claim that is larger than it now need be.
+func isGrownClaim(d state.Difference) bool {
 	was, wasErr := resource.ParseQuantity(fmt.Sprint(d.Was))
 	is, isErr := resource.ParseQuantity(fmt.Sprint(d.Is))
-	return wasErr == nil && isErr == nil && is.Cmp(was) > 0
+	return isClaimSize(d) && wasErr == nil && isErr == nil && is.Cmp(was) > 0
 }
 
 // keepsClaims reports whether the user has deleted all custom objects, the operator lets their claims outlive

@@ -114,15 +114,10 @@ func otherOrders(plain plan.Plan, lab Lab) (all []order) {
 	for _, p := range plain.Reordered() {
 		all = append(all, order{plan: p})
 	}
-	most, unpaused := len(all)+mostLandings, plain.Unpaused().Steps
+	most := len(all) + mostLandings
 	for i := len(plain.Steps) - 1; i > 0 && len(all) < most; i-- {
-		switch s, before := plain.Steps[i], plain.Steps[i-1]; {
-		case s.Acts() && before.Acts():
-			all = append(all, landings(plain, s, lab)...)
-		case !slices.Contains(unpaused, before): // A fault can stretch the work past a short pause.
-			sooner := plain
-			sooner.Steps = slices.Concat(plain.Steps[:i-1], plain.Steps[i:])
-			all = append(all, landings(sooner, s, lab)...)
+		if plain.Steps[i].Acts() && plain.Steps[i-1].Acts() {
+			all = append(all, landings(plain, plain.Steps[i], lab)...)
 		}
 	}
 	return all[:min(len(all), most)]
