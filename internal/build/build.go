@@ -150,7 +150,12 @@ func (b *Build) placeOf(text, suffix string) string {
 // Plain returns a compiler's complaints with the paths that files have in the build, in place of those in the cache.
 func (b *Build) Plain(complaints string) string {
 	for path, text := range b.files {
-		complaints = strings.ReplaceAll(complaints, b.placeOf(text, sourceSuffix), path)
+		place := b.placeOf(text, sourceSuffix)
+		complaints = strings.ReplaceAll(complaints, place, path)
+		// The go command prints a relative path if that is shorter.
+		if near, err := filepath.Rel(b.Dir, place); err == nil {
+			complaints = strings.NewReplacer("."+string(filepath.Separator)+near, path, near, path).Replace(complaints)
+		}
 	}
 	return complaints
 }

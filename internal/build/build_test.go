@@ -47,6 +47,16 @@ func TestDownloadsDoNotCrowdOutTheGoCommandsError(t *testing.T) {
 	}
 }
 
+func TestAComplaintNamesTheProjectsFile(t *testing.T) {
+	const file, text = "/home/shop/main.go", "package main"
+	for cache, printed := range map[string]string{"/var/cache": "/var/cache", "/home/.cache": "../.cache", "/home/shop/.cache": "./.cache"} {
+		b := &Build{Dir: "/home/shop", cache: cache, files: map[string]string{file: text}}
+		if got := b.Plain(filepath.FromSlash(printed + "/files/" + fingerprint(text) + ".txt:3: wrong")); got != file+":3: wrong" {
+			t.Errorf("with the cache %s: got %q", cache, got)
+		}
+	}
+}
+
 func TestAWorkspaceIsCopiedWithAbsolutePaths(t *testing.T) {
 	dir := t.TempDir()
 	text := "go 1.25.0\ngodebug panicnil=1\nuse (\n .\n api\n)\nreplace example.com/a => ./fork\nreplace example.com/b => example.com/c v1.0.0\n"
