@@ -31,9 +31,12 @@ func isClaimSize(d state.Difference) bool {
 
 // isGrownClaim reports whether a difference is in a claim that is larger than it now need be.
 func isGrownClaim(d state.Difference) bool {
+	if !isClaimSize(d) {
+		return false
+	}
 	was, wasErr := resource.ParseQuantity(fmt.Sprint(d.Was))
 	is, isErr := resource.ParseQuantity(fmt.Sprint(d.Is))
-	return isClaimSize(d) && wasErr == nil && isErr == nil && is.Cmp(was) > 0
+	return wasErr == nil && isErr == nil && is.Cmp(was) > 0
 }
 
 // keepsClaims reports whether the user has deleted all custom objects, the operator lets their claims outlive
