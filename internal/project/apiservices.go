@@ -17,8 +17,9 @@ import (
 func (in *Installation) backAPIServices() {
 	for _, service := range in.services() {
 		named := slices.ContainsFunc(in.Objects, func(o input.Object) bool {
-			to, _, _ := unstructured.NestedMap(o.Object, "spec", "service")
-			return o.GetKind() == "APIService" && to["name"] == service.Name && to["namespace"] == service.Namespace
+			name, _, _ := unstructured.NestedString(o.Object, "spec", "service", "name")
+			namespace, _, _ := unstructured.NestedString(o.Object, "spec", "service", "namespace")
+			return o.GetKind() == "APIService" && name == service.Name && namespace == service.Namespace
 		})
 		if named && len(service.Spec.Selector) > 0 {
 			in.Objects = append(in.Objects, endpointOf(service))
