@@ -53,7 +53,7 @@ func (h *hunt) mix() {
 	m := &mixer{hunt: h, dice: rand.New(rand.NewPCG(h.Seed, 0)), seed: h.Seed}
 	for !h.over() {
 		if h.Thrifty && h.yield.meagre() {
-			h.notes = append(h.notes, fmt.Sprintf("The hunt ended early, since only %d of its last %d mixes reached anything new. Give it a number of runs to go on.", h.yield.novel(), len(h.yield)))
+			h.notes = append(h.notes, fmt.Sprintf("The hunt ended early, since its mixes of edits and faults had all but stopped reaching anything new: %d of the last %d did. Give it a number of runs to go on.", h.yield.novel(), len(h.yield)))
 			return
 		}
 		for len(m.open) < roundsAhead && h.spent+m.promised < h.Runs {
