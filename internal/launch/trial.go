@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -16,7 +15,7 @@ import (
 	"github.com/reconsim/reconsim/internal/deployed"
 	"github.com/reconsim/reconsim/internal/input"
 	"github.com/reconsim/reconsim/internal/project"
-	"github.com/reconsim/reconsim/internal/removed"
+	"github.com/reconsim/reconsim/internal/unserved"
 )
 
 // tryOut starts the operator until it lacks no CRD, and then settles on the samples.
@@ -101,17 +100,9 @@ func (l *launcher) startTrial(ctx context.Context, trial *deployed.Trial) (*depl
 // It has a version only if it is named by its kind.
 type kind struct{ group, name, version string }
 
-var (
-	noMatch = regexp.MustCompile(`no matches for kind \\?"(\w+)\\?" in (?:version|group) \\?"([\w.-]+)(?:/(\w+))?`)
-	noGroup = regexp.MustCompile(`complete list of server APIs: ([\w.-]+)/v\w+`)
-)
-
 func missingKinds(result *deployed.TrialResult) (missing []kind) {
-	for _, found := range noMatch.FindAllStringSubmatch(result.Error, -1) {
-		missing = append(missing, kind{found[2], found[1], found[3]})
-	}
-	for _, found := range noGroup.FindAllStringSubmatch(result.Error, -1) {
-		missing = append(missing, kind{group: found[1]})
+	for _, named := range unserved.Kinds(result.Error) {
+		missing = append(missing, kind{named.Group, named.Kind, named.Version})
 	}
 	for _, listing := range result.Listed {
 		if listing.Unknown {
@@ -148,7 +139,7 @@ func (l *launcher) isInstalled(crd string) bool {
 // If it cannot run without one that is in neither, it may get one that is made up.
 func (l *launcher) addMissingCRDs(result *deployed.TrialResult) (added bool, err error) {
 	missing := missingKinds(result)
-	if len(missing) == 0 || removed.In(result.Error) {
+	if len(missing) == 0 || unserved.Removed(result.Error) {
 		return false, nil
 	}
 	if added, err = l.addCRDsFrom(l.root, missing); added || err != nil || result.Error == "" {

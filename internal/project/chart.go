@@ -15,6 +15,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/reconsim/reconsim/internal/input"
+	"github.com/reconsim/reconsim/internal/modelled"
 )
 
 const chartFile = "Chart.yaml"
@@ -67,7 +68,7 @@ func crdSwitch(chart string) string {
 // template renders the chart's files, which are in folder.
 func template(ctx context.Context, chart, folder string, flags ...string) ([]input.Object, error) {
 	cmd := exec.CommandContext(ctx, "helm", append([]string{"template", filepath.Base(chart), folder,
-		"--namespace", chartNamespace, "--include-crds", "--no-hooks", "--kube-version", "1.34.3"}, flags...)...)
+		"--namespace", chartNamespace, "--include-crds", "--no-hooks", "--kube-version", modelled.GitVersion}, flags...)...)
 	text, err := cmd.Output()
 	if failed := (*exec.ExitError)(nil); errors.As(err, &failed) {
 		lines := slices.DeleteFunc(slices.Collect(strings.Lines(string(failed.Stderr))), func(line string) bool { return strings.Contains(line, "found symbolic link") })

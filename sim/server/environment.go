@@ -11,6 +11,8 @@ import (
 	"k8s.io/client-go/rest"
 	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/envtest"
+
+	"github.com/reconsim/reconsim/internal/modelled"
 )
 
 // An Environment stands in for an envtest.Environment, whose fields it has. A suite that names this
@@ -37,7 +39,7 @@ func (e *Environment) StartWith(options Options) (*rest.Config, error) {
 		return nil, errors.Join(errors.New("the environment is running already: stop it first"), s.Stop())
 	}
 	for _, option := range e.unhonoured() {
-		fmt.Fprintf(os.Stderr, "reconsim: the simulated cluster cannot honour %s, and runs as a default Kubernetes 1.34 does\n", option)
+		fmt.Fprintf(os.Stderr, "reconsim: the simulated cluster cannot honour %s, and runs as a default Kubernetes %s does\n", option, modelled.Release)
 	}
 	e.Config, e.KubeConfig, e.UseExistingCluster = s.Config(), s.Kubeconfig(), ptr.To(true)
 	config, err := (*envtest.Environment)(e).Start()
@@ -71,7 +73,7 @@ func (e *Environment) unhonoured() (options []string) {
 			options = append(options, "etcd's flag "+flag)
 		}
 	}
-	if version := strings.TrimPrefix(e.DownloadBinaryAssetsVersion, "v"); version != "" && !strings.HasPrefix(version, "1.34") {
+	if version := strings.TrimPrefix(e.DownloadBinaryAssetsVersion, "v"); version != "" && !strings.HasPrefix(version, modelled.Release) {
 		options = append(options, "DownloadBinaryAssetsVersion "+e.DownloadBinaryAssetsVersion)
 	}
 	return options

@@ -10,6 +10,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
 
+	"github.com/reconsim/reconsim/internal/modelled"
 	"github.com/reconsim/reconsim/sim/internal/apiserver"
 )
 
@@ -77,7 +78,7 @@ func (c nodes) fillStatus(node *corev1.Node, address string) {
 	if status.Addresses == nil {
 		status.Addresses = []corev1.NodeAddress{{Type: corev1.NodeInternalIP, Address: address}, {Type: corev1.NodeHostName, Address: node.Name}}
 	}
-	status.NodeInfo.OperatingSystem, status.NodeInfo.Architecture, status.NodeInfo.KubeletVersion = "linux", "amd64", "v1.34.3"
+	status.NodeInfo.OperatingSystem, status.NodeInfo.Architecture, status.NodeInfo.KubeletVersion = "linux", "amd64", modelled.GitVersion
 	reportReady(node)
 }
 

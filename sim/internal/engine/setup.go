@@ -8,7 +8,7 @@ import (
 	clienttesting "k8s.io/client-go/testing"
 
 	"github.com/reconsim/reconsim/internal/deployed"
-	"github.com/reconsim/reconsim/internal/removed"
+	"github.com/reconsim/reconsim/internal/unserved"
 	"github.com/reconsim/reconsim/sim/internal/check"
 	"github.com/reconsim/reconsim/sim/internal/compat"
 	"github.com/reconsim/reconsim/sim/internal/host"
@@ -60,7 +60,7 @@ func (r *run) setupError() error {
 }
 
 // lacksKind passes over a version that Kubernetes has removed, since to ask for that is the operator's bug.
-func lacksKind(err error) bool { return host.IsMissingKind(err) && !removed.In(err.Error()) }
+func lacksKind(err error) bool { return host.IsMissingKind(err) && !unserved.Removed(err.Error()) }
 
 func lacking(who string, err error) error {
 	fix := "add its Go type to the scheme, with its package's AddToScheme"

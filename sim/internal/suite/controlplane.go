@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/reconsim/reconsim/internal/exact/hook"
+	"github.com/reconsim/reconsim/internal/modelled"
 	"github.com/reconsim/reconsim/internal/suites/protocol"
 	"github.com/reconsim/reconsim/sim/internal/apiserver"
 	"github.com/reconsim/reconsim/sim/internal/schedule"
@@ -53,8 +54,8 @@ func (c *controlPlanes) suggestPort(host string) (int, string) {
 }
 
 func (c *controlPlanes) download(version string) {
-	if version != "" && !strings.HasPrefix(strings.TrimPrefix(version, "v"), kubernetes) {
-		c.process.say("DownloadBinaryAssetsVersion %s cannot be honoured: the simulated cluster is Kubernetes %s", version, kubernetes)
+	if version != "" && !strings.HasPrefix(strings.TrimPrefix(version, "v"), modelled.Release) {
+		c.process.say("DownloadBinaryAssetsVersion %s cannot be honoured: the simulated cluster is Kubernetes %s", version, modelled.Release)
 	}
 }
 
@@ -64,7 +65,7 @@ func (c *controlPlanes) start(args []string) error {
 		return nil
 	}
 	for _, flag := range given.unhonoured() {
-		c.process.say("the API server's flag %s cannot be honoured: the simulated cluster behaves as Kubernetes %s does by default", flag, kubernetes)
+		c.process.say("the API server's flag %s cannot be honoured: the simulated cluster behaves as Kubernetes %s does by default", flag, modelled.Release)
 	}
 	s, err := newServer(c.process, given)
 	if err != nil {

@@ -6,9 +6,6 @@ import (
 	"strings"
 )
 
-// kubernetes is the version that the simulated cluster follows.
-const kubernetes = "1.34"
-
 // flags are those of kube-apiserver or etcd, with all their values.
 type flags map[string][]string
 

@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/version"
 
+	"github.com/reconsim/reconsim/internal/modelled"
 	"github.com/reconsim/reconsim/sim/internal/apiserver/codec"
 	"github.com/reconsim/reconsim/sim/internal/apiserver/openapi"
 	"github.com/reconsim/reconsim/sim/internal/kinds"
@@ -24,8 +25,8 @@ const (
 
 // release is the Kubernetes version that is modelled.
 var release = version.Info{
-	Major: "1", Minor: "34", GitVersion: "v1.34.3", GitTreeState: "clean",
-	EmulationMajor: "1", EmulationMinor: "34", MinCompatibilityMajor: "1", MinCompatibilityMinor: "33",
+	Major: "1", Minor: modelled.Minor, GitVersion: modelled.GitVersion, GitTreeState: "clean",
+	EmulationMajor: "1", EmulationMinor: modelled.Minor, MinCompatibilityMajor: "1", MinCompatibilityMinor: "33",
 	GoVersion: runtime.Version(), Compiler: runtime.Compiler, Platform: runtime.GOOS + "/" + runtime.GOARCH,
 }
 
