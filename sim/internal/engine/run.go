@@ -32,15 +32,22 @@ type run struct {
 	campaign context.Context
 	bubble   *bubble.Bubble
 	abort    context.CancelFunc
+	// tend is nil for a guest, and idles counts the pauses between its calls.
+	tend  func()
+	idles int
 }
+
+// tendEvery is so many pauses that most runs have ended before.
+const tendEvery = 1024
 
 // Run makes one run. yardstick may be nil. If the run hangs, the outcome is
 // unfinished with a *bubble.Hang. The caller has called host.Prepare, and makes no
-// other run meanwhile.
-func Run(ctx context.Context, setup *Setup, p plan.Plan, yardstick *check.Yardstick) *check.Outcome {
+// other run meanwhile. A long run calls tend now and then, while all else is idle.
+func Run(ctx context.Context, setup *Setup, p plan.Plan, yardstick *check.Yardstick, tend func()) *check.Outcome {
 	defer seeded.Begin()()
 	r, leave := newRun(ctx, setup, p, yardstick)
 	defer leave()
+	r.tend = tend
 	if hang := bubble.Run(ctx.Done(), r.live, func() { r.abort() }); hang != nil {
 		return &check.Outcome{Plan: p, Unfinished: hang}
 	}
@@ -103,6 +110,9 @@ func scheduleOf(p plan.Plan) *schedule.Schedule {
 
 func (r *run) idle() {
 	r.bubble.Beat()
+	if r.idles++; r.idles%tendEvery == 0 && r.tend != nil {
+		r.tend()
+	}
 	seeded.Reseed(schedule.Mix(r.Seed, uint64(r.Made())))
 	if r.Context().Err() != nil || r.Made()%16 == 0 && r.campaign.Err() != nil {
 		r.Stop(&rest.Unfinished{What: "the run was abandoned"})

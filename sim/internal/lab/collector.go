@@ -14,7 +14,7 @@ const (
 	leastHeadroom, mostHeadroom = 120 << 20, 360 << 20
 	headroomFactor              = 3
 	// A weight is never touched, so it takes no memory. It lets a small process have its headroom at a
-	// percentage that is still bearable if a run turns out large.
+	// percentage that is still bearable until a large run has been noticed.
 	weightSize = leastHeadroom / 8
 	// leastPercent holds for a process so large that the upper bound would have it collect all the time.
 	leastPercent = 200
@@ -25,31 +25,26 @@ const (
 // A collector keeps Go from collecting garbage in every run. One run allocates about as much as the process holds,
 // which is the default's measure. It collects between runs, when no cluster has to be marked and no write is slowed.
 type collector struct {
-	// usual is the program's own setting, and percent the one in force. Both are 0 until then.
-	usual, percent int
-	weight         []byte
+	// usual is the program's own setting. weight is nil while that is in force.
+	usual  int
+	weight []byte
 }
 
-func (c *collector) adjust() {
-	if os.Getenv("GOGC") != "" || c.usual < 0 {
-		return
+// adjust is called before a run. The run calls the result now and then, since a
+// percentage that suits a small process is too much for a run that turns out large.
+func (c *collector) adjust() (follow func()) {
+	h := readHeap()
+	if os.Getenv("GOGC") != "" || h.percent < 0 {
+		return func() {}
 	}
-	live, all := heap()
-	if c.percent == 0 {
-		c.usual = debug.SetGCPercent(100)
-		c.percent, c.weight = 100, make([]byte, weightSize)
-	} else if live < mostHeadroom && all-live > live/100*c.percent*earlyPercent/100 {
+	if c.weight == nil {
+		c.usual, c.weight = h.percent, make([]byte, weightSize)
+	} else if h.all-h.live > h.live/100*h.percent*earlyPercent/100 {
 		runtime.GC()
 	}
-	// The percentage holds for a whole run, so it goes by what a large one may have shown of its size.
-	want := max(c.usual, percentFor(live))
-	if c.usual < 0 {
-		want = c.usual
-	}
-	if want != c.percent {
-		c.percent = want
-		debug.SetGCPercent(want)
-	}
+	usual := c.usual
+	h.tune(usual)
+	return func() { readHeap().tune(usual) }
 }
 
 // percentFor takes the bytes that are alive, the weight among them.
@@ -58,15 +53,23 @@ func percentFor(live int) int {
 	return max(headroom/(max(live, weightSize)/100), leastPercent)
 }
 
-// heap returns the bytes that the last collection kept, and those of all objects now.
-func heap() (live, all int) {
-	samples := []metrics.Sample{{Name: "/gc/heap/live:bytes"}, {Name: "/memory/classes/heap/objects:bytes"}}
+// A heap has the bytes that the last collection kept, those of all objects now, and the collector's percentage.
+type heap struct{ live, all, percent int }
+
+func readHeap() heap {
+	samples := []metrics.Sample{{Name: "/gc/heap/live:bytes"}, {Name: "/memory/classes/heap/objects:bytes"}, {Name: "/gc/gogc:percent"}}
 	metrics.Read(samples)
-	return int(samples[0].Value.Uint64()), int(samples[1].Value.Uint64())
+	return heap{int(samples[0].Value.Uint64()), int(samples[1].Value.Uint64()), int(samples[2].Value.Uint64())}
+}
+
+func (h heap) tune(usual int) {
+	if want := max(usual, percentFor(h.live)); want != h.percent {
+		debug.SetGCPercent(want)
+	}
 }
 
 func (c *collector) restore() {
-	if c.percent != 0 {
+	if c.weight != nil {
 		debug.SetGCPercent(c.usual)
 	}
 	*c = collector{}

@@ -42,19 +42,28 @@ func TestTheHeadroomGrowsWithWhatTheProcessHolds(t *testing.T) {
 func TestTheCollectorWaitsLongerOnlyUntilItIsRestored(t *testing.T) {
 	t.Setenv("GOGC", "")
 	defer debug.SetGCPercent(debug.SetGCPercent(150))
-	inForce := func() int {
-		percent := debug.SetGCPercent(100)
-		debug.SetGCPercent(percent)
-		return percent
-	}
 	g, c := NewWithT(t), &collector{}
 	runtime.GC()
 	c.adjust()
-	g.Expect(inForce()).To(BeNumerically(">", 150))
+	g.Expect(readHeap().percent).To(BeNumerically(">", 150))
 	c.restore()
-	g.Expect(inForce()).To(Equal(150))
+	g.Expect(readHeap().percent).To(Equal(150))
 
 	t.Setenv("GOGC", "150")
 	c.adjust()
-	g.Expect(inForce()).To(Equal(150), "the user's own setting is to stand")
+	g.Expect(readHeap().percent).To(Equal(150), "the user's own setting is to stand")
+}
+
+func TestARunThatGrowsLargeGetsLessHeadroomForItsSize(t *testing.T) {
+	t.Setenv("GOGC", "")
+	g, c := NewWithT(t), &collector{}
+	defer c.restore()
+	runtime.GC()
+	follow := c.adjust()
+	g.Expect(readHeap().percent).To(BeNumerically(">", 2*leastPercent))
+	held := make([]byte, mostHeadroom)
+	runtime.GC()
+	follow()
+	runtime.KeepAlive(held)
+	g.Expect(readHeap().percent).To(Equal(leastPercent))
 }

@@ -120,12 +120,12 @@ func (l *Lab) SeedOf(p plan.Plan) uint64 {
 
 func (l *Lab) make(p plan.Plan, yardstick *check.Yardstick) (o *check.Outcome) {
 	l.bill.Runs, l.warm = l.bill.Runs+1, true
-	l.collector.adjust()
+	follow := l.collector.adjust()
 	l.witness.tell(l.SeedOf(p))
 	assertion := l.catchAssertions(p, func() {
 		// If an operator kills the process, the traceback shows this label.
 		pprof.Do(l.ctx, pprof.Labels("reconsim seed", strconv.FormatUint(l.SeedOf(p), 10)), func(ctx context.Context) {
-			o = engine.Run(ctx, l.setup, p, yardstick)
+			o = engine.Run(ctx, l.setup, p, yardstick, follow)
 		})
 	})
 	blame(o, assertion)
