@@ -26,7 +26,7 @@ type fieldEdit struct {
 
 var pointerEscapes = strings.NewReplacer("~", "~0", "/", "~1")
 
-// editsOf returns an edit for each field that an object's creator manages. The server
+// editsOf returns an edit for each field that an object's creator has written. The server
 // refuses some of them, such as those of a selector.
 func editsOf(r *state.Record) (edits []fieldEdit) {
 	managed := r.Object.GetManagedFields()
@@ -38,9 +38,12 @@ func editsOf(r *state.Record) (edits []fieldEdit) {
 	if i < 0 || err != nil || set.FromJSON(bytes.NewReader(managed[i].FieldsV1.Raw)) != nil {
 		return nil
 	}
+	filled := filledIn(r)
 	for field := range set.Leaves().All() {
-		if pointer, value, found := follow(field, object); found {
-			edits = append(edits, editsBelow(pointer, value, r.Ref.Kind == "Secret" && strings.HasPrefix(pointer, "/data/"))...)
+		for _, l := range leavesOf(follow(field, object)) {
+			if !filled[l] {
+				edits = append(edits, fieldEdit{"replace", l.pointer, otherValue(l.value, isEncoded(r, l.pointer))})
+			}
 		}
 	}
 	return slices.DeleteFunc(edits, func(e fieldEdit) bool {
@@ -48,8 +51,8 @@ func editsOf(r *state.Record) (edits []fieldEdit) {
 	})
 }
 
-// follow returns the JSON pointer and the value of a managed field. The keys of a list's items are no fields to edit.
-func follow(field fieldpath.Path, value any) (pointer string, found any, ok bool) {
+// follow returns the JSON pointer and the value of a managed field, or nil. The keys of a list's items are no fields to edit.
+func follow(field fieldpath.Path, value any) (pointer string, found any) {
 	for i, part := range field {
 		items, _ := value.([]any)
 		switch fields, _ := value.(state.Fields); {
@@ -58,14 +61,14 @@ func follow(field fieldpath.Path, value any) (pointer string, found any, ok bool
 		case part.Key != nil:
 			at := slices.IndexFunc(items, func(item any) bool { return hasKey(item, part) })
 			if at < 0 {
-				return "", nil, false
+				return "", nil
 			}
 			pointer, value = pointer+"/"+strconv.Itoa(at), items[at]
 		default:
-			return "", nil, false
+			return "", nil
 		}
 	}
-	return pointer, value, value != nil
+	return pointer, value
 }
 
 func isKey(item fieldpath.PathElement, name string) bool {
@@ -89,28 +92,32 @@ func hasKey(item any, part fieldpath.PathElement) bool {
 	return true
 }
 
-// editsBelow edits a value, or each of those in a list or a map that is managed as a whole.
-func editsBelow(pointer string, value any, encoded bool) (edits []fieldEdit) {
-	if isServerDefault(pointer, value) {
-		return nil
-	}
+// leavesOf returns a value, or each of those in a list or a map.
+func leavesOf(pointer string, value any) (leaves []leaf) {
 	switch value := value.(type) {
 	case state.Fields:
 		for _, key := range slices.Sorted(maps.Keys(value)) {
-			edits = append(edits, editsBelow(pointer+"/"+pointerEscapes.Replace(key), value[key], encoded)...)
+			leaves = append(leaves, leavesOf(pointer+"/"+pointerEscapes.Replace(key), value[key])...)
 		}
 	case []any:
 		for i, item := range value {
-			edits = append(edits, editsBelow(pointer+"/"+strconv.Itoa(i), item, encoded)...)
+			leaves = append(leaves, leavesOf(pointer+"/"+strconv.Itoa(i), item)...)
 		}
-	case bool:
-		edits = []fieldEdit{{"replace", pointer, !value}}
-	case int64:
-		edits = []fieldEdit{{"replace", pointer, value + 1}}
-	case string:
-		edits = []fieldEdit{{"replace", pointer, otherText(value, encoded)}}
+	case bool, int64, string:
+		leaves = []leaf{{pointer, value}}
 	}
-	return edits
+	return leaves
+}
+
+func otherValue(value any, encoded bool) any {
+	switch value := value.(type) {
+	case bool:
+		return !value
+	case int64:
+		return value + 1
+	default:
+		return otherText(fmt.Sprint(value), encoded)
+	}
 }
 
 // otherText returns another value of the same sort.

@@ -29,6 +29,8 @@ type Record struct {
 	Creator trace.Role
 	// Manager is the field manager that made the object.
 	Manager string
+	// Written holds the operators' changes of the object, but for those of a subresource.
+	Written []*trace.Change
 	// OwnStatus is set if the status is not the built-in controllers' work.
 	OwnStatus bool
 	// UserFinalizers are those that steps added.
@@ -68,6 +70,9 @@ func (r *Record) follow(c *trace.Change) {
 	c.Ordinal, r.Object, r.lasting = r.changes, c.New, nil
 	r.OwnStatus = r.OwnStatus || c.Subresource == "status" && c.By.Role == trace.ByOperator
 	r.Bound = r.Bound || c.Subresource == "binding" && c.By.Role == trace.ByCluster
+	if c.By.Role == trace.ByOperator && c.Subresource == "" {
+		r.Written = append(r.Written, c)
+	}
 	if c.By.Role != trace.ByUser || c.New == nil {
 		return
 	}

@@ -163,6 +163,8 @@ type Change struct {
 	At                time.Duration
 	By                *Writer
 	Verb, Subresource string
+	// Sent is the body of an operator's create, update or server-side apply, once that has been answered.
+	Sent []byte
 }
 
 // Latest returns the object as it is after the change, or was at its end.

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/reconsim/reconsim/sim/internal/apiserver"
 	"github.com/reconsim/reconsim/sim/internal/loop"
@@ -136,6 +137,9 @@ func (w *World) served(c *Call, response *apiserver.Response) {
 		w.deny(c, response.Denied)
 	}
 	followRefusals(c, response.Err)
+	if len(e.Changes) > 0 && sendsObject(c.Request) {
+		e.Changes[0].Sent = c.Request.Body
+	}
 	if c.Class().Has(schedule.Update) && response.Err == nil && len(e.Changes) == 0 && !c.Request.Query.Has("dryRun") {
 		w.Notice(trace.NoOp{Caller: c.caller(), Shape: c.shape, Object: e.Object})
 	}
@@ -146,6 +150,10 @@ func (w *World) served(c *Call, response *apiserver.Response) {
 		response.Watch.Stop()
 	}
 	w.reply(c, a, response.Code < http.StatusBadRequest)
+}
+
+func sendsObject(q *apiserver.Request) bool {
+	return q.Subresource == "" && (q.Verb == "create" || q.Verb == "update" || q.ContentType == string(types.ApplyYAMLPatchType))
 }
 
 func nameIn(response *apiserver.Response) string {
