@@ -9,6 +9,8 @@ import (
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
+	"sigs.k8s.io/controller-runtime/pkg/handler"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"github.com/reconsim/reconsim/fixtures/apis"
 	"github.com/reconsim/reconsim/reports"
@@ -85,6 +87,20 @@ var _ = Describe("The cause of a wrong end state", func() {
 			return ctrl.Result{}, publish(ctx, c, w)
 		}, sim.Apply(widget("one", "a")), sim.Settle(), sim.Apply(widget("two", "b")), sim.Settle())).To(
 			is("shared-object", `^The update of ConfigMap shared .* made for default/two, .* created .* for default/one\.$`, "CreateOrUpdate("))
+	})
+
+	It("is that too, and not an event of its own, if two resources take turns at the object without end", func() {
+		config := calmly(sim.Manager("widgets", func(mgr ctrl.Manager) error {
+			both := handler.EnqueueRequestsFromMapFunc(func(context.Context, client.Object) []ctrl.Request {
+				return []ctrl.Request{{NamespacedName: client.ObjectKeyFromObject(configMap("one"))}, {NamespacedName: client.ObjectKeyFromObject(configMap("two"))}}
+			})
+			return ctrl.NewControllerManagedBy(mgr).Named("widget").Watches(&apis.Widget{}, both).Watches(&corev1.ConfigMap{}, both).
+				Complete(reconcile.Func(func(ctx context.Context, req ctrl.Request) (ctrl.Result, error) {
+					return keep(ctx, mgr.GetClient(), "shared", func(child *corev1.ConfigMap) { child.Data = map[string]string{"for": req.Name} })
+				}))
+		}))
+		Expect(explore(config, sim.Apply(widget("one", "a"))).Findings).To(ConsistOf(HaveField("Cause",
+			is("shared-object", `^The update of ConfigMap shared .* both for default/one and for default/two, and each wants another value of data\.for\.`, "CreateOrUpdate("))))
 	})
 
 	It("is not sought in a status, which may only mirror something else", func() {

@@ -20,6 +20,7 @@ var inOrder = []struct {
 	{"changed-cache", changedCache},
 	{"terminating-owner", terminatingOwner},
 	{"fight", fight},
+	{"shared-object", sharedInTurn},
 	{"own-event", ownEvent},
 	{"late-finalizer", lateFinalizer},
 	{"refetch", refetch},
