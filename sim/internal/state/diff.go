@@ -101,12 +101,15 @@ func (d Difference) ShowWithin(value any, most int) string {
 	case value == Empty:
 		return Empty
 	}
-	text := []rune(compact(value))
-	if len(text) <= most {
-		return string(text)
-	}
-	before, after := "", ""
-	if shared := d.sharedStart(); shared > most*3/4 {
+	text, before, after := []rune(compact(value)), "", ""
+	items, isList := value.([]any)
+	switch shared, alike := d.sharedStart(), d.sharedItems(); {
+	case len(text) <= most:
+	case isList && alike == len(items) && alike > 0:
+		return fmt.Sprintf("[%d alike]", alike)
+	case isList && alike > 0:
+		before, text = fmt.Sprintf("[%d alike, ", alike), []rune(compact(items[alike:]))[1:]
+	case shared > most*3/4:
 		before, text = "…", text[min(shared-most/4, len(text)):]
 	}
 	if len(text) > most {
@@ -120,6 +123,17 @@ func (d Difference) sharedStart() int {
 	was, is := []rune(compact(d.Was)), []rune(compact(d.Is))
 	n := 0
 	for n < min(len(was), len(is)) && was[n] == is[n] {
+		n++
+	}
+	return n
+}
+
+// sharedItems counts those with which two lists of different lengths both begin.
+func (d Difference) sharedItems() int {
+	was, _ := d.Was.([]any)
+	is, _ := d.Is.([]any)
+	n := 0
+	for len(was) != len(is) && n < min(len(was), len(is)) && reflect.DeepEqual(was[n], is[n]) {
 		n++
 	}
 	return n
