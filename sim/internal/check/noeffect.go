@@ -5,7 +5,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/reconsim/reconsim/sim/internal/state"
 	"github.com/reconsim/reconsim/sim/internal/step"
@@ -40,8 +39,9 @@ func inertEdit(o *Outcome, before, after Rest, lab Lab) *Failure {
 	if slices.ContainsFunc(changes, hasEffect) {
 		return ignoredZero(o, before, after, edited[0])
 	}
+	earlier, later := requeuesOf(o.Trace[:before.Entries], object), requeuesOf(o.Trace[before.Entries:after.Entries], object)
 	if slices.ContainsFunc(before.State.Changes(after.State), func(d state.Difference) bool { return d.Object.Group == state.ExternalGroup }) ||
-		reschedules(o, edited[0].Path, changes) || changesAPeriod(o.Trace[:before.Entries], o.Trace[before.Entries:after.Entries], object) {
+		reschedules(o, edited[0].Path, changes) || changesAPeriod(earlier, later) || movesATimer(earlier, later, edited[0]) {
 		return nil
 	}
 	// A field that counts only in a new object, or only later, is not without effect.
@@ -56,36 +56,6 @@ func inertEdit(o *Outcome, before, after Rest, lab Lab) *Failure {
 		Message: fmt.Sprintf("an edit of %s of %s changes nothing: no other object, no status and no outside service", field, object),
 		Run:     o, Entries: after.Entries, Question: true, Compared: true,
 	}
-}
-
-// reschedules reports whether an operator answers the edit of a schedule with a time that is still to come, which states mask like any other.
-func reschedules(o *Outcome, field string, changes []*trace.Change) bool {
-	return vary.IsSchedule(field) && slices.ContainsFunc(changes, func(c *trace.Change) bool {
-		return c.By.Role == trace.ByOperator && slices.ContainsFunc(state.Changed(c), func(d state.Difference) bool {
-			at, err := time.Parse(time.RFC3339, fmt.Sprint(d.Is))
-			return err == nil && at.After(o.Plan.Begin.Add(c.At))
-		})
-	})
-}
-
-// changesAPeriod reports whether the reconciles of an object came at one steady pace before an edit, and at another after it.
-func changesAPeriod(before, after []*trace.Entry, object trace.Ref) bool {
-	was, is := periodOf(before, object), periodOf(after, object)
-	return was != 0 && is != 0 && was != is
-}
-
-// periodOf returns the wait that the last two reconciles of an object both asked for, or 0. One with jitter has none.
-func periodOf(entries []*trace.Entry, object trace.Ref) time.Duration {
-	var waits [2]time.Duration
-	for _, e := range entries {
-		if e.Kind == trace.End && e.Reconcile.RequeueAfter > 0 && trace.SubjectOf(e.Reconcile.Key).Name == object.Name {
-			waits = [...]time.Duration{waits[1], e.Reconcile.RequeueAfter}
-		}
-	}
-	if waits[0] != waits[1] {
-		return 0
-	}
-	return waits[0]
 }
 
 // ignoredZero finds a count that is set to zero and brings more Pods, as when zero is taken for no value.
