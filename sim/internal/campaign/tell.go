@@ -66,6 +66,8 @@ func (c *Campaign) tellRun(found *reports.Finding, f *check.Failure) (changes []
 		why.Evidence = append(why.Evidence, upTo[len(upTo)-1])
 	}
 	found.Cause, found.Story = why.Cause, account.Story(told, f.Object, why.Evidence, f.Message)
+	wrong := &found.Story[len(found.Story)-1]
+	wrong.At = max(wrong.At, f.At)
 	found.Timeline, found.Series, found.Caches = account.Timeline(), account.Series(), account.Caches()
 	if found.Source = story.LastSource(found.Story); why.Cause != nil {
 		found.Source = why.Cause.Sources[0]

@@ -22,6 +22,7 @@ var downtime = &Check{Name: Downtime, OptIn: true, AtEnd: noteDips, Judge: func(
 	if len(o.Intrusions) > 0 {
 		return appendOne(nil, missingFailover(o))
 	}
+	failures = appendOne(failures, hastyRollout(o))
 	for _, d := range o.Dips {
 		f := &Failure{Check: Downtime, Object: d.Service, Run: o, Version: d.Losses[len(d.Losses)-1], Shown: d.Losses, Question: true, Compared: true}
 		switch {
@@ -104,7 +105,7 @@ func missingFailover(o *Outcome) *Failure {
 				if !peer.gone && isReady(peer.Pod) && controllerOf(peer) == controllerOf(lost.Latest()) {
 					return &Failure{
 						Check: Downtime, Cause: "no failover", Object: s.ref, Run: o, Shown: []uint64{lost.Version}, Question: true, Compared: true,
-						Entries: slices.IndexFunc(o.Trace, func(e *trace.Entry) bool { return e.At > lost.At+noticedWithin }),
+						Entries: slices.IndexFunc(o.Trace, func(e *trace.Entry) bool { return e.At > lost.At+noticedWithin }), At: lost.At + noticedWithin,
 						Message: fmt.Sprintf("%s has no ready Pod for more than %d minutes after the loss of %s, though %s is ready",
 							s.ref, noticedWithin/time.Minute, lost.Object, peer.born.Object),
 					}

@@ -2,6 +2,7 @@ package check
 
 import (
 	"fmt"
+	"time"
 
 	"github.com/reconsim/reconsim/sim/internal/phrase"
 	"github.com/reconsim/reconsim/sim/internal/state"
@@ -32,6 +33,8 @@ type Failure struct {
 	Run     *Outcome
 	Version uint64
 	Entries int
+	// At is the time of a failure that consists in nothing happening until then.
+	At time.Duration
 	// Shown holds the versions of changes that the story needs, though they are not to the object.
 	Shown []uint64
 

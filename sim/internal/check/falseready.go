@@ -74,7 +74,7 @@ func (t trouble) unreported(o *Outcome, bad span, end time.Duration) *Failure {
 		if due := max(well.first.At, bad.first.At) + noticedWithin; due < min(well.until, bad.until) {
 			return &Failure{
 				Check: FalseReady, Cause: well.first.Object.Kind + " " + t.cause, Object: well.first.Object, Field: "status", Run: o, Question: true, Compared: true,
-				Entries: slices.IndexFunc(o.Trace, func(e *trace.Entry) bool { return e.At > due }),
+				Entries: slices.IndexFunc(o.Trace, func(e *trace.Entry) bool { return e.At > due }), At: due,
 				Message: fmt.Sprintf("%s goes on saying %s, though its %s %s for more than %d minutes",
 					well.first.Object, t.denial(statusOf(well.last)), bad.first.Object, t.text, noticedWithin/time.Minute),
 			}

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
@@ -71,6 +72,16 @@ func rollsBlindly(ctx context.Context, p pass) (ctrl.Result, error) {
 	return p.roll(ctx, func() bool {
 		return p.GetAPIReader().Get(ctx, client.ObjectKeyFromObject(p.app), &appsv1.StatefulSet{}) != nil
 	})
+}
+
+func rollsPastRunningPods(ctx context.Context, p pass) (ctrl.Result, error) {
+	_, err := p.roll(ctx, func() bool {
+		pods, err := p.members(ctx, nil)
+		return err == nil && slices.ContainsFunc(pods, func(pod corev1.Pod) bool {
+			return pod.Status.Phase == corev1.PodRunning && !serves(pod) && pod.DeletionTimestamp == nil
+		})
+	})
+	return ctrl.Result{RequeueAfter: time.Minute}, err
 }
 
 func waitsForItsPrimary(ctx context.Context, p pass) (ctrl.Result, error) {

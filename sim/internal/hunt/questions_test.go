@@ -256,6 +256,12 @@ var _ = It("A hunt does not hold the question of an install against each edit", 
 	Expect(report.Explored.Covered).To(ContainElement(And(HaveField("Name", "races"), HaveField("LeftOut", ContainElement(HavePrefix("editing spec.image"))))))
 })
 
+var _ = It("A status that stays wrong is told at the time when that has become too long", func() {
+	questions := reduction(readyOnOldPods).hunt(true, 30, sim.NoFaults()).Questions
+	story := questions[slices.IndexFunc(questions, func(f reports.Finding) bool { return f.Check == "false-ready" })].Story
+	Expect(story[len(story)-1].At - story[len(story)-2].At).To(BeNumerically("~", 4*time.Minute, 5*time.Second))
+})
+
 var _ = DescribeTable("A hunt asks about an operator, and not about its fix,", func(r reduction, runs int, faults sim.Faults, check, message string) {
 	Expect(r.hunt(true, runs, faults).Questions).To(ContainElement(about(check, message)))
 	fixed := r.hunt(false, runs, faults)
@@ -274,6 +280,8 @@ var _ = DescribeTable("A hunt asks about an operator, and not about its fix,", f
 		"downtime", "Service shop has no ready Pod for a while, though it has at least 3 before and afterwards"),
 	Entry("that goes on with a rollout when it cannot see its health", rollsBlindly, 280, sim.OnlyFaults("api-error"),
 		"downtime", "after editing spec.image, Service shop is down to 1 of 3 ready Pods, though it keeps at least half in every undisturbed run"),
+	Entry("that goes on with a rollout when the last Pod runs", rollsPastRunningPods, 60, sim.NoFaults(),
+		"downtime", "while spec.image cannot work, the operator deleted Pod shop-2, the last that was ready, though the new Pod shop-0 was running and not ready"),
 	Entry("that waits for a lost primary", waitsForItsPrimary, 80, sim.OnlyFaults("node-loss"),
 		"downtime", "Service shop has no ready Pod for more than 4 minutes after the loss of Pod shop-0, though Pod shop-1 is ready"),
 	Entry("that deletes its Job before it notes the result", forgetsItsJob, 120, sim.OnlyFaults("api-error"),

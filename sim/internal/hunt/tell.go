@@ -170,7 +170,7 @@ func leadIn(t trial, f *check.Failure, edited bool) string {
 	switch under := excuseIn(f.Run); {
 	case f.Check == check.NoEffect || f.Check == check.Unrepaired || f.Check == check.Takeover:
 		return ""
-	case f.Check == check.FalseReady && t.Sort == workload.Recovery:
+	case (f.Check == check.FalseReady || f.Check == check.Downtime) && t.Sort == workload.Recovery:
 		return "while " + t.Change.Field + " cannot work, "
 	case f.Check == check.Overwritten && t.Plain, t.Plain && isAtInstall(t, f):
 		return ""
