@@ -17,8 +17,8 @@ import (
 )
 
 const (
-	// loadAnnotation, on a HorizontalPodAutoscaler, is the number of replicas that its metrics call for.
-	loadAnnotation = "reconsim.test/load"
+	// LoadAnnotation, on a HorizontalPodAutoscaler, is the number of replicas that its metrics call for.
+	LoadAnnotation = "reconsim.test/load"
 	// autoscalerPeriod is how often the real controller looks.
 	autoscalerPeriod = 15 * time.Second
 	// After this many rescales with no edit of the autoscaler, someone is undoing them. It then
@@ -61,7 +61,7 @@ func (c autoscalers) observe(change *apiserver.Change) {
 }
 
 func (c autoscalers) observeAutoscaler(change *apiserver.Change, hpa *autoscaler) {
-	if load, ok := hpa.Annotations[loadAnnotation]; ok {
+	if load, ok := hpa.Annotations[LoadAnnotation]; ok {
 		c.loads[hpa.UID] = load
 	}
 	switch {
@@ -128,7 +128,7 @@ func (c autoscalers) recommend(hpa *autoscaler, status autoscalerStatus) int32 {
 		return 0
 	case err != nil:
 		status.set(autoscalingv2.ScalingActive, false, "FailedGetResourceMetric",
-			fmt.Sprintf("the annotation %s is %q: give a whole number of replicas", loadAnnotation, c.loads[hpa.UID]))
+			fmt.Sprintf("the annotation %s is %q: give a whole number of replicas", LoadAnnotation, c.loads[hpa.UID]))
 		return min(max(status.CurrentReplicas, least), most)
 	}
 	status.set(autoscalingv2.ScalingActive, true, "ValidMetricFound", "the HPA was able to successfully calculate a replica count")

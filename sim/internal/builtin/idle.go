@@ -6,7 +6,7 @@ import (
 )
 
 // steeredBy holds, for each annotation by which a test steers the cluster, the optional controller that reads it.
-var steeredBy = [][2]string{{MachineAnnotation, NodeLifecycle}, {DrainAnnotation, Drain}, {loadAnnotation, podAutoscaler}}
+var steeredBy = [][2]string{{MachineAnnotation, NodeLifecycle}, {DrainAnnotation, Drain}, {LoadAnnotation, podAutoscaler}}
 
 // Lacks returns the optional controller without which it does nothing to write an object of a kind
 // with these annotations, given as text. It returns "" if there is none, or if that one runs.

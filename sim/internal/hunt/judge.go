@@ -36,7 +36,9 @@ func (t trial) comparisons() []check.Name {
 	case t.Steps[0].Verb == step.Inherit:
 		return []check.Name{check.History, check.InUse, check.Restart}
 	case t.Sort == workload.Recovery:
-		return []check.Name{check.History, check.FalseReady} // A rollout that cannot end keeps the old Pods.
+		return []check.Name{check.History, check.FalseReady, check.Downtime} // A rollout that cannot end keeps the old Pods.
+	case t.Sort == workload.Waiting:
+		return nil // A fresh install is younger.
 	case t.Sort == workload.Annotation:
 		return []check.Name{check.Overwritten}
 	case t.Sort == workload.TakenName || t.Sort == workload.Guests:
@@ -244,6 +246,7 @@ func isCertain(f *check.Failure) bool {
 var findings = map[workload.Sort][]check.Name{
 	workload.Edit:     {check.History, check.MissedWakeup, check.Restart, check.Forbidden, check.Invariant, check.StuckReconcile},
 	workload.Recovery: {check.History, check.MissedWakeup},
+	workload.Waiting:  {check.MissedWakeup},
 	workload.Absence:  {check.MissedWakeup, check.ErrorLoop},
 }
 

@@ -189,13 +189,36 @@ func fightsItsAutoscaler(ctx context.Context, p pass) (ctrl.Result, error) {
 		return ctrl.Result{}, err
 	}
 	return ctrl.Result{}, errors.Join(p.ensure(ctx, scaler, func() {
-		scaler.Spec.MinReplicas, scaler.Spec.MaxReplicas = ptr.To[int32](2), 3
+		scaler.Spec.MinReplicas, scaler.Spec.MaxReplicas = ptr.To[int32](1), 3
 		scaler.Spec.ScaleTargetRef = autoscalingv2.CrossVersionObjectReference{APIVersion: "apps/v1", Kind: "Deployment", Name: p.app.GetName()}
-	}), p.ensure(ctx, d, func() { d.Spec.Replicas = nil }))
+	}), p.ensure(ctx, d, func() {
+		if p.buggy {
+			d.Spec.Replicas = nil
+		}
+	}))
 }
 
-var _ = It("A loop is laid to the workload that the operator rewrites, and not to what follows that", func() {
-	Expect(reduction(fightsItsAutoscaler).hunt(true, 10, sim.NoFaults()).Findings).To(ContainElement(about("hot-loop", "Deployment shop is written without end by app")))
+// From https://github.com/kubeflow/trainer/issues/1614.
+func expiresWithNoTimer(ctx context.Context, p pass) (ctrl.Result, error) {
+	text, _, _ := unstructured.NestedString(p.app.Object, "spec", "nodeSelector", "lifetime")
+	lifetime, _ := time.ParseDuration(text)
+	switch left := time.Until(p.app.GetCreationTimestamp().Add(lifetime)); {
+	case left <= 0:
+		return ctrl.Result{}, p.setPhase(ctx, true, "Expired")
+	case p.buggy:
+		return ctrl.Result{}, p.setPhase(ctx, true, "Active")
+	default:
+		return ctrl.Result{RequeueAfter: left}, p.setPhase(ctx, true, "Active")
+	}
+}
+
+var _ = It("A hunt waits out a period that a sample names", func() {
+	sample := app(map[string]any{"image": "app:1", "nodeSelector": map[string]any{"lifetime": "3h"}})
+	findings := func(buggy bool) []reports.Finding {
+		return hunt(reduction(expiresWithNoTimer).config(buggy, 30, sim.NoFaults()), sample).Findings
+	}
+	Expect(findings(true)).To(ConsistOf(And(about("missed-wakeup", `from "Active" to "Expired"`), HaveField("Cause.Kind", "no-requeue"))))
+	Expect(findings(false)).To(BeEmpty())
 })
 
 var _ = DescribeTable("A hunt's sweeps tell a bug from its fix", func(r reduction, runs int, faults sim.Faults, bug OmegaMatcher) {
@@ -205,6 +228,7 @@ var _ = DescribeTable("A hunt's sweeps tell a bug from its fix", func(r reductio
 	Expect(fixed.Questions).NotTo(ContainElement(bug))
 },
 	Entry("with many entries in a map", variablesFromAMap, 80, sim.NoFaults(), about("hot-loop", "Deployment shop")),
+	Entry("with a load for its autoscaler", fightsItsAutoscaler, 40, sim.NoFaults(), about("hot-loop", "Deployment shop is written without end by app")),
 	Entry("by what a Pod uses", configWithoutARollout, 30, sim.NoFaults(), about("in-use", "changed the data of ConfigMap shop")),
 	Entry("with an error at a live read", errorTakenForAbsence, 250, sim.OnlyFaults("api-error"), about("needless-delete", "deleted Route")),
 	Entry("by the Pods that a rollout leaves", rollsOnlyAfterItsUpdate, 150, sim.OnlyFaults("lost-reply"), about("unfinished-rollout", "after editing spec.image, StatefulSet shop ends with Pods of an old template")),

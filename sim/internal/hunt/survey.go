@@ -6,12 +6,15 @@ import (
 	"strings"
 	"time"
 
+	autoscalingv2 "k8s.io/api/autoscaling/v2"
+
 	"github.com/reconsim/reconsim/sim/internal/check"
 	"github.com/reconsim/reconsim/sim/internal/fault"
 	"github.com/reconsim/reconsim/sim/internal/phrase"
 	"github.com/reconsim/reconsim/sim/internal/schedule"
 	"github.com/reconsim/reconsim/sim/internal/state"
 	"github.com/reconsim/reconsim/sim/internal/trace"
+	"github.com/reconsim/reconsim/sim/internal/vary"
 )
 
 // A survey is what a hunt plans with, of a run that passed with no faults.
@@ -34,8 +37,18 @@ type survey struct {
 	Writers []string
 	// Children holds the objects that the operators made, each name once.
 	Children []trace.Ref
+	// Waits holds periods that the samples name.
+	Waits []vary.Period
+	// Load is nil unless the operators made an autoscaler that has room to scale.
+	Load *load
 	// Targets holds what strangers, the kubelet and the platform could do to it.
 	Targets []schedule.Departure
+}
+
+// A load asks for one replica more than an autoscaler keeps when it is idle.
+type load struct {
+	Autoscaler trace.Ref
+	Replicas   int32
 }
 
 // A removal is the deletion of an object that is older than an edit, and that no finalizer holds.
@@ -97,6 +110,15 @@ func removalsIn(o *check.Outcome) (removals []removal) {
 	return removals
 }
 
+func loadIn(o *check.Outcome) *load {
+	for _, c := range o.History {
+		if made, ok := c.New.(*autoscalingv2.HorizontalPodAutoscaler); ok && c.By.Role == trace.ByOperator && *made.Spec.MinReplicas < made.Spec.MaxReplicas {
+			return &load{c.Object, *made.Spec.MinReplicas + 1}
+		}
+	}
+	return nil
+}
+
 func (r *runner) surveyInstall(o *check.Outcome) *survey {
 	asked, labels, writers := map[string]bool{}, map[string]bool{}, map[string]bool{}
 	for _, e := range o.Trace {
@@ -120,6 +142,7 @@ func (r *runner) surveyInstall(o *check.Outcome) *survey {
 	}
 	return &survey{
 		Moves: len(o.Trace), Pods: podsMadeIn(o), Children: children, Targets: r.targetsIn(o), Writers: slices.Sorted(maps.Keys(writers)),
+		Waits: waitsIn(o), Load: loadIn(o),
 		Asked: slices.Sorted(maps.Keys(asked)), Labels: slices.Sorted(maps.Keys(labels))[:min(len(labels), mostLabels)],
 	}
 }

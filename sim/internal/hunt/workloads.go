@@ -111,6 +111,10 @@ func (h *hunt) planNeighbours() {
 	s, children := &h.sweeps.neighbours, h.installed.firstChildren()
 	h.each(s, asTrials(h.Given.Annotations(children)...)...)
 	h.each(s, asTrials(h.Given.JobCleanups(children)...)...)
+	h.planLoad(h.Given, h.installed)
+	for _, wait := range h.installed.Waits {
+		h.each(s, trial{Workload: h.Given.Outlasting(wait.Field, wait.Length)})
+	}
 	h.each(s, asTrials(h.Given.SharedNames()...)...)
 	h.each(s, asTrials(h.Given.Bystanders(children)...)...)
 	h.each(s, asTrials(h.Given.TakenNames(children)...)...)
@@ -138,6 +142,13 @@ func (h *hunt) planNeighbours() {
 	}
 	if slices.Contains(h.installed.Asked, "Namespace") {
 		h.each(s, asTrials(h.Given.NamespaceChanges()...)...)
+	}
+}
+
+// planLoad has an autoscaler scale, in the first install that makes it.
+func (h *hunt) planLoad(g *workload.Given, made *survey) {
+	if l := made.Load; l != nil && h.isNew("a load for "+l.Autoscaler.String()) {
+		h.each(&h.sweeps.neighbours, trial{Workload: g.Loaded(l.Autoscaler, l.Replicas)})
 	}
 }
 

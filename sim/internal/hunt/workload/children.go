@@ -1,10 +1,13 @@
 package workload
 
 import (
+	"fmt"
+
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/reconsim/reconsim/sim/internal/builtin"
 	"github.com/reconsim/reconsim/sim/internal/trace"
 	"github.com/reconsim/reconsim/sim/internal/vary"
 )
@@ -49,6 +52,14 @@ func (g *Given) JobCleanups(children []trace.Ref) (all []Workload) {
 		}
 	}
 	return all
+}
+
+// Loaded has an autoscaler of the operator's call for so many replicas.
+func (g *Given) Loaded(autoscaler trace.Ref, replicas int32) Workload {
+	child := builtInChild(autoscaler)
+	child.SetAPIVersion("autoscaling/v2")
+	return g.installed().patch(child, fmt.Sprintf(`{"metadata":{"annotations":{%q:"%d"}}}`, builtin.LoadAnnotation, replicas)).
+		as(Surroundings, fmt.Sprintf("a load for which %s wants %d replicas", title(child), replicas))
 }
 
 // SlowRemoval makes a change for which the operator deletes a child, and lets that child go only after most deadlines have passed.

@@ -28,6 +28,8 @@ const (
 	Absence Sort = "absence"
 	// Surroundings changes objects that the operator only reads.
 	Surroundings Sort = "surroundings"
+	// Waiting lets time pass with the samples as they were given.
+	Waiting Sort = "waiting"
 	// Annotation has the user annotate the operator's children.
 	Annotation Sort = "annotation"
 	// TakenName gives the user an object under the name of a child.
