@@ -55,7 +55,7 @@ func (t *Tracker) Calm(notBefore time.Time) Goal {
 func (t *Tracker) Patience() time.Duration { return max(3*t.quiet, longestBackoff+time.Minute) }
 
 // Patiently returns the goals that make up for what rest was called in spite of, in
-// order. They take until there has been no progress for that long.
+// order. They take until there has been no progress for that long, and no reconcile that made some is yet to be followed by the one that it asked for.
 func (t *Tracker) Patiently(d time.Duration) iter.Seq[Goal] {
 	return func(yield func(Goal) bool) {
 		if t.progress.cutShort {
@@ -64,11 +64,13 @@ func (t *Tracker) Patiently(d time.Duration) iter.Seq[Goal] {
 				return
 			}
 		}
-		end := t.QuietSince().Add(d)
-		t.Allow(time.Until(end))
-		waited := func(now time.Time, _ bool) (bool, time.Time) {
-			return !now.Before(end) || t.progress.idleMoves > t.idleMoveLimit(patientIdleMoves), end
+		for end := t.QuietSince().Add(d); !end.IsZero(); end = t.nextStride() {
+			t.Allow(time.Until(end))
+			spent := func() bool { return t.progress.idleMoves > t.idleMoveLimit(patientIdleMoves) }
+			waited := func(now time.Time, _ bool) (bool, time.Time) { return !now.Before(end) || spent(), end }
+			if !yield(waited) || !yield(t.AtRest(t.quiet)) || spent() {
+				return
+			}
 		}
-		_ = yield(waited) && yield(t.AtRest(t.quiet))
 	}
 }

@@ -130,6 +130,23 @@ func TestPatienceMakesUpForHaste(t *testing.T) {
 			t.Errorf("waited %s", got)
 		}
 	})
+	play(t, "one child in each pass, and a requeue that backs off", func(t *testing.T, s *script) {
+		left := 8
+		s.every(longestBackoff, func(int) {
+			s.writer = s.begin()
+			if s.writer.Requeue = left > 0; left > 0 {
+				left--
+				s.write(trace.ByOperator, fmt.Sprint("child", left), state.Fields{})
+			}
+			s.process.Ended(s.writer, time.Now())
+			for _, timer := range s.process.timers {
+				timer.latest = time.Now().Add(longestBackoff)
+			}
+		})
+		if s.patiently(); left > 0 {
+			t.Errorf("%d are left", left)
+		}
+	})
 	play(t, "a slow countdown", func(t *testing.T, s *script) {
 		left := 100
 		s.every(time.Minute, func(int) {

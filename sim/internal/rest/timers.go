@@ -31,6 +31,9 @@ type timer struct {
 	backoffs int
 	// ran is when a timer last brought a reconcile of the key about.
 	ran time.Time
+	// stride is set if the reconcile made progress and returned Requeue. A controller that does
+	// one thing in each pass gets on by that alone, although its queue backs off as for errors.
+	stride bool
 }
 
 func keyOf(r *trace.Reconcile) string { return r.Controller + " " + r.Key }
@@ -47,6 +50,7 @@ func (p *Process) setTimer(r *trace.Reconcile, ended time.Time) {
 	case r.Err != nil && !r.Terminal || r.Err == nil && r.RequeueAfter <= 0 && r.Requeue:
 		next.earliest, next.latest = ended.Add(firstBackoff), ended.Add(min(slowFirstBackoff<<min(next.backoffs, 10), longestBackoff))
 		next.backoffs++
+		next.stride = r.Err == nil && !p.tracker.progress.last.Before(r.Began)
 	case r.Err == nil && r.RequeueAfter > 0:
 		next.period, next.backoffs = r.RequeueAfter, 0
 		next.earliest, next.latest = ended.Add(next.period), ended.Add(next.period)
@@ -81,6 +85,18 @@ func dueTimers(t *Tracker, w wait) string {
 		return ""
 	}
 	return "the timer of " + slices.Min(due) + " is about to run"
+}
+
+// nextStride returns when the strides that are yet to come will have been made, or zero if there are none.
+func (t *Tracker) nextStride() (at time.Time) {
+	for p := range t.processes {
+		for _, timer := range p.timers {
+			if timer.stride && timer.latest.After(time.Now()) {
+				at = later(at, timer.latest.Add(timerSlack))
+			}
+		}
+	}
+	return at
 }
 
 // TimersRun returns when the controllers' timers will have run, of those that are due
