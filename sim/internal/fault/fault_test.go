@@ -142,6 +142,17 @@ func TestAManagerThatIsStoppedAsItStartsMakesNoFurtherMove(t *testing.T) {
 	NewWithT(t).Expect(moves[:2]).To(HaveExactElements(HaveField("Name", HavePrefix("sigterm")), HaveField("Name", "op has shut down")))
 }
 
+func TestNoFaultTakesThePodThatStandsInForMains(t *testing.T) {
+	own := &unstructured.Unstructured{Object: map[string]any{
+		"apiVersion": "v1", "kind": "Pod", "metadata": map[string]any{"name": "own", "namespace": "default"},
+		"spec": map[string]any{"containers": []any{map[string]any{"name": "main", "image": "op:1"}}},
+	}}
+	for _, name := range []schedule.Type{"pod-failure", "node-drain", "node-loss"} {
+		p := plan.Of([]*step.Step{{Verb: step.Settle}, place(step.Fault{Type: name})}, 1)
+		NewWithT(t).Expect(run(t, p, false, nil, own).Intrusions).To(BeEmpty(), "%s", name)
+	}
+}
+
 func TestEachFaultHasAScript(t *testing.T) {
 	for _, name := range fault.Types() {
 		NewWithT(t).Expect(scripts).To(HaveKey(string(name)))
@@ -182,10 +193,10 @@ func applyApp() *step.Step {
 
 func place(f step.Fault) *step.Step { return &step.Step{Verb: step.Place, Fault: f} }
 
-func run(t *testing.T, p plan.Plan, elects bool, reactor clienttesting.Reactor) *check.Outcome {
+func run(t *testing.T, p plan.Plan, elects bool, reactor clienttesting.Reactor, installed ...*unstructured.Unstructured) *check.Outcome {
 	t.Helper()
 	g := NewWithT(t)
-	operator := host.Operator{Name: "op", Setup: setUp, Options: []func(*ctrl.Options){func(o *ctrl.Options) { o.LeaderElection, o.LeaderElectionID = elects, "op" }}}
+	operator := host.Operator{Name: "op", Setup: setUp, Installed: installed, Options: []func(*ctrl.Options){func(o *ctrl.Options) { o.LeaderElection, o.LeaderElectionID = elects, "op" }}}
 	setup := &engine.Setup{Config: world.Config{Scheme: clientgoscheme.Scheme, Quiet: time.Minute, Operators: []world.Operator{{Operator: operator}}}}
 	if reactor != nil {
 		setup.Reactors = []clienttesting.Reactor{reactor}

@@ -92,14 +92,14 @@ func nodeNames(in *Injector) (names []string) {
 }
 
 // exposedNodes returns those whose trouble an operator could notice: any if it watches nodes, and else
-// those with running Pods. It spares a node with a Pod that a step made, since nobody would replace that.
+// those with running Pods. It spares a node with a Pod that was given, since nobody would replace that.
 // A cluster has trouble with one node at a time, and never with its only one.
 func exposedNodes(in *Injector) []string {
 	if nodes := storedNodes(in); len(nodes) < 2 || slices.ContainsFunc(nodes, isTroubled) {
 		return nil
 	}
 	pods := in.Ledger.Live(func(r *state.Record) bool { return r.Ref.Kind == "Pod" })
-	busy, spared := nodesOf(pods, isRunningPod), nodesOf(pods, func(r *state.Record) bool { return r.Creator == trace.ByUser })
+	busy, spared := nodesOf(pods, isRunningPod), nodesOf(pods, isGiven)
 	watched := len(in.Reflectors(func(r *world.Reflector) bool { return r.Kind.Kind == "Node" })) > 0
 	return slices.DeleteFunc(nodeNames(in), func(name string) bool {
 		return slices.Contains(spared, name) || !watched && !slices.Contains(busy, name)

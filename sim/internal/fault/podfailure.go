@@ -59,10 +59,15 @@ var podFailure = &Fault{
 	},
 }
 
-// isRunningPod leaves out those that a step made, since nobody would replace them.
+// isGiven is true of what a step made, and of the Pod that stands in for a real main's. Nobody would replace those.
+func isGiven(r *state.Record) bool {
+	return r.Creator == trace.ByUser || r.Installed
+}
+
+// isRunningPod leaves out those that were given.
 func isRunningPod(r *state.Record) bool {
 	pod, ok := r.Object.(*corev1.Pod)
-	return ok && r.Creator != trace.ByUser && pod.DeletionTimestamp == nil && pod.Status.Phase == corev1.PodRunning
+	return ok && !isGiven(r) && pod.DeletionTimestamp == nil && pod.Status.Phase == corev1.PodRunning
 }
 
 func failPod(in *Injector, d *schedule.Departure, among func(*state.Record) bool) bool {

@@ -27,6 +27,8 @@ type Record struct {
 	// Object is nil once it is gone.
 	Object  kinds.Object
 	Creator trace.Role
+	// Installed is set if the object was there before the run began, as those of an operator's manifests are.
+	Installed bool
 	// Manager is the field manager that made the object.
 	Manager string
 	// Written holds the operators' changes of the object, but for those of a subresource.
@@ -49,7 +51,7 @@ func (l *Ledger) Add(c *trace.Change, custom bool) {
 	}
 	r := l.records[c.Object]
 	if r == nil {
-		r = &Record{Ref: c.Object}
+		r = &Record{Ref: c.Object, Installed: c.Old != nil}
 		l.records[c.Object] = r
 	}
 	if c.Old == nil {
