@@ -156,11 +156,12 @@ func sendsObject(q *apiserver.Request) bool {
 	return q.Subresource == "" && (q.Verb == "create" || q.Verb == "update" || q.ContentType == string(types.ApplyYAMLPatchType))
 }
 
+// nameIn returns the name of what a create was to make. If something was not found, that was its Namespace.
 func nameIn(response *apiserver.Response) string {
 	if response.Object != nil {
 		return response.Object.GetName()
 	}
-	if status := apierrors.APIStatus(nil); errors.As(response.Err, &status) && status.Status().Details != nil {
+	if status := apierrors.APIStatus(nil); errors.As(response.Err, &status) && status.Status().Details != nil && !apierrors.IsNotFound(response.Err) {
 		return status.Status().Details.Name
 	}
 	return ""
