@@ -8,7 +8,10 @@ import (
 	. "github.com/onsi/gomega"
 	corev1 "k8s.io/api/core/v1"
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
+	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/handler"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"github.com/reconsim/reconsim/sim"
 )
@@ -60,19 +63,73 @@ func guardsTheField(_ context.Context, _ client.Client, note *corev1.ConfigMap) 
 	return fmt.Sprint(note.Immutable != nil && *note.Immutable || *settings["frozen"])
 }
 
+func refusesOnPurpose(_ context.Context, _ client.Client, note *corev1.ConfigMap) string {
+	if note.Name != "" && note.BinaryData == nil {
+		panic("a note needs binary data")
+	}
+	return ""
+}
+
+func refusesForAnotherReason(_ context.Context, _ client.Client, note *corev1.ConfigMap) string {
+	if note.BinaryData == nil {
+		if note.Name == "note" {
+			panic("that name is taken")
+		}
+	}
+	return ""
+}
+
+type podBuilder struct{ wanted *corev1.PodSpec }
+
+func newPodBuilder(spec *corev1.PodSpec) (*podBuilder, error) { return &podBuilder{wanted: spec}, nil }
+
+func (b *podBuilder) affinity() string { return fmt.Sprint(b.wanted.Affinity.NodeAffinity) }
+
+func keepsTheSpec(ctx context.Context, c client.Client, note *corev1.ConfigMap) string {
+	pod := &corev1.Pod{}
+	if c.Get(ctx, client.ObjectKeyFromObject(note), pod) != nil {
+		return ""
+	}
+	b, _ := newPodBuilder(&pod.Spec)
+	return b.affinity()
+}
+
+func writesAMapOfItsChild(_ context.Context, _ client.Client, note *corev1.ConfigMap) string {
+	child := func(*corev1.ConfigMap) *corev1.Secret { return &corev1.Secret{} }(note)
+	child.ObjectMeta.Labels["of"] = note.Name
+	return ""
+}
+
+func TestAPanicInAHandlerNamesTheUnsetField(t *testing.T) {
+	f := firstFinding(t, noting(countSecrets, func(b *builder.Builder) {
+		b.Watches(&corev1.Secret{}, handler.EnqueueRequestsFromMapFunc(func(_ context.Context, object client.Object) []reconcile.Request {
+			if secret, ok := object.(*corev1.Secret); ok {
+				_ = fmt.Sprint(*secret.Immutable)
+			}
+			return nil
+		}))
+	}), sim.Apply(&corev1.Secret{ObjectMeta: noteMeta}))
+	NewWithT(t).Expect(f.Cause).To(HaveField("Text", MatchRegexp(
+		`^An event gave Secret note with no immutable to a handler of configmap, and cause_panic_test.go:\d+ follows that nil pointer\.$`)))
+}
+
 func TestAPanicNamesTheUnsetField(t *testing.T) {
 	pod := &corev1.Pod{ObjectMeta: noteMeta, Spec: corev1.PodSpec{Containers: []corev1.Container{{Name: "app", Image: "app"}}}}
 	for name, c := range map[string]struct {
 		value      func(context.Context, client.Client, *corev1.ConfigMap) string
 		text, code string
 	}{
-		"a pointer":                {followsPointer, `^The read at cause_test.go:\d+ gave ConfigMap note with no immutable, and .* follows that nil pointer\.$`, "*note.Immutable"},
-		"a map through a variable": {writesMap, `with no metadata.annotations, and .* nil map`, `annotations["seen"]`},
-		"a list":                   {indexesList, `with no metadata.finalizers, and .* empty list`, "Finalizers[0]"},
-		"an argument from a list":  {passesPointerOn, `^The list at .* gave Pod note with no spec.containers\[0\].readinessProbe,`, "probe.HTTPGet"},
-		"a panic that is caught":   {catchesItself, `with no immutable`, "*note.Immutable"},
-		"another kind's field":     {writesOwnMap, "", `secret.Data["key"]`},
-		"a field that is tested":   {guardsTheField, "", "*settings["},
+		"a pointer":                   {followsPointer, `^The read at cause_test.go:\d+ gave ConfigMap note with no immutable, and .* follows that nil pointer\.$`, "*note.Immutable"},
+		"a map through a variable":    {writesMap, `with no metadata.annotations, and .* nil map`, `annotations["seen"]`},
+		"a list":                      {indexesList, `with no metadata.finalizers, and .* empty list`, "Finalizers[0]"},
+		"an argument from a list":     {passesPointerOn, `^The list at .* gave Pod note with no spec.containers\[0\].readinessProbe,`, "probe.HTTPGet"},
+		"a panic that is caught":      {catchesItself, `with no immutable`, "*note.Immutable"},
+		"a panic on purpose":          {refusesOnPurpose, `with no binaryData, and .* panics on purpose without it\.$`, "panic("},
+		"a spec in a builder":         {keepsTheSpec, `gave Pod note with no spec.affinity,`, "b.wanted.Affinity"},
+		"a panic for another reason":  {refusesForAnotherReason, "", "panic("},
+		"a field of what a call made": {writesAMapOfItsChild, "", "child.ObjectMeta.Labels"},
+		"another kind's field":        {writesOwnMap, "", `secret.Data["key"]`},
+		"a field that is tested":      {guardsTheField, "", "*settings["},
 	} {
 		t.Run(name, func(t *testing.T) {
 			g := NewWithT(t)

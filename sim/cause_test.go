@@ -333,6 +333,41 @@ func TestADroppedErrorIsNamedHoweverLongItsFaultLasts(t *testing.T) {
 	g.Expect(firstFinding(t, throttled, create).Cause).To(named)
 }
 
+func TestAnErrorThatStaysInAnObjectIsNamed(t *testing.T) {
+	storing := widgets(func(ctx context.Context, c client.Client, w *apis.Widget) (reconcile.Result, error) {
+		err := client.IgnoreAlreadyExists(c.Create(ctx, &corev1.Secret{ObjectMeta: noteMeta}))
+		if err != nil {
+			w.Annotations = map[string]string{"error": err.Error()}
+			_ = c.Update(ctx, w)
+		}
+		return reconcile.Result{}, err
+	})
+	config := searching(storing)
+	config.Runs, config.FailFast, config.Faults = 1000, true, sim.OnlyFaults("api-error")
+	NewWithT(t).Expect(firstFinding(t, config, sim.Apply(widget("w", "a"))).Cause).To(And(HaveField("Kind", "stored-error"), HaveField("Text", MatchRegexp(
+		`^The error of the create of a Secret at \S+ was stored by the update of Widget w at \S+, and no later pass cleared it\.$`))))
+}
+
+func TestAFieldThatOnlyTheCreatingPassSetsIsNamed(t *testing.T) {
+	config := searching(widgets(func(ctx context.Context, c client.Client, w *apis.Widget) (reconcile.Result, error) {
+		metav1.SetMetaDataAnnotation(&w.ObjectMeta, "seen", "yes")
+		if err := c.Create(ctx, &corev1.Secret{ObjectMeta: noteMeta}); err == nil {
+			w.Annotations["child"] = "made"
+		}
+		return reconcile.Result{}, c.Update(ctx, w)
+	}))
+	config.Runs, config.FailFast, config.Faults = 1000, true, sim.OnlyFaults("crash")
+	NewWithT(t).Expect(firstFinding(t, config, sim.Apply(widget("w", "a"))).Cause).To(And(HaveField("Kind", "interrupted"),
+		HaveField("Text", ContainSubstring("Only the pass that makes the first sets metadata.annotations.child."))))
+}
+
+func TestACreateInAMissingNamespaceIsNotNamedAfterThat(t *testing.T) {
+	f := firstFinding(t, calmly(widgets(func(ctx context.Context, c client.Client, _ *apis.Widget) (reconcile.Result, error) {
+		return reconcile.Result{}, c.Create(ctx, &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: "nowhere", Name: "note"}})
+	})), sim.Apply(widget("w", "a")))
+	NewWithT(t).Expect(f.Cause.Text).To(ContainSubstring("create of a Secret"))
+}
+
 func TestAFailedExpectTellsWhatTheClusterDidToTheObjectThatItNames(t *testing.T) {
 	w := widget("w", "a")
 	found := firstFinding(t, calmly(mirrorOperator()), sim.Apply(w), sim.Settle(), sim.Delete(w),

@@ -36,6 +36,7 @@ var inOrder = []struct {
 	{"not-queued", notQueued},
 	{"no-requeue", noRequeue},
 	{"memory", memory},
+	{"stored-error", storedError},
 	{"lasting-error", lastingError},
 	{"shared-object", sharedObject},
 	{"not-updated", notUpdated},

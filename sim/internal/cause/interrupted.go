@@ -36,6 +36,9 @@ func interrupted(q *inquiry) *found {
 		if !repeated {
 			second, result = rest.where(func(e *trace.Entry) bool { return q.omits(e, whole) }).first(), "No later pass made the second."
 		}
+		if second == nil && q.Check == "divergence" && len(q.run.after(fault).changing(decides(q.Difference))) == 0 {
+			second, result = rest.changing(decides(q.Difference)).first(), "Only the pass that makes the first sets "+q.Difference.Path+"."
+		}
 		if second == nil {
 			continue
 		}

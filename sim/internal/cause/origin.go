@@ -13,13 +13,32 @@ type origin struct {
 	// typeName is the variable's, if the source states it.
 	typeName string
 	fields   []string
+	// parts are what the variable was made from, if a call or a literal made it.
+	parts []origin
 }
 
 // anItem stands among the fields for an index, or for a range.
 const anItem = "[]"
 
 func (o origin) then(field string) origin {
-	return origin{o.typeName, append(slices.Clip(o.fields), field)}
+	return origin{o.typeName, append(slices.Clip(o.fields), field), o.parts}
+}
+
+// readings returns the origin, and what it stands for if its first field holds a part of the variable, as a builder holds a spec.
+// Other types have labels and annotations too, so only a way through the spec of a known type counts.
+func (o origin) readings() []origin {
+	all := []origin{o}
+	for _, part := range o.parts {
+		if len(o.fields) < 2 {
+			break
+		}
+		for _, whole := range (origin{part.typeName, slices.Concat(part.fields, o.fields[1:]), part.parts}).readings() {
+			if whole.typeName != "" && whole.fields[0] == "Spec" {
+				all = append(all, whole)
+			}
+		}
+	}
+	return all
 }
 
 // originOf follows an expression of the innermost frame back, through variables and the arguments of calls.
@@ -34,6 +53,10 @@ func (p *packages) originOf(expression ast.Expr, stack []trace.Frame) origin {
 	case *ast.IndexExpr:
 		return p.originOf(e.X, stack).then(anItem)
 	case *ast.CompositeLit:
+		return origin{typeName: lastName(e.Type), parts: p.originsOf(e.Elts, stack)}
+	case *ast.KeyValueExpr:
+		return p.originOf(e.Value, stack)
+	case *ast.TypeAssertExpr:
 		return origin{typeName: lastName(e.Type)}
 	case *ast.Ident:
 		return p.originOfVariable(e, stack)
@@ -45,8 +68,16 @@ func (p *packages) originOf(expression ast.Expr, stack []trace.Frame) origin {
 				return p.originOf(method.X, stack)
 			}
 		}
+		return origin{parts: p.originsOf(e.Args, stack)}
 	}
 	return origin{}
+}
+
+func (p *packages) originsOf(expressions []ast.Expr, stack []trace.Frame) (all []origin) {
+	for _, e := range expressions {
+		all = append(all, p.originOf(e, stack))
+	}
+	return all
 }
 
 // originOfVariable takes the last place before a use at which a variable of that name gets a value.
@@ -66,7 +97,7 @@ func (p *packages) originOfVariable(use *ast.Ident, stack []trace.Frame) origin 
 		}
 		switch n := node.(type) {
 		case *ast.AssignStmt:
-			if i := slices.IndexFunc(n.Lhs, isTarget); i >= 0 && len(n.Lhs) == len(n.Rhs) {
+			if i := slices.IndexFunc(n.Lhs, isTarget); i == 0 || i > 0 && len(n.Lhs) == len(n.Rhs) {
 				return p.originOf(n.Rhs[i], stack)
 			} else if i >= 0 {
 				return origin{}
@@ -79,10 +110,11 @@ func (p *packages) originOfVariable(use *ast.Ident, stack []trace.Frame) origin 
 			}
 		case *ast.Field:
 			if i := slices.IndexFunc(n.Names, isIt); i >= 0 {
-				if given := p.originOfArgument(function, n.Names[i], stack[1:]); len(given.fields) > 0 {
-					return given
+				given := p.originOfArgument(function, n.Names[i], stack[1:])
+				if len(given.fields) == 0 {
+					given.typeName = lastName(n.Type)
 				}
-				return origin{typeName: lastName(n.Type)}
+				return given
 			}
 		}
 	}

@@ -3,6 +3,7 @@ package cause
 import (
 	"fmt"
 	"go/ast"
+	"go/token"
 	"go/types"
 	"reflect"
 	"slices"
@@ -16,38 +17,93 @@ import (
 // A misuse is a way in which an unset field makes a line panic.
 type misuse struct {
 	message, act string
-	kind         reflect.Kind
+	kinds        []reflect.Kind
 }
 
 var misuses = []misuse{
-	{"nil pointer dereference", "follows that nil pointer", reflect.Pointer},
-	{"assignment to entry in nil map", "writes into that nil map", reflect.Map},
-	{"with length 0", "takes an item of that empty list", reflect.Slice},
+	{"nil pointer dereference", "follows that nil pointer", []reflect.Kind{reflect.Pointer}},
+	{"assignment to entry in nil map", "writes into that nil map", []reflect.Kind{reflect.Map}},
+	{"with length 0", "takes an item of that empty list", []reflect.Kind{reflect.Slice}},
 }
 
-// unsetField finds the field that a panicking line takes for granted, and the object that lacked it when the reconcile read it.
+// refusal is a call of panic under a test for nil.
+var refusal = misuse{act: "panics on purpose without it", kinds: []reflect.Kind{reflect.Pointer, reflect.Map, reflect.Slice}}
+
+// unsetField finds the field that a panicking line takes for granted, and the object that lacked it when the code was given it.
 func unsetField(q *inquiry) *found {
 	panicked := entries(q.Trace).where(isPanic).first()
 	if q.Check != "panic" || panicked == nil || len(panicked.Stack) == 0 {
 		return nil
 	}
-	i := slices.IndexFunc(misuses, func(m misuse) bool { return strings.Contains(panicked.Detail, m.message) })
-	if i < 0 {
-		return nil
+	source := readPackages(panicked.Stack)
+	nodes := source.nodesAt(panicked.Stack[0])
+	m, operands := refusal, testedForNil(nodes)
+	if i := slices.IndexFunc(misuses, func(m misuse) bool { return strings.Contains(panicked.Detail, m.message) }); i >= 0 {
+		m, operands = misuses[i], misuses[i].operandsIn(nodes)
 	}
-	m, source := misuses[i], readPackages(panicked.Stack)
-	reads := entries(q.Trace).in(panicked.Reconcile).where(isKind(trace.Read))
-	for _, operand := range m.operandsIn(source.nodesAt(panicked.Stack[0])) {
-		from := source.originOf(operand, panicked.Stack)
-		for _, read := range slices.Backward(reads) {
-			for _, object := range read.Held {
+	var origins []origin
+	for _, from := range source.originsOf(operands, panicked.Stack) {
+		origins = append(origins, from.readings()...)
+	}
+	inputs := inputsOf(q.Trace, panicked)
+	for _, from := range origins {
+		for _, input := range slices.Backward(inputs) {
+			for _, object := range input.Held {
 				if path := m.unsetIn(object, from); path != "" {
-					ref := trace.Ref{Kind: read.Object.Kind, Namespace: object.GetNamespace(), Name: object.GetName()}
-					return &found{lines: slices.Concat(linesOf(panicked), linesOf(read)), text: fmt.Sprintf(
-						"The %s gave %s with no %s, and %s %s.", verb(read)+at(read), ref, path, panicked.Stack[0], m.act)}
+					ref := trace.Ref{Kind: input.Object.Kind, Namespace: object.GetNamespace(), Name: object.GetName()}
+					return &found{lines: slices.Concat(linesOf(panicked), linesOf(input)), text: fmt.Sprintf(
+						"%s, and %s %s.", giving(input, ref.String()+" with no "+path), panicked.Stack[0], m.act)}
 				}
 			}
 		}
+	}
+	return nil
+}
+
+// inputsOf returns the reads of the reconcile that panicked. For a panic outside any, it returns the last notification and the reads since.
+func inputsOf(all entries, panicked *trace.Entry) entries {
+	if panicked.Reconcile != nil {
+		return all.in(panicked.Reconcile).where(isKind(trace.Read))
+	}
+	move := all.before(panicked).where((*trace.Entry).IsMove).last()
+	if move == nil || move.Kind != trace.Notification {
+		return nil
+	}
+	return append(entries{move}, all.before(panicked).after(move).where(isKind(trace.Read))...)
+}
+
+func giving(input *trace.Entry, what string) string {
+	if input.Kind == trace.Notification {
+		return "An event gave " + what + " to a handler of " + input.Text
+	}
+	return "The " + verb(input) + at(input) + " gave " + what
+}
+
+// testedForNil returns what the statement just around a call of panic has found to be nil.
+func testedForNil(nodes []ast.Node) []ast.Expr {
+	var condition ast.Expr
+	for _, node := range nodes {
+		switch n := node.(type) {
+		case *ast.IfStmt:
+			if condition = nil; slices.Contains(nodes, ast.Node(n.Body)) {
+				condition = n.Cond
+			}
+		case *ast.CallExpr:
+			if lastName(n.Fun) == "panic" && condition != nil {
+				return nilIn(condition)
+			}
+		}
+	}
+	return nil
+}
+
+func nilIn(condition ast.Expr) []ast.Expr {
+	switch e, ok := ast.Unparen(condition).(*ast.BinaryExpr); {
+	case !ok:
+	case e.Op == token.LAND || e.Op == token.LOR:
+		return append(nilIn(e.X), nilIn(e.Y)...)
+	case e.Op == token.EQL && lastName(e.Y) == "nil":
+		return []ast.Expr{e.X}
 	}
 	return nil
 }
@@ -67,9 +123,9 @@ func (m misuse) operandsIn(nodes []ast.Node) (operands []ast.Expr) {
 		case *ast.IndexExpr:
 			indexed = n.X
 		}
-		if pointer != nil && m.kind == reflect.Pointer {
+		if pointer != nil && m.kinds[0] == reflect.Pointer {
 			operands = append(operands, pointer)
-		} else if indexed != nil && m.kind != reflect.Pointer {
+		} else if indexed != nil && m.kinds[0] != reflect.Pointer {
 			operands = append(operands, indexed)
 		}
 	}
@@ -85,7 +141,7 @@ func (m misuse) unsetIn(object metav1.Object, from origin) string {
 	typeName := reflect.Indirect(value).Type().Name()
 	for i, field := range from.fields {
 		fits := i == 0 && from.typeName == typeName || i == 2 && from.typeName == typeName+"List"
-		doubtful := i == 0 && from.typeName != "" || strings.HasSuffix(from.typeName, "List") || i == len(from.fields)-1
+		doubtful := i == 0 && from.typeName != "" || strings.HasSuffix(from.typeName, "List") || i == len(from.fields)-1 || field == "ObjectMeta"
 		if path, unset := m.follow(value, from.fields[i:]); unset && (fits || !doubtful) {
 			return strings.TrimPrefix(path, ".")
 		}
@@ -99,7 +155,7 @@ func (m misuse) unsetIn(object metav1.Object, from origin) string {
 // follow goes down the Go fields of a value, and names them as JSON does.
 func (m misuse) follow(value reflect.Value, fields []string) (path string, unset bool) {
 	if len(fields) == 0 {
-		return "", value.Kind() == m.kind && (value.IsNil() || m.kind == reflect.Slice && value.Len() == 0)
+		return "", slices.Contains(m.kinds, value.Kind()) && (value.IsNil() || value.Kind() == reflect.Slice && value.Len() == 0)
 	}
 	if value = reflect.Indirect(value); value.Kind() == reflect.Slice && fields[0] == anItem {
 		for i := range value.Len() {

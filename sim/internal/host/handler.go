@@ -4,6 +4,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	toolscache "k8s.io/client-go/tools/cache"
 
 	"github.com/reconsim/reconsim/sim/internal/schedule"
@@ -46,6 +47,15 @@ type Notification struct {
 	Key      string
 	old, new any
 	initial  bool
+}
+
+func (n Notification) objects() (objects []metav1.Object) {
+	for _, value := range []any{n.new, n.old} {
+		if object, ok := value.(metav1.Object); ok {
+			objects = append(objects, object)
+		}
+	}
+	return objects
 }
 
 // OnAdd holds back an add.
@@ -129,6 +139,9 @@ func (h *Handler) Next() (Notification, bool) {
 // for the cluster.
 func (h *Handler) Deliver(entry *trace.Entry) {
 	h.told = entry
+	if h.informer.process.host.Verbose {
+		entry.Held = h.queue[0].objects()
+	}
 	if h.work == nil {
 		h.work = make(chan Notification, 1)
 		go h.serve()

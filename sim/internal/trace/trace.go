@@ -76,7 +76,7 @@ type Entry struct {
 	// Sent and Query are a request's.
 	Sent  []byte
 	Query url.Values
-	// Held is what a Read found, in the operator's own types. The objects are the cache's.
+	// Held is what a Read found or a Notification gave, in the operator's own types. The objects are the cache's.
 	Held []metav1.Object
 	// Request is what a Reply answers, or the notification that a Filter drops.
 	Request *Entry
