@@ -70,6 +70,8 @@ type Trial struct {
 	Samples []*unstructured.Unstructured
 	// Leaves has them brought to rest, for the legacy of that.
 	Leaves bool
+	// Rehearse, if set, holds sets of samples. Each gets a run of its own, until the operator works for one.
+	Rehearse [][]*unstructured.Unstructured
 	// Result is the file that gets the [TrialResult], as JSON.
 	Result string
 }
@@ -85,8 +87,13 @@ type TrialResult struct {
 	// Refused says, by the [Fingerprint] of a sample, why the cluster refused it.
 	Refused map[string]string
 	// Cut is set if a failed check ended the trial, so that Listed and Refused may lack something.
-	Cut    bool
-	Legacy *Legacy
+	Cut bool
+	// Fails is set if a check failed, even if the trial could go on without that check.
+	Fails bool
+	// Homeless has the missing namespaces in which the operator tried to create something, before it had any sample.
+	Homeless   []string
+	Rehearsals []Rehearsal
+	Legacy     *Legacy
 }
 
 // Fingerprint tells samples apart, even those with one name.
@@ -130,6 +137,8 @@ type Program struct {
 	Handlers map[int]func() http.Handler
 	// Listed, if set, is told of each list and watch.
 	Listed func(Listing)
+	// Homeless, if set, is told the namespace of each create that is answered with 404.
+	Homeless func(namespace string)
 	// Called, if set, is told the index of each fake that is called.
 	Called func(fake int)
 }

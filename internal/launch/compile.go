@@ -2,6 +2,7 @@ package launch
 
 import (
 	"bufio"
+	"bytes"
 	"cmp"
 	"context"
 	"crypto/sha256"
@@ -140,6 +141,7 @@ func (l *launcher) rewriteProject(ctx context.Context) error {
 	for _, p := range slices.Backward(packages) {
 		switch {
 		case l.owns(p):
+			l.hasTypes = l.hasTypes || hasTypes(p)
 			for _, imported := range p.Imports {
 				used[imported] = true
 			}
@@ -174,6 +176,14 @@ func (l *launcher) rewriteProject(ctx context.Context) error {
 func definesKinds(p listed) bool {
 	return p.Module != nil && !strings.HasPrefix(p.Module.Path, "k8s.io/") && p.Module.Path != "sigs.k8s.io/controller-runtime" &&
 		slices.Contains(p.Imports, "k8s.io/apimachinery/pkg/apis/meta/v1")
+}
+
+// hasTypes reports whether a package has the method that every API type needs.
+func hasTypes(p listed) bool {
+	return slices.Contains(p.Imports, "k8s.io/apimachinery/pkg/runtime") && slices.ContainsFunc(p.GoFiles, func(name string) bool {
+		text, _ := os.ReadFile(filepath.Join(p.Dir, name)) // The build reports a file that cannot be read.
+		return bytes.Contains(text, []byte(") DeepCopyObject() "))
+	})
 }
 
 // owns reports whether a package is the project's: of main's module, of the workspace, or of a folder in main's module.

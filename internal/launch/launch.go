@@ -64,6 +64,8 @@ type launcher struct {
 	image image.Image
 	// providers are the dependencies whose types the project uses, and which may have their CRDs.
 	providers []build.Module
+	// hasTypes is set if the project defines API types of its own.
+	hasTypes bool
 	// place is that of the manifests, if they were looked for.
 	place     string
 	installed *project.Installation

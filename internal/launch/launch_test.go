@@ -154,6 +154,12 @@ var _ = Describe("hunt", func() {
 			To(And(ContainSubstring("may not create events"), ContainSubstring("Memo memo-sample, from"), ContainSubstring("config/samples/long.yaml is passed over")))
 	})
 
+	It("tells why an operator watches nothing, though it has no sample", func() {
+		role := memos.write("none.yaml", "{apiVersion: rbac.authorization.k8s.io/v1, kind: Role, metadata: {name: memos-leader-election, namespace: memos-system}}")
+		memos.write("config/bare/kustomization.yaml", strings.Replace(string(must(os.ReadFile("testdata/memos/config/default/kustomization.yaml"))), "- ../crd/memos.yaml\n", "", 1))
+		Expect(memos.exits(1, "hunt", "--runs", "5", "--manifests", "config/bare", "--manifests", role)).To(ContainSubstring("may not get leases"))
+	})
+
 	It("is inconclusive if the samples need a right that another account can grant", func() {
 		const rbac = "apiVersion: rbac.authorization.k8s.io/v1"
 		hunt := func(grantor string) []string {
@@ -192,11 +198,17 @@ var _ = Describe("hunt", func() {
 		Expect(memos.exits(0, slices.Insert(running(replay, "--archive"), 1, manifests...)...)).To(MatchRegexp(`creates Memo \S+only`))
 	})
 
-	It("names a main that is as likely, and what an operator with no sample watches", func() {
+	It("names a main that is as likely, and makes up samples for an operator that has none", func() {
 		p := copyOfMemos(GinkgoT().TempDir())
 		Expect(os.RemoveAll(filepath.Join(string(p), "config"))).To(Succeed())
 		Expect(os.CopyFS(filepath.Join(string(p), "cmd/plain/later"), os.DirFS("testdata/memos/cmd/plain"))).To(Succeed())
-		Expect(p.exits(2, "hunt", "./cmd/plain/...")).To(And(ContainSubstring("cmd/plain/later looks as much like an operator"), ContainSubstring("It watches configmaps")))
+		Expect(p.exits(0, "hunt", "./cmd/plain/...", "--runs", "5")).To(And(ContainSubstring("cmd/plain/later looks as much like an operator"),
+			ContainSubstring("worked for none that could be made up. It watches configmaps"), ContainSubstring("a pass proves little. It was told of them")))
+
+		p.write("README.md", "```\nlabels: {example.com/other: x}\n---\nlabels: {example.com/too-long: "+strings.Repeat("x", 64)+"}\n---\nlabels: {marked: 'no', example.com/on: x}\n```\n")
+		Expect(p.exits(0, "hunt", "./cmd/plain", "--runs", "5", "--", "--announce-in=news", "--copy-to=copies")).To(And(
+			ContainSubstring("ConfigMap sample, made up from an example in README.md"), Not(ContainSubstring("proves little")),
+			ContainSubstring("The Namespace news is made up"), ContainSubstring("The Namespace copies is made up")))
 	})
 
 	It("names the project's own file when that does not compile", func() {

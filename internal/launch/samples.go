@@ -96,29 +96,33 @@ func (l *launcher) gatherSamples() (s samples, err error) {
 }
 
 // chooseSamples takes, of each kind that the operator watches, the first sample that the cluster accepted.
-func (l *launcher) chooseSamples(s samples, trial *deployed.TrialResult) error {
+func (l *launcher) chooseSamples(ctx context.Context, s samples, trial *deployed.TrialResult) (err error) {
 	for _, reason := range s.passedOver {
 		l.tell("note", "a sample is passed over: "+reason.Error(), "")
 	}
-	chosen, change := s.named, ""
+	chosen, change, madeUp := s.named, "", false
 	if len(chosen) == 0 {
 		chosen, change = l.installed.Join(l.accepted(s.found, trial)), "change with --samples"
 	}
-	if len(chosen) == 0 && len(s.found) == 0 {
+	if len(chosen) == 0 && !slices.ContainsFunc(s.found, func(sample project.Sample) bool { return watches(trial, l.installed.Resource(sample)) }) {
 		chosen = l.installed.BuiltInSamples(l.root, func(resource schema.GroupResource) bool { return watches(trial, resource) })
+		if madeUp = len(chosen) == 0; madeUp {
+			if chosen, err = l.makeUpSamples(ctx, trial); err != nil {
+				return err
+			}
+		}
 	}
 	if len(chosen) == 0 {
 		return errors.New("there is no sample to hunt with; name a file of objects that the operator acts on, with --samples" + whatItWatches(trial))
 	}
 	for _, o := range chosen {
-		from := "made from its schema"
-		if o.File != "" {
-			from = "from " + l.shown(o.File)
-		}
-		l.tell("sample", fmt.Sprintf("%s %s, %s", o.GetKind(), o.GetName(), from), change)
+		l.tell("sample", fmt.Sprintf("%s %s, %s", o.GetKind(), o.GetName(), l.originOf(o, madeUp)), change)
 		change = ""
 	}
-	arranged := bare(l.installed.Arrange(chosen, l.onlyNamespace(trial)))
+	arranged, err := l.withNamespaces(ctx, bare(l.installed.Arrange(chosen, onlyNamespace(trial, l.installed.IsNamespacedCustom))))
+	if err != nil {
+		return err
+	}
 	if l.chosen = arranged; !l.Hunt {
 		l.setup.Secrets = slices.DeleteFunc(slices.Clone(arranged), func(o *unstructured.Unstructured) bool { return o.GetKind() != "Secret" })
 		return nil
@@ -133,6 +137,18 @@ func (l *launcher) chooseSamples(s samples, trial *deployed.TrialResult) error {
 	})
 	l.setup.Hunt, l.Flags = scenario, append(l.Flags, scenario)
 	return err
+}
+
+func (l *launcher) originOf(sample input.Object, madeUp bool) string {
+	switch {
+	case madeUp && sample.File != "":
+		return "made up from an example in " + l.shown(sample.File)
+	case madeUp:
+		return "made up"
+	case sample.File != "":
+		return "from " + l.shown(sample.File)
+	}
+	return "made from its schema"
 }
 
 func (l *launcher) accepted(found []project.Sample, trial *deployed.TrialResult) (chosen []input.Object) {
@@ -162,10 +178,10 @@ func (l *launcher) shownIfAny(file string) string {
 	return l.shown(file)
 }
 
-// onlyNamespace returns the one namespace in which the operator looks for custom objects, or "".
-func (l *launcher) onlyNamespace(trial *deployed.TrialResult) (only string) {
+// onlyNamespace returns the one namespace in which the operator looks for some resources, or "".
+func onlyNamespace(trial *deployed.TrialResult, among func(schema.GroupResource) bool) (only string) {
 	for _, listing := range trial.Listed {
-		if l.installed.IsNamespacedCustom(listing.Resource) {
+		if among(listing.Resource) {
 			if listing.Namespace == "" {
 				return ""
 			}

@@ -3,6 +3,7 @@ package launch
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -32,7 +33,7 @@ func (l *launcher) tryOut(ctx context.Context, samples samples) error {
 		switch {
 		case err != nil:
 			return err
-		case added:
+		case added || l.addNamespaces(result):
 			if samples, err = l.gatherSamples(); err != nil {
 				return err
 			}
@@ -42,7 +43,7 @@ func (l *launcher) tryOut(ctx context.Context, samples samples) error {
 			if result, err = l.takeSingles(ctx, &samples, result); err != nil || !l.sampled {
 				return err
 			}
-			return l.chooseSamples(samples, result)
+			return l.chooseSamples(ctx, samples, result)
 		}
 	}
 }
@@ -79,6 +80,18 @@ func (l *launcher) tryOtherManifests(ctx context.Context, failed error) error {
 
 func (l *launcher) trial(ctx context.Context, samples []input.Object) (*deployed.TrialResult, error) {
 	return l.startTrial(ctx, &deployed.Trial{Samples: bare(l.installed.Arrange(samples, ""))})
+}
+
+// rehearse returns at least one rehearsal.
+func (l *launcher) rehearse(ctx context.Context, sets ...[]*unstructured.Unstructured) ([]deployed.Rehearsal, error) {
+	result, err := l.startTrial(ctx, &deployed.Trial{Rehearse: sets})
+	switch {
+	case err != nil:
+		return nil, err
+	case result.Error != "":
+		return nil, errors.New(result.Error)
+	}
+	return result.Rehearsals, nil
 }
 
 func (l *launcher) startTrial(ctx context.Context, trial *deployed.Trial) (*deployed.TrialResult, error) {
@@ -150,6 +163,7 @@ func (l *launcher) addMissingCRDs(result *deployed.TrialResult) (added bool, err
 			return added, err
 		}
 	}
+	l.installed.Typeless = !l.hasTypes
 	for _, k := range missing {
 		if crd, ok := l.installed.MakeUpCRD(schema.GroupVersionKind{Group: k.group, Version: k.version, Kind: k.name}); ok {
 			l.tell("CRD", crd.GetName()+" is made up, since the operator needs it and the project lacks it. It takes any fields, and its scope is a guess",

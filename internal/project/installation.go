@@ -32,6 +32,8 @@ type Installation struct {
 	Notes []string
 	// Unconfigured is set if a ConfigMap that the Pod needs was made up.
 	Unconfigured bool
+	// Typeless is set by a caller that knows the project to define no API types.
+	Typeless bool
 
 	definitions []*apiextensionsv1.CustomResourceDefinition
 	// ownGroups are those of the manifests' CRDs, and borrowed names the CRDs of other operators.
@@ -242,6 +244,13 @@ func missingNamespaces(objects []input.Object) (missing []input.Object) {
 		}
 	}
 	return missing
+}
+
+// AddNamespace installs a Namespace, and reports whether the cluster lacked it.
+func (in *Installation) AddNamespace(name string) bool {
+	missing := missingNamespaces(append(slices.Clone(in.Objects), newObject("v1", "Pod", name, "")))
+	in.Objects = append(missing, in.Objects...)
+	return len(missing) > 0
 }
 
 // IsNamespacedCustom reports whether a CRD defines the resource, as one in namespaces.

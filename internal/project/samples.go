@@ -11,7 +11,6 @@ import (
 	"strings"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
-	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
@@ -146,7 +145,7 @@ func (in *Installation) usualSamples(root string) (pool []input.Object) {
 func (in *Installation) BuiltInSamples(root string, watched func(schema.GroupResource) bool) []input.Object {
 	pool := in.usualSamples(root)
 	for _, o := range pool {
-		if resource, _ := meta.UnsafeGuessKindToResource(o.GroupVersionKind()); watched(resource.GroupResource()) && in.definition(o.GroupVersionKind().GroupKind()) == nil {
+		if watched(ResourceOf(o)) && in.definition(o.GroupVersionKind().GroupKind()) == nil {
 			samples := slices.DeleteFunc(pool, func(other input.Object) bool { return other.File != o.File })
 			in.Complete(samples)
 			return samples

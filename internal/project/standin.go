@@ -19,9 +19,10 @@ var ofWholeCluster = regexp.MustCompile(`^Cluster[A-Z]|Class$`)
 // MakeUpCRD returns a definition of another project's kind that takes any fields. It returns
 // none for a kind of the operator's own, whose schema a hunt needs, nor for one of Kubernetes itself,
 // which no CRD can bring back. The version must be known, and a role must tell the plural.
+// If the manifests have no CRD, a kind may be the operator's own only if its project has API types.
 func (in *Installation) MakeUpCRD(kind schema.GroupVersionKind) (crd input.Object, ok bool) {
 	plural := in.pluralOf(kind.GroupKind())
-	foreign := len(in.ownGroups) > 0 && !in.ownGroups[kind.Group] && !scheme.Scheme.IsGroupRegistered(kind.Group)
+	foreign := (len(in.ownGroups) > 0 || in.Typeless) && !in.ownGroups[kind.Group] && !scheme.Scheme.IsGroupRegistered(kind.Group)
 	if !foreign || plural == "" || kind.Version == "" || in.definition(kind.GroupKind()) != nil {
 		return crd, false
 	}

@@ -18,7 +18,8 @@ import (
 // leaves the verdict open only if the samples need it as they are.
 func (r *runner) excuses(t trial, f *check.Failure) bool {
 	lacked, asGiven := phrase.List(f.Run.Remarks.Lacked(f.Message)), t.Sort == workload.Lifecycle && t.Change == nil
-	if missing, who := neverGiven(f); lacked == "" && missing != "" && r.Action == installing {
+	if kind, name, who := neverGiven(f.Run, f.Message); lacked == "" && name != "" && r.Action == installing && f.Check == check.ErrorLoop {
+		missing := kind + " " + name
 		r.Excuse(f, missing, who+" the "+missing+", which nothing makes", "Add that to the samples")
 		return true
 	}
@@ -45,25 +46,25 @@ var (
 	inOwnWords = regexp.MustCompile(`(?i)not found|(to|not) find|not exist|missing`)
 )
 
-// neverGiven returns the object that an operator goes on failing to find, if that was never there, and who wants it.
+// neverGiven returns the object that an error of a run says is missing, if that was never there, and who wants it.
 // One that is named after a sample is the operator's own to make.
-func neverGiven(f *check.Failure) (missing, who string) {
+func neverGiven(run *check.Outcome, message string) (kind, name, who string) {
 	var applied []*unstructured.Unstructured
-	for _, s := range f.Run.Plan.Steps {
+	for _, s := range run.Plan.Steps {
 		if s.Object != nil {
 			applied = append(applied, s.Object)
 		}
 	}
-	kind, name := missedIn(f.Message, applied)
+	kind, name = missedIn(message, applied)
 	switch {
-	case f.Check != check.ErrorLoop || name == "" || slices.ContainsFunc(f.Run.Created, func(o trace.Ref) bool { return o.Name == name }):
-		return "", ""
+	case name == "" || slices.ContainsFunc(run.Created, func(o trace.Ref) bool { return o.Name == name }):
+		return "", "", ""
 	case slices.ContainsFunc(applied, func(o *unstructured.Unstructured) bool { return reference.Mentions(o.Object, name) }):
-		return kind + " " + name, "a sample names"
+		return kind, name, "a sample names"
 	case slices.ContainsFunc(applied, func(o *unstructured.Unstructured) bool { return strings.Contains(name, o.GetName()) }):
-		return "", ""
+		return "", "", ""
 	}
-	return kind + " " + name, "the operator needs"
+	return kind, name, "the operator needs"
 }
 
 // missedIn returns the object that an error says is missing.

@@ -23,9 +23,18 @@ func whyIdle(o *check.Outcome) string {
 		return ""
 	case slices.ContainsFunc(o.Trace, func(e *trace.Entry) bool { return e.Reconcile != nil }):
 		return "It reconciled them, and wrote nothing. Give a sample that asks it for some work."
+	case !slices.ContainsFunc(o.Trace, func(e *trace.Entry) bool { return e.Kind == trace.Notification }) && wasTold(o):
+		return "It was told of them, and wrote nothing. Give a sample that asks it for some work." // Only a manager's reconciles are seen.
 	}
 	return "No controller reconciled them. Unless it only serves webhooks, check that it watches their kinds and namespaces, " +
 		"and does not wait for something before it starts its controllers."
+}
+
+// wasTold reports whether a watch brought an operator something that the user had made.
+func wasTold(o *check.Outcome) bool {
+	return slices.ContainsFunc(o.History, func(c *trace.Change) bool {
+		return c.By.Role == trace.ByUser && slices.ContainsFunc(o.Trace, func(e *trace.Entry) bool { return e.Kind == trace.Event && e.Object == c.Object })
+	})
 }
 
 func isBookkeeping(c *trace.Change) bool {

@@ -34,6 +34,11 @@ func (c *container) askCluster(request *http.Request) (*http.Response, error) {
 			c.Listed(listing)
 		}
 	}
+	if c.Homeless != nil && request.Method == http.MethodPost && response.StatusCode == http.StatusNotFound {
+		if listing, ok := listingOf(request.URL.Path); ok && listing.Namespace != "" {
+			c.Homeless(listing.Namespace)
+		}
+	}
 	return response, nil
 }
 

@@ -14,6 +14,11 @@ import (
 // Install makes the objects as they were given.
 func (g *Given) Install() Workload { return g.installed().as(Lifecycle, "installing the samples") }
 
+// InstallAtRest is Install for an operator that has done the work of its start.
+func (g *Given) InstallAtRest() Workload {
+	return script{}.settle().apply(g.All()...).as(Lifecycle, "installing the samples")
+}
+
 // PartialInstall is Install for objects that lack some of the samples.
 func (g *Given) PartialInstall() Workload {
 	return g.installed().as(Lifecycle, "making only some of the samples").partialAt(len(g.All()))
