@@ -47,7 +47,7 @@ var (
 )
 
 // neverGiven returns the object that an error of a run says is missing, if that was never there, and who wants it.
-// One that is named after a sample is the operator's own to make.
+// One that is named after a sample is the operator's own to make, unless it is a Node.
 func neverGiven(run *check.Outcome, message string) (kind, name, who string) {
 	var applied []*unstructured.Unstructured
 	for _, s := range run.Plan.Steps {
@@ -61,7 +61,7 @@ func neverGiven(run *check.Outcome, message string) (kind, name, who string) {
 		return "", "", ""
 	case slices.ContainsFunc(applied, func(o *unstructured.Unstructured) bool { return reference.Mentions(o.Object, name) }):
 		return kind, name, "a sample names"
-	case slices.ContainsFunc(applied, func(o *unstructured.Unstructured) bool { return strings.Contains(name, o.GetName()) }):
+	case kind != "Node" && kind != "nodes" && slices.ContainsFunc(applied, func(o *unstructured.Unstructured) bool { return strings.Contains(name, o.GetName()) }):
 		return "", "", ""
 	}
 	return kind, name, "the operator needs"

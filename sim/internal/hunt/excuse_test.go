@@ -4,6 +4,10 @@ import (
 	"testing"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/reconsim/reconsim/sim/internal/check"
+	"github.com/reconsim/reconsim/sim/internal/plan"
+	"github.com/reconsim/reconsim/sim/internal/step"
 )
 
 func TestAnErrorNamesWhatIsMissing(t *testing.T) {
@@ -21,5 +25,16 @@ func TestAnErrorNamesWhatIsMissing(t *testing.T) {
 	}
 	if kind, _ := missedIn(`Pool.x-k8s.io "a" not found`, nil); kind != "Pool.x-k8s.io" {
 		t.Errorf("got the kind %q", kind)
+	}
+}
+
+func TestWhatIsNamedAfterASampleIsTheOperatorsToMakeUnlessItIsANode(t *testing.T) {
+	sample := &unstructured.Unstructured{}
+	sample.SetName("shop")
+	run := &check.Outcome{Plan: plan.Of([]*step.Step{{Verb: step.Apply, Object: sample}}, 1)}
+	for message, want := range map[string]string{`Secret "shop" not found`: "", `namespaces "shop-team" not found`: "", `Node "shop" not found`: "shop"} {
+		if _, got, _ := neverGiven(run, message); got != want {
+			t.Errorf("%s: got %q, want %q", message, got, want)
+		}
 	}
 }
