@@ -12,6 +12,8 @@ type Rehearsal struct {
 	Idle bool
 	// Trouble says that the cluster refused them, or that the operator goes on failing in a way that their values may explain.
 	Trouble string
+	// Lack is the error of a run that a missing kind has ended.
+	Lack string
 	// Namespaces are those that the operator needed, and that nothing makes.
 	Namespaces []string
 }

@@ -82,16 +82,20 @@ func (l *launcher) trial(ctx context.Context, samples []input.Object) (*deployed
 	return l.startTrial(ctx, &deployed.Trial{Samples: bare(l.installed.Arrange(samples, ""))})
 }
 
-// rehearse returns at least one rehearsal.
+// rehearse returns at least one rehearsal. It adds the CRDs that reconciles need, and leaves it to the campaign to tell of one that cannot be had.
 func (l *launcher) rehearse(ctx context.Context, sets ...[]*unstructured.Unstructured) ([]deployed.Rehearsal, error) {
-	result, err := l.startTrial(ctx, &deployed.Trial{Rehearse: sets})
-	switch {
-	case err != nil:
-		return nil, err
-	case result.Error != "":
-		return nil, errors.New(result.Error)
+	for {
+		result, err := l.startTrial(ctx, &deployed.Trial{Rehearse: sets})
+		switch {
+		case err != nil:
+			return nil, err
+		case result.Error != "":
+			return nil, errors.New(result.Error)
+		}
+		if added, _ := l.addMissingCRDs(&deployed.TrialResult{Error: result.Rehearsals[len(result.Rehearsals)-1].Lack}); !added {
+			return result.Rehearsals, nil
+		}
 	}
-	return result.Rehearsals, nil
 }
 
 func (l *launcher) startTrial(ctx context.Context, trial *deployed.Trial) (*deployed.TrialResult, error) {

@@ -40,6 +40,8 @@ func rehearsalOf(o *check.Outcome) deployed.Rehearsal {
 	switch f := o.Failure; {
 	case errors.As(o.Err, new(*engine.StepError)):
 		r.Trouble = o.Err.Error()
+	case o.Err != nil && strings.Contains(o.Err.Error(), deployed.MissingKind):
+		r.Lack = o.Err.Error()
 	case o.Passed():
 		since := *o
 		since.History = o.History[max(0, slices.IndexFunc(o.History, func(c *trace.Change) bool { return c.By.Role == trace.ByUser })):]
