@@ -5,7 +5,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -113,7 +115,7 @@ func (l *launcher) chooseSamples(ctx context.Context, s samples, trial *deployed
 		}
 	}
 	if len(chosen) == 0 {
-		return errors.New("there is no sample to hunt with; name a file of objects that the operator acts on, with --samples" + whatItWatches(trial))
+		return noSample(trial)
 	}
 	for _, o := range chosen {
 		l.tell("sample", fmt.Sprintf("%s %s, %s", o.GetKind(), o.GetName(), l.originOf(o, madeUp)), change)
@@ -137,6 +139,18 @@ func (l *launcher) chooseSamples(ctx context.Context, s samples, trial *deployed
 	})
 	l.setup.Hunt, l.Flags = scenario, append(l.Flags, scenario)
 	return err
+}
+
+var unservedWebhook = regexp.MustCompile(`failed calling webhook ("[^"]+").*(connection refused|could not find the requested resource)`)
+
+func noSample(trial *deployed.TrialResult) error {
+	for _, refusal := range slices.Sorted(maps.Values(trial.Refused)) {
+		if found := unservedWebhook.FindStringSubmatch(refusal); found != nil {
+			return fmt.Errorf("the cluster takes no sample, since the manifests install the webhook %s and main does not serve it. "+
+				"Switch it on with arguments after --, or name other manifests with --manifests", found[1])
+		}
+	}
+	return errors.New("there is no sample to hunt with; name a file of objects that the operator acts on, with --samples" + whatItWatches(trial))
 }
 
 func (l *launcher) originOf(sample input.Object, madeUp bool) string {
