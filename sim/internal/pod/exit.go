@@ -29,7 +29,7 @@ var (
 	someFlag    = regexp.MustCompile(`(?:^|[\s"'\x60])(--[a-z][\w.-]*\w)|[Rr]equired flag(?:\(s\)|s)? \\?"([\w.-]+)`)
 	missingFile = regexp.MustCompile(`(?:open|stat) (/\S+): no such file`)
 	// usageLine is one that lists a flag, as a program does after any error.
-	usageLine = regexp.MustCompile(`^(-\w, )?--?[a-z][\w.-]*( \w+)?(  |$)`)
+	usageLine = regexp.MustCompile(`^(-\w, )?--?[a-z][\w.-]*( [\w-]+)?(  |$)`)
 	variable  = regexp.MustCompile(`\b[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+\b`)
 )
 
