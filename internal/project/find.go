@@ -100,7 +100,7 @@ var (
 )
 
 // unusualPlaces returns a repository's charts and kustomizations, and then its other folders with a workload.
-// None is for tests or examples, and the nearest to the top come first.
+// None is for tests or examples, and those with a name such as controller come first, and then the nearest to the top.
 func unusualPlaces(top string) []string {
 	var recipes, folders []string
 	for _, file := range nearestFiles(top) {
@@ -119,6 +119,11 @@ func unusualPlaces(top string) []string {
 		if text, _ := input.ReadFile(file); workloadKind.Match(text) && filepath.Base(folder) != "templates" {
 			folders = append(folders, folder)
 		}
+	}
+	for _, places := range [][]string{recipes, folders} {
+		slices.SortStableFunc(places, func(a, b string) int {
+			return len(operatorName.FindAllString(filepath.Base(b), 1)) - len(operatorName.FindAllString(filepath.Base(a), 1))
+		})
 	}
 	return slices.Concat(recipes[:min(len(recipes), mostUnusualPlaces)], folders[:min(len(folders), mostUnusualPlaces)])
 }
