@@ -3,6 +3,7 @@ package sim_test
 import (
 	"context"
 	"fmt"
+	"slices"
 	"testing"
 
 	. "github.com/onsi/gomega"
@@ -94,6 +95,25 @@ func keepsTheSpec(ctx context.Context, c client.Client, note *corev1.ConfigMap) 
 	return b.affinity()
 }
 
+func policyOf(container *corev1.Container) string {
+	security := container.SecurityContext
+	if container.Name == "other" {
+		security = &corev1.SecurityContext{}
+	}
+	return fmt.Sprint(security.Privileged)
+}
+
+func losesTheTrail(ctx context.Context, c client.Client, _ *corev1.ConfigMap) (policies string) {
+	var pods corev1.PodList
+	_ = c.List(ctx, &pods)
+	queue := make(chan corev1.PodSpec, 1)
+	for _, pod := range pods.Items {
+		queue <- pod.Spec
+		policies += policyOf(&slices.Clone(func() []corev1.Container { return (<-queue).Containers }())[0])
+	}
+	return policies
+}
+
 func writesAMapOfItsChild(_ context.Context, _ client.Client, note *corev1.ConfigMap) string {
 	child := func(*corev1.ConfigMap) *corev1.Secret { return &corev1.Secret{} }(note)
 	child.ObjectMeta.Labels["of"] = note.Name
@@ -126,6 +146,7 @@ func TestAPanicNamesTheUnsetField(t *testing.T) {
 		"a panic that is caught":      {catchesItself, `with no immutable`, "*note.Immutable"},
 		"a panic on purpose":          {refusesOnPurpose, `with no binaryData, and .* panics on purpose without it\.$`, "panic("},
 		"a spec in a builder":         {keepsTheSpec, `gave Pod note with no spec.affinity,`, "b.wanted.Affinity"},
+		"a part that its type tells":  {losesTheTrail, `with no spec.containers\[0\].securityContext,`, "security.Privileged"},
 		"a panic for another reason":  {refusesForAnotherReason, "", "panic("},
 		"a field of what a call made": {writesAMapOfItsChild, "", "child.ObjectMeta.Labels"},
 		"another kind's field":        {writesOwnMap, "", `secret.Data["key"]`},

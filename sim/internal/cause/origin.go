@@ -15,13 +15,24 @@ type origin struct {
 	fields   []string
 	// parts are what the variable was made from, if a call or a literal made it.
 	parts []origin
+	// others are what the same value may also be: a parameter as its type has it, or what a branch may have overwritten.
+	others []origin
 }
 
 // anItem stands among the fields for an index, or for a range.
 const anItem = "[]"
 
 func (o origin) then(field string) origin {
-	return origin{o.typeName, append(slices.Clip(o.fields), field), o.parts}
+	longer := origin{typeName: o.typeName, fields: append(slices.Clip(o.fields), field), parts: o.parts}
+	for _, other := range o.others {
+		longer.others = append(longer.others, other.then(field))
+	}
+	return longer
+}
+
+func (o origin) or(others ...origin) origin {
+	o.others = slices.Concat(o.others, others)
+	return o
 }
 
 // readings returns the origin, and what it stands for if its first field holds a part of the variable, as a builder holds a spec.
@@ -32,11 +43,14 @@ func (o origin) readings() []origin {
 		if len(o.fields) < 2 {
 			break
 		}
-		for _, whole := range (origin{part.typeName, slices.Concat(part.fields, o.fields[1:]), part.parts}).readings() {
+		for _, whole := range (origin{typeName: part.typeName, fields: slices.Concat(part.fields, o.fields[1:]), parts: part.parts}).readings() {
 			if whole.typeName != "" && whole.fields[0] == "Spec" {
 				all = append(all, whole)
 			}
 		}
+	}
+	for _, other := range o.others {
+		all = append(all, other.readings()...)
 	}
 	return all
 }
@@ -80,8 +94,14 @@ func (p *packages) originsOf(expressions []ast.Expr, stack []trace.Frame) (all [
 	return all
 }
 
+// mostFollowed bounds the variables that are followed for one expression. Each branch that appends to a list doubles the ways back.
+const mostFollowed = 300
+
 // originOfVariable takes the last place before a use at which a variable of that name gets a value.
 func (p *packages) originOfVariable(use *ast.Ident, stack []trace.Frame) origin {
+	if p.followed++; p.followed > mostFollowed {
+		return origin{}
+	}
 	function := p.functionAt(stack[0])
 	isIt := func(name *ast.Ident) bool { return name.Name == use.Name }
 	isTarget := func(e ast.Expr) bool {
@@ -98,7 +118,10 @@ func (p *packages) originOfVariable(use *ast.Ident, stack []trace.Frame) origin 
 		switch n := node.(type) {
 		case *ast.AssignStmt:
 			if i := slices.IndexFunc(n.Lhs, isTarget); i == 0 || i > 0 && len(n.Lhs) == len(n.Rhs) {
-				return p.originOf(n.Rhs[i], stack)
+				if !isSkippable(function, n, use) {
+					return p.originOf(n.Rhs[i], stack)
+				}
+				return p.originOf(n.Rhs[i], stack).or(p.originOfVariable(&ast.Ident{Name: use.Name, NamePos: n.Pos()}, stack))
 			} else if i >= 0 {
 				return origin{}
 			}
@@ -113,12 +136,21 @@ func (p *packages) originOfVariable(use *ast.Ident, stack []trace.Frame) origin 
 				given := p.originOfArgument(function, n.Names[i], stack[1:])
 				if len(given.fields) == 0 {
 					given.typeName = lastName(n.Type)
+					return given
 				}
-				return given
+				return given.or(origin{typeName: lastName(n.Type)})
 			}
 		}
 	}
 	return origin{}
+}
+
+// isSkippable reports whether an assignment is in a branch that ends before a use.
+func isSkippable(function *ast.FuncDecl, assignment *ast.AssignStmt, use *ast.Ident) bool {
+	return slices.ContainsFunc(slices.Collect(ast.Preorder(function)), func(node ast.Node) bool {
+		_, branches := node.(*ast.IfStmt)
+		return branches && node.Pos() < assignment.Pos() && assignment.End() < node.End() && node.End() < use.Pos()
+	})
 }
 
 // originOfArgument follows a parameter or a receiver into the line that calls the function.

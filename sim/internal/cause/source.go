@@ -16,6 +16,8 @@ import (
 type packages struct {
 	files     *token.FileSet
 	functions []*ast.FuncDecl
+	// followed counts the variables that have been followed back.
+	followed int
 }
 
 func readPackages(stack []trace.Frame) *packages {

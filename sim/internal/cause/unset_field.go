@@ -42,8 +42,9 @@ func unsetField(q *inquiry) *found {
 		m, operands = misuses[i], misuses[i].operandsIn(nodes)
 	}
 	var origins []origin
-	for _, from := range source.originsOf(operands, panicked.Stack) {
-		origins = append(origins, from.readings()...)
+	for _, operand := range operands {
+		source.followed = 0
+		origins = append(origins, source.originOf(operand, panicked.Stack).readings()...)
 	}
 	inputs := inputsOf(q.Trace, panicked)
 	for _, from := range origins {
@@ -149,7 +150,41 @@ func (m misuse) unsetIn(object metav1.Object, from origin) string {
 			break
 		}
 	}
+	if paths := m.unsetInParts(value, reflect.Indirect(value).Type().PkgPath(), from); len(paths) == 1 && from.typeName != typeName {
+		return strings.TrimPrefix(paths[0], ".")
+	}
 	return ""
+}
+
+// unsetInParts is for a variable of one of the types that an API package builds its objects from. It returns the paths at which a part of that type lacks the field.
+func (m misuse) unsetInParts(value reflect.Value, api string, from origin) (paths []string) {
+	below := func(step string, inner reflect.Value) {
+		for _, rest := range m.unsetInParts(inner, api, from) {
+			paths = append(paths, step+rest)
+		}
+	}
+	switch value = reflect.Indirect(value); {
+	case value.Kind() == reflect.Slice:
+		for i := range value.Len() {
+			below(fmt.Sprintf("[%d]", i), value.Index(i))
+		}
+	case value.Kind() != reflect.Struct || value.Type().PkgPath() != api:
+	case value.Type().Name() == from.typeName:
+		if path, unset := m.follow(value, from.fields); unset {
+			paths = append(paths, path)
+		}
+	default:
+		for i := range value.NumField() {
+			below(stepTo(value.Type().Field(i)), value.Field(i))
+		}
+	}
+	return paths
+}
+
+// stepTo is empty for a field that JSON inlines.
+func stepTo(field reflect.StructField) string {
+	name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+	return strings.TrimSuffix("."+name, ".")
 }
 
 // follow goes down the Go fields of a value, and names them as JSON does.
@@ -174,9 +209,7 @@ func (m misuse) follow(value reflect.Value, fields []string) (path string, unset
 	}
 	// A promoted field has the structs that embed it before it.
 	for depth := range field.Index {
-		if name, _, _ := strings.Cut(value.Type().FieldByIndex(field.Index[:depth+1]).Tag.Get("json"), ","); name != "" {
-			path += "." + name
-		}
+		path += stepTo(value.Type().FieldByIndex(field.Index[:depth+1]))
 	}
 	rest, unset := m.follow(inner, fields[1:])
 	return path + rest, unset
