@@ -52,6 +52,10 @@ func simplestValue(name string, s *jsonSchema) (value any) {
 	if s.Example != nil && json.Unmarshal(s.Example.Raw, &value) == nil || len(s.Enum) > 0 && json.Unmarshal(s.Enum[0].Raw, &value) == nil {
 		return value
 	}
+	// controller-gen writes the enums of a field and of its type side by side.
+	if i := slices.IndexFunc(s.AllOf, func(part jsonSchema) bool { return len(part.Enum) > 0 }); i >= 0 {
+		return simplestValue(name, &s.AllOf[i])
+	}
 	switch {
 	case s.XIntOrString || s.Type == "integer" || s.Type == "number":
 		return simplestNumber(s)

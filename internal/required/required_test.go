@@ -3,6 +3,8 @@ package required
 import (
 	"regexp"
 	"testing"
+
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 )
 
 func TestAStringFitsAPatternThatNoCommonOneDoes(t *testing.T) {
@@ -12,5 +14,12 @@ func TestAStringFitsAPatternThatNoCommonOneDoes(t *testing.T) {
 	}
 	if got := simplestString("nothing", &jsonSchema{Pattern: `^a$b`}); got != Placeholder {
 		t.Errorf("for a pattern that nothing fits, got %q", got)
+	}
+}
+
+func TestAnEnumUnderAllOfIsMet(t *testing.T) {
+	tier := &jsonSchema{Type: "string", AllOf: []jsonSchema{{Enum: []apiextensionsv1.JSON{{Raw: []byte(`"Admin"`)}}}}}
+	if got := simplestValue("tier", tier); got != "Admin" {
+		t.Errorf("got %v, want Admin", got)
 	}
 }
