@@ -162,6 +162,8 @@ func verdictOf(t trial, f *check.Failure) verdict {
 		return asked
 	case remakesASample(f.Run):
 		return asked // An operator may make a default object whenever it starts.
+	case posesAsAChild(f):
+		return asked // The kind may be for the operator alone to make.
 	case t.IsPartialAt(f.Run.Step) && (f.Check == check.ErrorLoop || f.Check == check.Converged):
 		return asked // A sample may need the others.
 	case f.Check == check.Forbidden && t.Change != nil && t.Change.Embeds && f.Object.Kind == vary.EmbeddedKind:
@@ -200,6 +202,19 @@ func remakesASample(o *check.Outcome) bool {
 		}
 	}
 	return false
+}
+
+// posesAsAChild reports whether a failure is about a kind of which the operator has made a child for some owner, while the user has made one that names that owner.
+func posesAsAChild(f *check.Failure) bool {
+	return slices.ContainsFunc(f.Run.History, func(c *trace.Change) bool {
+		if c.Old != nil || c.By.Role != trace.ByOperator || c.Object.Kind != f.Object.Kind || state.OwnerOf(c.New) == nil {
+			return false
+		}
+		return slices.ContainsFunc(f.Run.Plan.Steps, func(s *step.Step) bool {
+			return s.Object != nil && s.Object.GetKind() == c.Object.Kind && s.Object.GetName() != c.Object.Name &&
+				reference.Mentions(s.Object.Object["spec"], state.OwnerOf(c.New).Name)
+		})
+	})
 }
 
 // missesAPodForEver reports whether an operator goes on failing because a Pod is gone. It may

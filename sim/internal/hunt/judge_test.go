@@ -4,11 +4,13 @@ import (
 	"strings"
 	"testing"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/reconsim/reconsim/sim/internal/check"
 	"github.com/reconsim/reconsim/sim/internal/engine"
 	"github.com/reconsim/reconsim/sim/internal/hunt/workload"
+	"github.com/reconsim/reconsim/sim/internal/step"
 	"github.com/reconsim/reconsim/sim/internal/trace"
 )
 
@@ -31,6 +33,24 @@ func TestWhatTheHuntBroughtAboutIsOnlyAskedAbout(t *testing.T) {
 	} {
 		if got := verdictOf(test.trial, &check.Failure{Check: test.check, Object: trace.Ref{Kind: test.kind}, Run: &check.Outcome{}}); got != test.want {
 			t.Errorf("%s: got verdict %d, want %d", name, got, test.want)
+		}
+	}
+}
+
+func TestASampleThatPosesAsAChildIsOnlyAskedAbout(t *testing.T) {
+	child := &unstructured.Unstructured{}
+	child.SetOwnerReferences([]metav1.OwnerReference{{Kind: "Shop", Name: "shop"}})
+	made := &trace.Change{Object: trace.Ref{Kind: "Till", Name: "shop-1"}, New: child, By: &trace.Writer{Role: trace.ByOperator}}
+	for _, c := range []struct {
+		named, about string
+		want         verdict
+	}{{"shop", "Till", asked}, {"other", "Till", found}, {"shop", "Secret", found}} {
+		sample := &unstructured.Unstructured{Object: map[string]any{"kind": "Till", "spec": map[string]any{"shopName": c.named}}}
+		run := &check.Outcome{History: []*trace.Change{made}}
+		run.Plan.Steps = []*step.Step{{Verb: step.Apply, Object: sample}}
+		f := &check.Failure{Check: check.MissedWakeup, Object: trace.Ref{Kind: c.about}, Run: run}
+		if got := verdictOf(trial{Workload: workload.Workload{Sort: workload.Lifecycle}}, f); got != c.want {
+			t.Errorf("%+v: got verdict %d", c, got)
 		}
 	}
 }
