@@ -162,8 +162,8 @@ func verdictOf(t trial, f *check.Failure) verdict {
 		return asked
 	case remakesASample(f.Run):
 		return asked // An operator may make a default object whenever it starts.
-	case posesAsAChild(f):
-		return asked // The kind may be for the operator alone to make.
+	case (f.Check == check.MissedWakeup || f.Check == check.Restart || f.Compared) && posesAsAChild(f):
+		return asked // The kind may be for the operator alone to make, so that it need not look out for others.
 	case t.IsPartialAt(f.Run.Step) && (f.Check == check.ErrorLoop || f.Check == check.Converged):
 		return asked // A sample may need the others.
 	case f.Check == check.Forbidden && t.Change != nil && t.Change.Embeds && f.Object.Kind == vary.EmbeddedKind:

@@ -43,12 +43,18 @@ func TestASampleThatPosesAsAChildIsOnlyAskedAbout(t *testing.T) {
 	made := &trace.Change{Object: trace.Ref{Kind: "Till", Name: "shop-1"}, New: child, By: &trace.Writer{Role: trace.ByOperator}}
 	for _, c := range []struct {
 		named, about string
+		check        check.Name
 		want         verdict
-	}{{"shop", "Till", asked}, {"other", "Till", found}, {"shop", "Secret", found}} {
+	}{
+		{"shop", "Till", check.MissedWakeup, asked},
+		{"other", "Till", check.MissedWakeup, found},
+		{"shop", "Secret", check.MissedWakeup, found},
+		{"shop", "Till", check.StuckDeletion, found},
+	} {
 		sample := &unstructured.Unstructured{Object: map[string]any{"kind": "Till", "spec": map[string]any{"shopName": c.named}}}
 		run := &check.Outcome{History: []*trace.Change{made}}
 		run.Plan.Steps = []*step.Step{{Verb: step.Apply, Object: sample}}
-		f := &check.Failure{Check: check.MissedWakeup, Object: trace.Ref{Kind: c.about}, Run: run}
+		f := &check.Failure{Check: c.check, Object: trace.Ref{Kind: c.about}, Run: run}
 		if got := verdictOf(trial{Workload: workload.Workload{Sort: workload.Lifecycle}}, f); got != c.want {
 			t.Errorf("%+v: got verdict %d", c, got)
 		}
