@@ -148,3 +148,8 @@ func TestADispatcherIsNoPatch(t *testing.T) {
 	place, _, _, err := FindManifests(t.Context(), root)
 	want(t, "place", fmt.Sprint(Relative(root, place), err), "k8s<nil>")
 }
+
+func TestOfUnusualPlacesTheControllersComesFirst(t *testing.T) {
+	root := tree(t, map[string]string{"config/agent/kustomization.yaml": "", "config/controller/kustomization.yaml": ""})
+	want(t, "first", Relative(root, unusualPlaces(root)[0]), "config/controller")
+}
