@@ -30,6 +30,7 @@ import (
 	"github.com/reconsim/reconsim/sim/internal/lab"
 	"github.com/reconsim/reconsim/sim/internal/plan"
 	"github.com/reconsim/reconsim/sim/internal/schedule"
+	"github.com/reconsim/reconsim/sim/internal/state"
 	"github.com/reconsim/reconsim/sim/internal/step"
 	"github.com/reconsim/reconsim/sim/internal/story"
 	"github.com/reconsim/reconsim/sim/internal/trace"
@@ -151,6 +152,22 @@ func TestNoFaultTakesThePodThatStandsInForMains(t *testing.T) {
 		p := plan.Of([]*step.Step{{Verb: step.Settle}, place(step.Fault{Type: name})}, 1)
 		NewWithT(t).Expect(run(t, p, false, nil, own).Intrusions).To(BeEmpty(), "%s", name)
 	}
+}
+
+func TestAStrangerEditsOnlyWhatTheOperatorIsKnownToHaveSent(t *testing.T) {
+	g, history := NewWithT(t), run(t, plan.Of([]*step.Step{applyApp()}, 1), false, nil).History
+	targets := func() []schedule.Departure {
+		var ledger state.Ledger
+		for _, c := range history {
+			ledger.Add(c, false)
+		}
+		return fault.Of("tamper").Targets(ledger.Live(func(*state.Record) bool { return true }))
+	}
+	g.Expect(targets()).To(And(ContainElement(HaveField("Target", HaveSuffix("/image"))), Not(ContainElement(HaveField("Target", HaveSuffix("/dnsPolicy"))))))
+	for _, c := range history {
+		c.Sent = nil
+	}
+	g.Expect(targets()).To(ConsistOf(HaveField("Target", "Pod app")))
 }
 
 func TestEachFaultHasAScript(t *testing.T) {

@@ -29,6 +29,9 @@ var pointerEscapes = strings.NewReplacer("~", "~0", "/", "~1")
 // editsOf returns an edit for each field that an object's creator has written. The server
 // refuses some of them, such as those of a selector.
 func editsOf(r *state.Record) (edits []fieldEdit) {
+	if len(r.Written) == 0 || r.Written[0].Sent == nil {
+		return nil // Of what an earlier release has made, nobody can tell the defaults.
+	}
 	managed := r.Object.GetManagedFields()
 	i := slices.IndexFunc(managed, func(e metav1.ManagedFieldsEntry) bool {
 		return e.Manager == r.Manager && e.Subresource == "" && e.FieldsV1 != nil

@@ -137,8 +137,10 @@ func (w *World) served(c *Call, response *apiserver.Response) {
 		w.deny(c, response.Denied)
 	}
 	followRefusals(c, response.Err)
-	if len(e.Changes) > 0 && sendsObject(c.Request) {
-		e.Changes[0].Sent = c.Request.Body
+	for _, change := range e.Changes {
+		if change.Object == e.Object && sendsObject(c.Request) {
+			change.Sent = c.Request.Body
+		}
 	}
 	if c.Class().Has(schedule.Update) && response.Err == nil && len(e.Changes) == 0 && !c.Request.Query.Has("dryRun") {
 		w.Notice(trace.NoOp{Caller: c.caller(), Shape: c.shape, Object: e.Object})
