@@ -102,9 +102,11 @@ func (d Difference) ShowWithin(value any, most int) string {
 		return Empty
 	}
 	text, before, after := []rune(compact(value)), "", ""
+	if len(text) <= most {
+		return string(text)
+	}
 	items, isList := value.([]any)
 	switch shared, alike := d.sharedStart(), d.sharedItems(); {
-	case len(text) <= most:
 	case isList && alike == len(items) && alike > 0:
 		return fmt.Sprintf("[%d alike]", alike)
 	case isList && alike > 0:
