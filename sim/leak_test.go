@@ -3,6 +3,8 @@ package sim_test
 import (
 	"context"
 	"runtime"
+	"slices"
+	"weak"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
@@ -33,3 +35,25 @@ var _ = DescribeTable("A campaign leaves no goroutines of a manager that records
 	Entry("alone", false),
 	Entry("as the elected leader", true),
 )
+
+var _ = It("A run lets go of the memory of processes that have ended", func() {
+	var memories log[weak.Pointer[[1 << 20]byte]]
+	config := calmly(sim.Manager("widgets", func(mgr ctrl.Manager) error {
+		memory := new([1 << 20]byte)
+		memories.add(weak.Make(memory))
+		return widgetFunc(func(ctx context.Context, c client.Client, w *apis.Widget) (ctrl.Result, error) {
+			memory[0]++
+			return mirror(ctx, c, w)
+		}).setup(mgr, ownsConfigMaps)
+	}))
+	held := 0
+	count := sim.Do("count what is held", func(context.Context, client.Client) error {
+		runtime.GC()
+		runtime.GC() // The first only moves what a sync.Pool holds to its second rank.
+		held = max(held, len(slices.DeleteFunc(memories.all(), func(p weak.Pointer[[1 << 20]byte]) bool { return p.Value() == nil })))
+		return nil
+	})
+	restarts := slices.Repeat([]sim.Step{sim.Restart("widgets"), sim.Settle()}, 10)
+	passes(config, sim.Apply(widget("w", "a")), sim.Group(restarts...), count)
+	Expect(held).To(Equal(1))
+})

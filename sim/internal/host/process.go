@@ -121,7 +121,7 @@ func panicOf(value any, where string) Panic {
 // were told to stop, so then only what it runs is cancelled.
 func (p *Process) Kill() {
 	p.dead.Store(true)
-	if mgr := p.built.Load(); mgr != nil {
+	if mgr := p.built.Swap(nil); mgr != nil {
 		compat.MuteRecorders(*mgr)
 	}
 	if p.stop != nil && p.ready.Load() {
@@ -132,6 +132,10 @@ func (p *Process) Kill() {
 		p.main.Kill()
 	}
 	p.names.Release()
+	// The host knows a process to the end of the run, which may have thousands of them.
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.informers, p.handlers = nil, nil
 }
 
 // Ready reports whether the process has come far enough to be killed cleanly.
