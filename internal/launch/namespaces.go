@@ -2,23 +2,25 @@ package launch
 
 import (
 	"context"
-	"regexp"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/reconsim/reconsim/internal/deployed"
+	"github.com/reconsim/reconsim/internal/project"
+	"github.com/reconsim/reconsim/internal/reference"
 )
-
-var noNamespace = regexp.MustCompile(`(?:Namespace|namespaces) \\?"([a-z0-9-]+)\\?" not found`)
 
 // addNamespaces installs those that the operator needs at its start, as when its configuration names them.
 func (l *launcher) addNamespaces(result *deployed.TrialResult) (added bool) {
 	names := slices.Sorted(slices.Values(result.Homeless))
-	for _, found := range noNamespace.FindAllStringSubmatch(result.Error, -1) {
-		names = append(names, found[1])
+	for _, m := range reference.MissingIn(result.Error) {
+		if m.Is("Namespace") {
+			names = append(names, m.Name)
+		}
 	}
-	for _, name := range names {
+	for _, name := range possible(names) {
 		if l.hunted && l.installed.AddNamespace(name) {
 			l.tellOfNamespace(name)
 			added = true
@@ -34,15 +36,20 @@ const mostRehearsals = 4
 func (l *launcher) withNamespaces(ctx context.Context, samples []*unstructured.Unstructured) ([]*unstructured.Unstructured, error) {
 	for range mostRehearsals {
 		rehearsals, err := l.rehearse(ctx, samples)
-		if err != nil || len(rehearsals[0].Namespaces) == 0 {
+		if err != nil || len(possible(rehearsals[0].Namespaces)) == 0 {
 			return samples, err
 		}
-		for _, name := range rehearsals[0].Namespaces {
+		for _, name := range possible(rehearsals[0].Namespaces) {
 			l.tellOfNamespace(name)
-			samples = slices.Insert(samples, 0, &unstructured.Unstructured{Object: map[string]any{"apiVersion": "v1", "kind": "Namespace", "metadata": map[string]any{"name": name}}})
+			samples = slices.Insert(samples, 0, project.Namespace(name).Unstructured)
 		}
 	}
 	return samples, nil
+}
+
+// possible leaves out the names that no Namespace can have.
+func possible(names []string) []string {
+	return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return validation.IsDNS1123Label(name) != nil })
 }
 
 func (l *launcher) tellOfNamespace(name string) {

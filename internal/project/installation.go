@@ -230,6 +230,9 @@ func newObject(apiVersion, kind, namespace, name string) input.Object {
 	return o
 }
 
+// Namespace returns a new one.
+func Namespace(name string) input.Object { return newObject("v1", "Namespace", "", name) }
+
 // missingNamespaces returns those that the objects need, and that neither they nor a new cluster have.
 func missingNamespaces(objects []input.Object) (missing []input.Object) {
 	known := map[string]bool{"": true, "default": true, "kube-system": true, "kube-public": true, "kube-node-lease": true}
@@ -240,7 +243,7 @@ func missingNamespaces(objects []input.Object) (missing []input.Object) {
 	}
 	for _, o := range objects {
 		if name := o.GetNamespace(); !known[name] {
-			known[name], missing = true, append(missing, newObject("v1", "Namespace", "", name))
+			known[name], missing = true, append(missing, Namespace(name))
 		}
 	}
 	return missing

@@ -1,4 +1,4 @@
-// Package reference finds what an object names. It tells Secrets and ConfigMaps by the names of fields alone.
+// Package reference finds what an object or an error names. It tells Secrets and ConfigMaps by the names of fields alone.
 package reference
 
 import (

@@ -19,3 +19,15 @@ func TestNames(t *testing.T) {
 		}
 	}
 }
+
+func TestMissingIn(t *testing.T) {
+	for message, want := range map[string]string{
+		`Deployment.apps "a" not found`:                               "[{Deployment.apps a}]",
+		`error="namespaces \"a\" not found, and Pod \"b\" not found"`: "[{namespaces a} {Pod b}]",
+		`the page was not found`:                                      "[]",
+	} {
+		if got := fmt.Sprint(MissingIn(message)); got != want {
+			t.Errorf("%s: got %s, want %s", message, got, want)
+		}
+	}
+}

@@ -18,8 +18,8 @@ import (
 // leaves the verdict open only if the samples need it as they are.
 func (r *runner) excuses(t trial, f *check.Failure) bool {
 	lacked, asGiven := phrase.List(f.Run.Remarks.Lacked(f.Message)), t.Sort == workload.Lifecycle && t.Change == nil
-	if kind, name, who := neverGiven(f.Run, f.Message); lacked == "" && name != "" && r.Action == installing && f.Check == check.ErrorLoop {
-		missing := kind + " " + name
+	if object, who := neverGiven(f.Run, f.Message); lacked == "" && who != "" && r.Action == installing && f.Check == check.ErrorLoop {
+		missing := object.Kind + " " + object.Name
 		r.Excuse(f, missing, who+" the "+missing+", which nothing makes", "Add that to the samples")
 		return true
 	}
@@ -40,45 +40,42 @@ func (r *runner) excuses(t trial, f *check.Failure) bool {
 	return true
 }
 
-var (
-	notFound = regexp.MustCompile(`([\w.-]+) \\?"([^"\\]+)\\?" not found`)
-	// inOwnWords is how operators say the same.
-	inOwnWords = regexp.MustCompile(`(?i)not found|(to|not) find|not exist|missing`)
-)
-
 // neverGiven returns the object that an error of a run says is missing, if that was never there, and who wants it.
 // One that is named after a sample is the operator's own to make, unless it is a Node.
-func neverGiven(run *check.Outcome, message string) (kind, name, who string) {
+func neverGiven(run *check.Outcome, message string) (_ reference.Missing, who string) {
 	var applied []*unstructured.Unstructured
 	for _, s := range run.Plan.Steps {
 		if s.Object != nil {
 			applied = append(applied, s.Object)
 		}
 	}
-	kind, name = missedIn(message, applied)
+	m := missedIn(message, applied)
 	switch {
-	case name == "" || slices.ContainsFunc(run.Created, func(o trace.Ref) bool { return o.Name == name }):
-		return "", "", ""
-	case slices.ContainsFunc(applied, func(o *unstructured.Unstructured) bool { return reference.Mentions(o.Object, name) }):
-		return kind, name, "a sample names"
-	case kind != "Node" && kind != "nodes" && slices.ContainsFunc(applied, func(o *unstructured.Unstructured) bool { return strings.Contains(name, o.GetName()) }):
-		return "", "", ""
+	case m.Name == "" || slices.ContainsFunc(run.Created, func(o trace.Ref) bool { return o.Name == m.Name }):
+		return reference.Missing{}, ""
+	case slices.ContainsFunc(applied, func(o *unstructured.Unstructured) bool { return reference.Mentions(o.Object, m.Name) }):
+		return m, "a sample names"
+	case !m.Is("Node") && slices.ContainsFunc(applied, func(o *unstructured.Unstructured) bool { return strings.Contains(m.Name, o.GetName()) }):
+		return reference.Missing{}, ""
 	}
-	return kind, name, "the operator needs"
+	return m, "the operator needs"
 }
 
+// inOwnWords is how operators say that an object was not found.
+var inOwnWords = regexp.MustCompile(`(?i)not found|(to|not) find|not exist|missing`)
+
 // missedIn returns the object that an error says is missing.
-func missedIn(message string, applied []*unstructured.Unstructured) (kind, name string) {
-	if found := notFound.FindStringSubmatch(message); found != nil {
-		return found[1], found[2]
+func missedIn(message string, applied []*unstructured.Unstructured) reference.Missing {
+	if missing := reference.MissingIn(message); missing != nil {
+		return missing[0]
 	}
 	words := strings.FieldsFunc(message, func(r rune) bool { return strings.ContainsRune(` "'/\:,()`, r) })
 	for _, o := range applied {
 		for _, name := range reference.Names(o.Object["spec"]) {
 			if name != o.GetName() && slices.Contains(words, name) && inOwnWords.MatchString(message) {
-				return "Secret or ConfigMap", name
+				return reference.Missing{Kind: "Secret or ConfigMap", Name: name}
 			}
 		}
 	}
-	return "", ""
+	return reference.Missing{}
 }

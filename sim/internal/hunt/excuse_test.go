@@ -19,11 +19,11 @@ func TestAnErrorNamesWhatIsMissing(t *testing.T) {
 		"a setting is missing for the mode fast":    "",
 		"failed to find the ConfigMap default/cash": "",
 	} {
-		if _, got := missedIn(message, []*unstructured.Unstructured{sample}); got != want {
+		if got := missedIn(message, []*unstructured.Unstructured{sample}).Name; got != want {
 			t.Errorf("%s: got %q, want %q", message, got, want)
 		}
 	}
-	if kind, _ := missedIn(`Pool.x-k8s.io "a" not found`, nil); kind != "Pool.x-k8s.io" {
+	if kind := missedIn(`Pool.x-k8s.io "a" not found`, nil).Kind; kind != "Pool.x-k8s.io" {
 		t.Errorf("got the kind %q", kind)
 	}
 }
@@ -33,7 +33,7 @@ func TestWhatIsNamedAfterASampleIsTheOperatorsToMakeUnlessItIsANode(t *testing.T
 	sample.SetName("shop")
 	run := &check.Outcome{Plan: plan.Of([]*step.Step{{Verb: step.Apply, Object: sample}}, 1)}
 	for message, want := range map[string]string{`Secret "shop" not found`: "", `namespaces "shop-team" not found`: "", `Node "shop" not found`: "shop"} {
-		if _, got, _ := neverGiven(run, message); got != want {
+		if got, _ := neverGiven(run, message); got.Name != want {
 			t.Errorf("%s: got %q, want %q", message, got, want)
 		}
 	}

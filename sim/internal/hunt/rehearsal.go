@@ -65,9 +65,8 @@ func lackedNamespaces(o *check.Outcome) (names []string) {
 		errs = append(errs, f.Message)
 	}
 	for _, text := range errs {
-		kind, name, _ := neverGiven(o, text)
-		if (kind == "Namespace" || kind == "namespaces") && !slices.Contains(names, name) {
-			names = append(names, name)
+		if m, _ := neverGiven(o, text); m.Is("Namespace") && !slices.Contains(names, m.Name) {
+			names = append(names, m.Name)
 		}
 	}
 	return names

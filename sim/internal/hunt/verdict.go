@@ -106,11 +106,10 @@ func posesAsAChild(f *check.Failure) bool {
 // missesAPodForEver reports whether an operator goes on failing because a Pod is gone. It may
 // replace that Pod or report its loss, but Pods are lost in every cluster, and none comes back.
 func missesAPodForEver(f *check.Failure) bool {
-	return f.Check == check.ErrorLoop && !f.Question && podNotFound.MatchString(f.Message) &&
+	return f.Check == check.ErrorLoop && !f.Question &&
+		slices.ContainsFunc(reference.MissingIn(f.Message), func(m reference.Missing) bool { return m.Is("Pod") }) &&
 		slices.ContainsFunc(f.Run.Intrusions, func(e *trace.Entry) bool { return e.Intrusion == trace.Mishap })
 }
-
-var podNotFound = regexp.MustCompile(`\b(Pod|pods) "[^"]+" not found`)
 
 // addOns are the built-in controllers whose job some operators do themselves.
 var addOns = []string{"load-balancer", "cloud-node", "route", "volume-attachment"}
