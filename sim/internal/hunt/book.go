@@ -2,6 +2,7 @@ package hunt
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -135,9 +136,19 @@ func (q *question) add(s sighting) {
 	}
 }
 
+// keyed matches a path into labels or the like, whose keys may hold dots.
+var keyed = regexp.MustCompile(`^(.*?\b(?:labels|annotations|matchLabels|nodeSelector|data))\.(.+)`)
+
+func partsOf(path string) []string {
+	if found := keyed.FindStringSubmatch(path); found != nil {
+		return append(strings.Split(found[1], "."), found[2])
+	}
+	return strings.Split(path, ".")
+}
+
 // sharedPath returns the field that two paths are both within, or "".
 func sharedPath(a, b string) string {
-	first, second := strings.Split(a, "."), strings.Split(b, ".")
+	first, second := partsOf(a), partsOf(b)
 	n := 0
 	for n < min(len(first), len(second)) && first[n] == second[n] {
 		n++

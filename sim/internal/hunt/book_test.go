@@ -43,3 +43,17 @@ func TestFailuresWithOneCauseAreToldOnce(t *testing.T) {
 		NewWithT(t).Expect(told).To(Equal(test.want), name)
 	}
 }
+
+func TestSharedPath(t *testing.T) {
+	for _, test := range [][3]string{
+		{"spec.template.spec.volumes", "spec.template.metadata", "spec.template"},
+		{"metadata.labels.app.kubernetes.io/name", "metadata.labels.app.kubernetes.io/version", "metadata.labels"},
+		{"metadata.labels.app.kubernetes.io/name", "metadata.labels.app.kubernetes.io/name", "metadata.labels.app.kubernetes.io/name"},
+		{"data.app.conf", "data.app.env", "data"},
+		{"metadata.name", "spec", ""},
+	} {
+		if got := sharedPath(test[0], test[1]); got != test[2] {
+			t.Errorf("%s and %s: got %q, want %q", test[0], test[1], got, test[2])
+		}
+	}
+}
