@@ -65,6 +65,7 @@ func (h *hunt) variation(c vary.Change) *job {
 			h.planMadeUp(c, made)
 			h.planUnusedName(c, made)
 			h.planLoad(h.Given.Changed(c), made)
+			h.planWaits(h.Given.Changed(c), made)
 			switch edited := cmp.Or(r.Surveys[roundTrip], r.Surveys[oneWay]); {
 			case edited == nil && c.Way == vary.Edit && c.Round == 0: // That is how a user changes an immutable field.
 				h.each(&h.sweeps.deletions, trialsOf(c, h.Given.ReplacedWith(c))...)

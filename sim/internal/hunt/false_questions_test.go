@@ -21,15 +21,19 @@ import (
 	"github.com/reconsim/reconsim/sim"
 )
 
-// huntWith gives Apps one more field, and returns the questions of the check history.
-func (r reduction) huntWith(field string, buggy bool) (questions []string) {
-	crds, _ := filepath.Glob("testdata/*.yaml")
-	text, err := os.ReadFile(crds[0])
+// configWith gives Apps one more field.
+func (r reduction) configWith(field string, buggy bool) sim.Config {
+	text, err := os.ReadFile("testdata/apps.yaml")
 	Expect(err).NotTo(HaveOccurred())
 	config := r.config(buggy, 60, sim.NoFaults())
 	config.CRDs = []string{filepath.Join(GinkgoT().TempDir(), "apps.yaml")}
 	Expect(os.WriteFile(config.CRDs[0], []byte(strings.Replace(string(text), "secretName: {type: string}", field, 1)), 0o600)).To(Succeed()) //nolint:gosec // The path is the test's own.
-	report := hunt(config, shop)
+	return config
+}
+
+// huntWith returns the questions of the check history, for Apps with one more field.
+func (r reduction) huntWith(field string, buggy bool) (questions []string) {
+	report := hunt(r.configWith(field, buggy), shop)
 	Expect(report.Findings).To(BeEmpty())
 	for _, q := range report.Questions {
 		if q.Check == "history" {

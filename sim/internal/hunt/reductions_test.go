@@ -200,9 +200,11 @@ func fightsItsAutoscaler(ctx context.Context, p pass) (ctrl.Result, error) {
 
 // From https://github.com/kubeflow/trainer/issues/1614.
 func expiresWithNoTimer(ctx context.Context, p pass) (ctrl.Result, error) {
-	text, _, _ := unstructured.NestedString(p.app.Object, "spec", "nodeSelector", "lifetime")
+	text, _, _ := unstructured.NestedString(p.app.Object, "spec", "ttl")
 	lifetime, _ := time.ParseDuration(text)
 	switch left := time.Until(p.app.GetCreationTimestamp().Add(lifetime)); {
+	case text == "":
+		return ctrl.Result{}, p.setPhase(ctx, true, "Active")
 	case left <= 0:
 		return ctrl.Result{}, p.setPhase(ctx, true, "Expired")
 	case p.buggy:
@@ -212,14 +214,18 @@ func expiresWithNoTimer(ctx context.Context, p pass) (ctrl.Result, error) {
 	}
 }
 
-var _ = It("A hunt waits out a period that a sample names", func() {
-	sample := app(map[string]any{"image": "app:1", "nodeSelector": map[string]any{"lifetime": "3h"}})
+var _ = DescribeTable("A hunt waits out a period", func(spec map[string]any) {
 	findings := func(buggy bool) []reports.Finding {
-		return hunt(reduction(expiresWithNoTimer).config(buggy, 30, sim.NoFaults()), sample).Findings
+		config := reduction(expiresWithNoTimer).configWith("ttl: {type: string}", buggy)
+		config.Runs = 100
+		return hunt(config, app(spec)).Findings
 	}
 	Expect(findings(true)).To(ConsistOf(And(about("missed-wakeup", `from "Active" to "Expired"`), HaveField("Cause.Kind", "no-requeue"))))
 	Expect(findings(false)).To(BeEmpty())
-})
+},
+	Entry("that a sample names", map[string]any{"image": "app:1", "ttl": "3h"}),
+	Entry("that it has put into an optional field", map[string]any{"image": "app:1"}),
+)
 
 var _ = DescribeTable("A hunt's sweeps tell a bug from its fix", func(r reduction, runs int, faults sim.Faults, bug OmegaMatcher) {
 	buggy, fixed := r.hunt(true, runs, faults), r.hunt(false, runs, faults)

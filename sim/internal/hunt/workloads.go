@@ -112,9 +112,7 @@ func (h *hunt) planNeighbours() {
 	h.each(s, asTrials(h.Given.Annotations(children)...)...)
 	h.each(s, asTrials(h.Given.JobCleanups(children)...)...)
 	h.planLoad(h.Given, h.installed)
-	for _, wait := range h.installed.Waits {
-		h.each(s, trial{Workload: h.Given.Outlasting(wait.Field, wait.Length)})
-	}
+	h.planWaits(h.Given, h.installed)
 	h.each(s, asTrials(h.Given.SharedNames()...)...)
 	h.each(s, asTrials(h.Given.Bystanders(children)...)...)
 	h.each(s, asTrials(h.Given.TakenNames(children)...)...)
@@ -149,6 +147,15 @@ func (h *hunt) planNeighbours() {
 func (h *hunt) planLoad(g *workload.Given, made *survey) {
 	if l := made.Load; l != nil && h.isNew("a load for "+l.Autoscaler.String()) {
 		h.each(&h.sweeps.neighbours, trial{Workload: g.Loaded(l.Autoscaler, l.Replicas)})
+	}
+}
+
+// planWaits lets each period pass, in the first install that names it.
+func (h *hunt) planWaits(g *workload.Given, made *survey) {
+	for _, wait := range made.Waits {
+		if h.isNew("a wait for " + wait.Field) {
+			h.each(&h.sweeps.neighbours, trial{Workload: g.Outlasting(wait.Field, wait.Length)})
+		}
 	}
 }
 
