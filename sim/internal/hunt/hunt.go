@@ -113,9 +113,13 @@ func (h *hunt) lead() (*reports.Report, error) {
 		return nil, err
 	}
 	h.complete(report)
-	// A deadline is a budget in time.
-	if err := h.crew.Err(); err != nil && report.Runs < h.Runs && (!begun || !errors.Is(err, context.DeadlineExceeded)) {
-		report.Unfinished = append(report.Unfinished, h.Interrupted(report.Runs))
+	switch err, stopped := h.crew.Err(), h.Interrupted(report.Runs); {
+	case err == nil || report.Runs >= h.Runs:
+	case !errors.Is(err, context.DeadlineExceeded): // A deadline is a budget in time.
+		report.Unfinished = append(report.Unfinished, stopped)
+	case !begun:
+		stopped.Message = "the time was up before the hunt had got past the samples as they are; give it more"
+		report.Unfinished = append(report.Unfinished, stopped)
 	}
 	report.Conclude()
 	return report, nil

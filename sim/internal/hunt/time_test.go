@@ -50,3 +50,11 @@ var _ = Describe("A hunt whose time ends while it examines a failure", func() {
 		Expect(report.Notes).To(ContainElement(ContainSubstring("lack its cause")))
 	})
 })
+
+var _ = It("A hunt whose time ends during the install asks for more", func() {
+	ctx, cancel := budget.WithTime(context.Background(), 0)
+	DeferCleanup(cancel)
+	report, err := sim.Hunt(ctx, plain.config(60), shop)
+	Expect(err).NotTo(HaveOccurred())
+	Expect(report.Unfinished).To(ConsistOf(about("interrupted", "the time was up before the hunt had got past the samples as they are")))
+})
