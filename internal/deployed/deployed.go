@@ -38,6 +38,8 @@ type Setup struct {
 	Visible []string
 	Copied  map[string]string
 	Fakes   []Fake
+	// OwnKubeconfigFlag is set if main does not import the package of controller-runtime that defines that flag, and so may define it.
+	OwnKubeconfigFlag bool
 	// Settings is the path of reconsim.yaml, if there is one.
 	Settings string
 

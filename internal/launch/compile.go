@@ -137,6 +137,7 @@ func (l *launcher) rewriteProject(ctx context.Context) error {
 		return err
 	}
 	reboot, early := l.build.Bridge("internal/reboot", "Register"), l.build.Bridge("sim/internal/sandbox/early")
+	l.setup.OwnKubeconfigFlag = !slices.ContainsFunc(packages, func(p listed) bool { return p.ImportPath == "sigs.k8s.io/controller-runtime/pkg/client/config" })
 	used := map[string]bool{}
 	for _, p := range slices.Backward(packages) {
 		switch {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/pflag"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/client/config"
 
 	"github.com/reconsim/reconsim/internal/deployed"
 	"github.com/reconsim/reconsim/internal/exact/hook"
@@ -81,10 +82,22 @@ func (d *Deployment) initialise(args []string) (notes []string) {
 	http.DefaultServeMux = http.NewServeMux()
 	// The project's packages define their flags again, and may look for those of dependencies meanwhile.
 	flag.CommandLine, pflag.CommandLine = flag.NewFlagSet(args[0], flag.ExitOnError), pflag.NewFlagSet(args[0], pflag.ExitOnError)
-	d.goFlags.VisitAll(func(f *flag.Flag) { flag.Var(f.Value, f.Name, f.Usage) })
+	d.goFlags.VisitAll(func(f *flag.Flag) {
+		if !d.OwnKubeconfigFlag || !isOfControllerRuntime(f) {
+			flag.Var(f.Value, f.Name, f.Usage)
+		}
+	})
 	d.initialising = true
 	defer func() { d.initialising = false }()
 	notes = reboot.Run()
 	pflag.CommandLine.AddFlagSet(d.posixFlags)
 	return notes
+}
+
+// isOfControllerRuntime reports whether a flag is one that the simulator brings into every program, with that library.
+func isOfControllerRuntime(f *flag.Flag) bool {
+	var flags flag.FlagSet
+	config.RegisterFlags(&flags)
+	theirs := flags.Lookup(f.Name)
+	return theirs != nil && theirs.Usage == f.Usage
 }
