@@ -96,7 +96,7 @@ func placesIn(root string) iter.Seq2[string, string] {
 
 var (
 	workloadKind = regexp.MustCompile(`(?m)^kind: *(Deployment|StatefulSet|DaemonSet)\b`)
-	docsFolder   = regexp.MustCompile(`^docs?/`)
+	modestFolder = regexp.MustCompile(`^(docs?|hack)/`)
 )
 
 // unusualPlaces returns a repository's charts and kustomizations, and then its other folders with a workload.
@@ -108,8 +108,8 @@ func unusualPlaces(top string) []string {
 		if isRecipe(file) && !asideFolder.MatchString(name) {
 			recipes = append(recipes, folder)
 		}
-		// A small project often keeps its only manifests beside the page that tells how to apply them.
-		if asideFolder.MatchString(docsFolder.ReplaceAllString(name, "")) || slices.Contains(folders, folder) {
+		// A small project often keeps its only manifests beside the page or the script that applies them.
+		if asideFolder.MatchString(modestFolder.ReplaceAllString(name, "")) || slices.Contains(folders, folder) {
 			continue
 		}
 		// The top holds all other folders, so there a file has to be whole.

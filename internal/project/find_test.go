@@ -55,6 +55,7 @@ func TestPlainManifestsAreFoundInAFolderOfAnyName(t *testing.T) {
 	for _, c := range []struct{ workload, binding, want string }{
 		{"docs/deployment.yaml", "docs/rbac.yaml", "docs"},
 		{"ops/cluster/a.yaml", "ops/cluster/b.yaml", "ops/cluster"},
+		{"hack/manifests/a.yaml", "hack/manifests/b.yaml", "hack/manifests"},
 		{"docs/examples/a.yaml", "docs/examples/b.yaml", ""},
 		{"e2e/a.yaml", "e2e/b.yaml", ""},
 		{"widgets.yaml", "widgets.yaml", "widgets.yaml"},
