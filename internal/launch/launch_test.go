@@ -209,6 +209,10 @@ var _ = Describe("hunt", func() {
 		Expect(p.exits(0, "hunt", "./cmd/plain", "--runs", "5", "--", "--announce-in=news", "--copy-to=copies")).To(And(
 			ContainSubstring("ConfigMap sample, made up from an example in README.md"), Not(ContainSubstring("proves little")),
 			ContainSubstring("The Namespace news is made up"), ContainSubstring("The Namespace copies is made up")))
+
+		p.write("examples/a.yaml", "{apiVersion: v1, kind: ConfigMap, metadata: {name: cut-short}, binaryData: {key: LS0t...}}")
+		p.write("examples/whole.yaml", "{apiVersion: v1, kind: ConfigMap, metadata: {name: whole}}")
+		Expect(p.exits(0, "hunt", "./cmd/plain", "--runs", "5")).To(And(ContainSubstring("examples/a.yaml is passed over"), ContainSubstring("ConfigMap whole, from")))
 	})
 
 	It("names the project's own file when that does not compile", func() {
@@ -344,6 +348,13 @@ func init() {
 	must(w.Add("."), "no watch")
 }`)
 		p.exits(0, running("test/deployed.yaml")...)
+	})
+
+	It("lets a main without controller-runtime define the flag kubeconfig when it is called", func() {
+		p := copyOfMemos(GinkgoT().TempDir())
+		source := strings.NewReplacer(`flag.String("kubeconfig", "", "")`, "new(string)", "func main() {", `func main() { flag.StringVar(kubeconfig, "kubeconfig", "", "")`)
+		p.write("cmd/plain/main.go", source.Replace(string(must(os.ReadFile("testdata/memos/cmd/plain/main.go")))))
+		p.exits(0, "hunt", "./cmd/plain", "--manifests", "config/crd", "--runs", "5")
 	})
 
 	It("leaves out an old genproto that comes in only with the simulator", func(ctx SpecContext) {

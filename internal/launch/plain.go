@@ -14,6 +14,16 @@ import (
 	"github.com/reconsim/reconsim/internal/project"
 )
 
+// builtInSamples is for an operator of built-in kinds. It returns the first of the project's sample files that the cluster accepts, if there is one.
+func (l *launcher) builtInSamples(ctx context.Context, trial *deployed.TrialResult) ([]input.Object, error) {
+	for _, file := range l.installed.BuiltInSamples(l.root, func(resource schema.GroupResource) bool { return watches(trial, resource) }) {
+		if offered, err := l.trial(ctx, file); err != nil || !l.passesOver(file, offered) {
+			return file, err
+		}
+	}
+	return nil, nil
+}
+
 // makeUpSamples is for an operator of built-in kinds whose project has no sample. It takes the first made-up one that
 // the operator works for, or else the first that it ignores. One that it fails for could give a false finding.
 func (l *launcher) makeUpSamples(ctx context.Context, trial *deployed.TrialResult) ([]input.Object, error) {

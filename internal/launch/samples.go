@@ -107,7 +107,9 @@ func (l *launcher) chooseSamples(ctx context.Context, s samples, trial *deployed
 		chosen, change = l.installed.Join(l.accepted(s.found, trial)), "change with --samples"
 	}
 	if len(chosen) == 0 && !slices.ContainsFunc(s.found, func(sample project.Sample) bool { return watches(trial, l.installed.Resource(sample)) }) {
-		chosen = l.installed.BuiltInSamples(l.root, func(resource schema.GroupResource) bool { return watches(trial, resource) })
+		if chosen, err = l.builtInSamples(ctx, trial); err != nil {
+			return err
+		}
 		if madeUp = len(chosen) == 0; madeUp {
 			if chosen, err = l.makeUpSamples(ctx, trial); err != nil {
 				return err
@@ -172,17 +174,22 @@ func (l *launcher) accepted(found []project.Sample, trial *deployed.TrialResult)
 		if done[resource] || !watches(trial, resource) && len(trial.Listed) > 0 && !trial.Cut {
 			continue
 		}
-		var refusal string
-		for _, o := range l.installed.Arrange(sample, "") {
-			refusal = cmp.Or(refusal, trial.Refused[deployed.Fingerprint(o.Unstructured)])
+		if !l.passesOver(sample, trial) {
+			chosen, done[resource] = append(chosen, sample...), true
 		}
-		if o := sample.Object(); refusal != "" {
-			l.tell("note", fmt.Sprintf("%s is passed over: %s", cmp.Or(l.shownIfAny(o.File), "The "+o.GetKind()+" made from its schema"), refusal), "")
-			continue
-		}
-		chosen, done[resource] = append(chosen, sample...), true
 	}
 	return chosen
+}
+
+// passesOver reports whether the cluster refused some part of a sample, and tells of that.
+func (l *launcher) passesOver(sample project.Sample, trial *deployed.TrialResult) bool {
+	for _, part := range l.installed.Arrange(sample, "") {
+		if refusal, o := trial.Refused[deployed.Fingerprint(part.Unstructured)], sample.Object(); refusal != "" {
+			l.tell("note", fmt.Sprintf("%s is passed over: %s", cmp.Or(l.shownIfAny(o.File), "The "+o.GetKind()+" made from its schema"), refusal), "")
+			return true
+		}
+	}
+	return false
 }
 
 func (l *launcher) shownIfAny(file string) string {

@@ -141,17 +141,17 @@ func (in *Installation) usualSamples(root string) (pool []input.Object) {
 	return pool
 }
 
-// BuiltInSamples is for an operator with no custom kind. It returns the objects of the plainest file that has one of a watched kind.
-func (in *Installation) BuiltInSamples(root string, watched func(schema.GroupResource) bool) []input.Object {
-	pool := in.usualSamples(root)
+// BuiltInSamples is for an operator with no custom kind. It returns the objects of a few files that have one of a watched kind, the plainest first.
+func (in *Installation) BuiltInSamples(root string, watched func(schema.GroupResource) bool) (files [][]input.Object) {
+	pool, taken := in.usualSamples(root), map[string]bool{}
 	for _, o := range pool {
-		if watched(ResourceOf(o)) && in.definition(o.GroupVersionKind().GroupKind()) == nil {
-			samples := slices.DeleteFunc(pool, func(other input.Object) bool { return other.File != o.File })
+		if len(files) < triedPerKind && !taken[o.File] && watched(ResourceOf(o)) && in.definition(o.GroupVersionKind().GroupKind()) == nil {
+			samples := slices.DeleteFunc(slices.Clone(pool), func(other input.Object) bool { return other.File != o.File })
 			in.Complete(samples)
-			return samples
+			files, taken[o.File] = append(files, samples), true
 		}
 	}
-	return nil
+	return files
 }
 
 // unmet counts the Secrets and ConfigMaps that a sample names, and that its folder lacks.

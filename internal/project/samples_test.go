@@ -146,7 +146,7 @@ func TestAnOperatorOfBuiltInKindsHasSamplesToo(t *testing.T) {
 		"config/samples/secret.yaml": "{apiVersion: v1, kind: Namespace, metadata: {name: b}}\n---\n{apiVersion: v1, kind: Secret, metadata: {name: c}}",
 	})
 	found := new(Installation).BuiltInSamples(root, func(r schema.GroupResource) bool { return r.Resource == "secrets" })
-	want(t, "samples", names(found), "[Namespace/b Secret/c]")
+	want(t, "samples", names(slices.Concat(found...)), "[Namespace/b Secret/c]")
 }
 
 func TestASampleIsFoundOutsideTheUsualPlaces(t *testing.T) {
