@@ -3,6 +3,7 @@ package deployed
 import (
 	"context"
 
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 )
 
@@ -16,6 +17,8 @@ type Rehearsal struct {
 	Lack string
 	// Namespaces are those that the operator needed, and that nothing makes.
 	Namespaces []string
+	// Workloads are those that a sample names, that the operator looked for, and that nothing makes.
+	Workloads []corev1.ObjectReference
 }
 
 // Works reports whether the samples give a hunt something to find.

@@ -215,6 +215,22 @@ var _ = Describe("hunt", func() {
 		Expect(p.exits(0, "hunt", "./cmd/plain", "--runs", "5")).To(And(ContainSubstring("examples/a.yaml is passed over"), ContainSubstring("ConfigMap whole, from")))
 	})
 
+	It("makes up a workload that a sample names, unless the operator fails with it", func() {
+		p := copyOfMemos(GinkgoT().TempDir())
+		source := must(filepath.Glob(filepath.Join(string(p), "internal/controller/*.go")))[0]
+		Expect(os.WriteFile(source, []byte(strings.NewReplacer(`corev1 "`, `appsv1 "k8s.io/api/apps/v1"; corev1 "`, "maps.Copy(", `target := &appsv1.Deployment{}
+			if err := r.Get(ctx, client.ObjectKey{Namespace: memo.Namespace, Name: memo.Spec.Text}, target); err != nil { return ctrl.Result{}, err }
+			if target.Name == "odd" { return ctrl.Result{}, fmt.Errorf("it lacks a sidecar") }
+			maps.Copy(`).Replace(string(must(os.ReadFile(source))))), 0o600)).To(Succeed())
+		role := p.write("more.yaml", `{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRole, metadata: {name: memos-manager}, rules: [{apiGroups: ["*"], resources: ["*"], verbs: ["*"]}]}`)
+		hunt := func(target string) []string {
+			return []string{"hunt", "--runs", "5", "--seed", "1", "--manifests", "config/default", "--manifests", role,
+				"--samples", p.write("memo.yaml", "{apiVersion: memos.example.com/v1, kind: Memo, metadata: {name: memo}, spec: {text: "+target+"}}")}
+		}
+		Expect(p.exits(0, hunt("shop")...)).To(ContainSubstring("The Deployment shop is made up"))
+		Expect(p.exits(3, hunt("odd")...)).To(ContainSubstring("a sample names the Deployment.apps odd, which nothing makes"))
+	})
+
 	It("names the project's own file when that does not compile", func() {
 		p := copyOfMemos(GinkgoT().TempDir())
 		p.write("internal/controller/broken.go", "package controller\n\nvar broken int = \"one\"\n")

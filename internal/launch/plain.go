@@ -59,3 +59,28 @@ func (l *launcher) makeUpSamples(ctx context.Context, trial *deployed.TrialResul
 	l.tell("note", "The project has no sample, and the operator worked for none that could be made up"+whatItWatches(trial)+".", "name a file of objects that it acts on, with --samples")
 	return candidates[i], nil
 }
+
+// withWorkloads adds plain ones for those that the samples name and nothing makes, unless the operator goes on failing with them.
+func (l *launcher) withWorkloads(ctx context.Context, samples []input.Object, home string) ([]input.Object, error) {
+	without, err := l.rehearse(ctx, bare(l.installed.Arrange(samples, home)))
+	if err != nil {
+		return nil, err
+	}
+	var madeUp []input.Object
+	for _, lacked := range without[0].Workloads {
+		if o, ok := project.PlainWorkload(lacked.Kind, lacked.Namespace, lacked.Name); ok {
+			madeUp = append(madeUp, o)
+		}
+	}
+	if len(madeUp) == 0 {
+		return samples, nil
+	}
+	all := slices.Concat(madeUp, samples)
+	if with, err := l.rehearse(ctx, bare(l.installed.Arrange(all, home))); err != nil || with[0].Trouble != "" {
+		return samples, err
+	}
+	for _, o := range madeUp {
+		l.tell("note", fmt.Sprintf("The %s %s is made up, since a sample names it and nothing makes it.", o.GetKind(), o.GetName()), "")
+	}
+	return all, nil
+}

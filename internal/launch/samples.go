@@ -123,7 +123,11 @@ func (l *launcher) chooseSamples(ctx context.Context, s samples, trial *deployed
 		l.tell("sample", fmt.Sprintf("%s %s, %s", o.GetKind(), o.GetName(), l.originOf(o, madeUp)), change)
 		change = ""
 	}
-	arranged, err := l.withNamespaces(ctx, bare(l.installed.Arrange(chosen, onlyNamespace(trial, l.installed.IsNamespacedCustom))))
+	home := onlyNamespace(trial, l.installed.IsNamespacedCustom)
+	if chosen, err = l.withWorkloads(ctx, chosen, home); err != nil {
+		return err
+	}
+	arranged, err := l.withNamespaces(ctx, bare(l.installed.Arrange(chosen, home)))
 	if err != nil {
 		return err
 	}

@@ -45,6 +45,21 @@ func PlainSamples(root string, watched func(schema.GroupResource) bool) (samples
 	return samples
 }
 
+// PlainWorkload makes up a Deployment, a StatefulSet or a DaemonSet.
+func PlainWorkload(kind, namespace, name string) (_ input.Object, ok bool) {
+	for _, o := range plainObjects() {
+		if o.GetKind() == kind && isWorkload(o) {
+			o.SetNamespace(namespace)
+			o.SetName(name)
+			// Its selector is its own.
+			_ = unstructured.SetNestedField(o.Object, name, "spec", "selector", "matchLabels", "app")
+			_ = unstructured.SetNestedField(o.Object, name, "spec", "template", "metadata", "labels", "app")
+			return o, true
+		}
+	}
+	return input.Object{}, false
+}
+
 // ResourceOf returns the resource of an object of a built-in kind.
 func ResourceOf(o input.Object) schema.GroupResource {
 	resource, _ := meta.UnsafeGuessKindToResource(o.GroupVersionKind())

@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/validation"
 
@@ -33,6 +32,6 @@ func editNamesNothing(o *Outcome, lab Lab) bool {
 	verbose := o.Plan
 	verbose.Record.Verbose = true
 	return slices.ContainsFunc(lab.Run(verbose).Trace, func(e *trace.Entry) bool {
-		return e.Verb == "get" && (e.Kind == trace.Read && len(e.Held) == 0 || apierrors.IsNotFound(e.Err)) && dangles(e.Object.Name)
+		return e.FindsNothing() && dangles(e.Object.Name)
 	})
 }

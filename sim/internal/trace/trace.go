@@ -9,6 +9,7 @@ import (
 	"slices"
 	"time"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/reconsim/reconsim/sim/internal/kinds"
@@ -91,6 +92,11 @@ func (e *Entry) IsMove() bool { return e.Kind <= Note }
 
 // IsLookup reports whether the entry's verb is one that only reads.
 func (e *Entry) IsLookup() bool { return e.Verb == "get" || e.Verb == "list" || e.Verb == "watch" }
+
+// FindsNothing reports whether the entry is a read of one object that is not there. Only a verbose run shows that of a cache.
+func (e *Entry) FindsNothing() bool {
+	return e.Verb == "get" && (e.Kind == Read && len(e.Held) == 0 || apierrors.IsNotFound(e.Err))
+}
 
 // UpTo returns the entries up to the one that stored the version, or all if none did.
 func UpTo(entries []*Entry, version uint64) []*Entry {
