@@ -66,6 +66,24 @@ func simplestValue(name string, s *jsonSchema) (value any) {
 	case s.Type == "array" && s.Items != nil && s.Items.Schema != nil:
 		return simplestList(s)
 	}
+	return simplestObject(s)
+}
+
+// simplestObject is empty, but for Kubernetes' own types that describe a Pod. Their schemas allow what no Pod can be made of.
+func simplestObject(s *jsonSchema) map[string]any {
+	has := func(s jsonSchema, names ...string) bool {
+		return !slices.ContainsFunc(names, func(name string) bool { return s.Properties[name].Type == "" })
+	}
+	pod := map[string]any{"containers": []any{map[string]any{"name": Placeholder, "image": stringsByName["image"]}}}
+	switch {
+	case has(*s, "containers", "restartPolicy"):
+		return pod
+	case has(s.Properties["spec"], "containers", "restartPolicy"):
+		return map[string]any{"spec": pod}
+	case has(*s, "backoffLimit") && has(s.Properties["template"].Properties["spec"], "containers", "restartPolicy"):
+		pod["restartPolicy"] = "Never"
+		return map[string]any{"template": map[string]any{"spec": pod}}
+	}
 	return map[string]any{}
 }
 

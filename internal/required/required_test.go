@@ -1,6 +1,7 @@
 package required
 
 import (
+	"fmt"
 	"regexp"
 	"testing"
 
@@ -21,5 +22,23 @@ func TestAnEnumUnderAllOfIsMet(t *testing.T) {
 	tier := &jsonSchema{Type: "string", AllOf: []jsonSchema{{Enum: []apiextensionsv1.JSON{{Raw: []byte(`"Admin"`)}}}}}
 	if got := simplestValue("tier", tier); got != "Admin" {
 		t.Errorf("got %v, want Admin", got)
+	}
+}
+
+func TestARequiredPodOrJobGetsAContainer(t *testing.T) {
+	object := func(fields map[string]jsonSchema) jsonSchema { return jsonSchema{Type: "object", Properties: fields} }
+	pod := object(map[string]jsonSchema{"containers": {Type: "array"}, "restartPolicy": {Type: "string"}})
+	template := object(map[string]jsonSchema{"spec": pod})
+	const containers = "containers:[map[image:example:1.0 name:example]]"
+	for want, field := range map[string]jsonSchema{
+		"map[" + containers + "]":                                             pod,
+		"map[spec:map[" + containers + "]]":                                   template,
+		"map[template:map[spec:map[" + containers + " restartPolicy:Never]]]": object(map[string]jsonSchema{"backoffLimit": {Type: "integer"}, "template": template}),
+	} {
+		filled := map[string]any{}
+		Fill(filled, &jsonSchema{Required: []string{"work"}, Properties: map[string]jsonSchema{"work": field}}, "")
+		if got := fmt.Sprint(filled["work"]); got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
 	}
 }
