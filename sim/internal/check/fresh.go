@@ -117,8 +117,8 @@ func stepsUpTo(o *Outcome, r Rest) []*step.Step {
 // mostTellingOf returns a failure about the difference that says most, beside which the diff has all.
 func mostTellingOf(name Name, o *Outcome, was string, differences []state.Difference) (*Failure, state.Difference) {
 	d := mostTelling(differences)
-	if i := slices.IndexFunc(differences, func(d state.Difference) bool { return !state.Within(d.Path, "status") }); i >= 0 {
-		d = differences[i] // A status only mirrors the rest.
+	if i := slices.IndexFunc(differences, func(d state.Difference) bool { return !mirrors(d) }); i >= 0 {
+		d = differences[i]
 	}
 	return &Failure{
 		Check: name, Cause: d.Object.Kind + " " + aspect(d), Object: d.Object, Field: state.General(d.Path), Difference: d,
