@@ -30,6 +30,8 @@ var (
 	missingFile = regexp.MustCompile(`(?:open|stat) (/\S+): no such file`)
 	// usageLine is one that lists a flag, as a program does after any error.
 	usageLine = regexp.MustCompile(`^(-\w, )?--?[a-z][\w.-]*( [\w-]+)?(  |$)`)
+	// stackLine is a function or its place, in the stack that a logger prints under an error.
+	stackLine = regexp.MustCompile(`^\S+\.(go|s):\d+( \+0x\w+)?$|^[\w./%-]+\.(\(\*?\w+(\[\.\.\.\])?\)\.)?[\w-]+(\[\.\.\.\])?(\.[\w-]+)*$`)
 	variable  = regexp.MustCompile(`\b[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+\b`)
 )
 
@@ -42,7 +44,7 @@ func (l *lastLines) add(line string) {
 	if l.badFlag == "" && strings.Contains(line, "flag") && unknownFlag.MatchString(line) {
 		l.badFlag = line
 	}
-	if !usageLine.MatchString(line) {
+	if !usageLine.MatchString(line) && !stackLine.MatchString(line) {
 		l.lines = append(l.lines[max(len(l.lines)-keptLines+1, 0):], line)
 	}
 }

@@ -14,3 +14,16 @@ func TestAUsageTextIsNoHintAtWhatMainLacks(t *testing.T) {
 		t.Errorf("the advice is %q", advice)
 	}
 }
+
+func TestAStackDoesNotPushOutTheErrorAboveIt(t *testing.T) {
+	var log lastLines
+	const complaint = "ERROR setup CLUSTER_ISSUER is not set."
+	log.add(complaint)
+	for _, function := range []string{"main.main", "example.com/m/v2/host.(*Process).start.func1", "example.com/m.(*Queue[...]).Add", "runtime.main"} {
+		log.add(function)
+		log.add("/src/m@v1.0.0/main.go:54")
+	}
+	if lines, advice := log.explain(); len(lines) != 1 || !strings.HasPrefix(advice, "It may need the variable CLUSTER_ISSUER") {
+		t.Errorf("the lines are %q, and the advice is %q", lines, advice)
+	}
+}
