@@ -174,3 +174,20 @@ func TestBadFilesAreNamed(t *testing.T) {
 		}
 	}
 }
+
+func TestABindingWhoseRoleIsMissingIsNamed(t *testing.T) {
+	ours := accountIn("ops", "widgets")
+	whole := everywhere("pods", ours) + binding("ClusterRoleBinding", "", "ClusterRole", "view", ours) + binding("ClusterRoleBinding", "", "ClusterRole", "gone", accountIn("ops", "other"))
+	for manifests, want := range map[string]string{
+		whole: "",
+		whole + binding("RoleBinding", "ops", "Role", "renamed", ours): "its RoleBinding renamed names the Role renamed, which the manifests lack",
+	} {
+		policy, err := load(t, manifests)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if policy = policy.RunAs("widgets", "ops", "widgets"); policy.MissingRole(policy.UserOf("widgets")) != want {
+			t.Errorf("got %q, want %q", policy.MissingRole(policy.UserOf("widgets")), want)
+		}
+	}
+}
