@@ -69,9 +69,13 @@ func Install(objects []input.Object, program Program) (*Installation, error) {
 		namespace = cmp.Or(objects[i].GetNamespace(), subjectNamespace(objects), namespace)
 	}
 	var certificates []input.Object
+	var placeholders []string
 	for _, o := range objects {
 		o.Unstructured = o.DeepCopy()
 		in.place(o, namespace)
+		if scheme.Scheme.Recognizes(o.GroupVersionKind()) {
+			placeholders = append(placeholders, fillInLabels(o.Object)...)
+		}
 		switch kind := o.GroupVersionKind(); {
 		case isCRD(o):
 		case kind.Group == "admissionregistration.k8s.io" && o.Object["webhooks"] != nil:
@@ -85,6 +89,9 @@ func Install(objects []input.Object, program Program) (*Installation, error) {
 		case kind.Group != certificateKind.Group:
 			in.note("%s %s is left out, since no CRD defines its kind.", o.GetKind(), o.GetName())
 		}
+	}
+	for _, text := range slices.Compact(slices.Sorted(slices.Values(placeholders))) {
+		in.note("The label value %q is replaced, since no cluster takes it.", text)
 	}
 	if err := in.makePod(program, namespace); err != nil {
 		return nil, err

@@ -117,3 +117,13 @@ func TestAnOperatorThatMayReadRolesFindsItsOwn(t *testing.T) {
 		want(t, group, names(must(Install(manifests, Program{})).Objects), objects)
 	}
 }
+
+func TestALabelThatAReleaseFillsInIsReplaced(t *testing.T) {
+	const labels = "metadata: {name: widgets, labels: {app: widgets, version: __VERSION__}}"
+	root := tree(t, map[string]string{"all.yaml": "{apiVersion: v1, kind: Namespace, " + labels + "}\n---\n" +
+		"{apiVersion: apps/v1, kind: Deployment, metadata: {name: widgets, namespace: widgets}, spec: {template: {" + labels + ", spec: {containers: [{name: c}]}}}}"})
+	in := must(Install(must(Render(t.Context(), root)), Program{}))
+	want(t, "the Namespace's", in.Objects[0].GetLabels(), "map[app:widgets version:made-up]")
+	want(t, "the Pod's", in.Pod.Labels, "map[app:widgets version:made-up]")
+	want(t, "notes", in.Notes, `[The label value "__VERSION__" is replaced, since no cluster takes it.]`)
+}
