@@ -59,7 +59,7 @@ type launcher struct {
 	folder string
 	build  *build.Build
 	main   listed
-	// root is the folder of main's module.
+	// root is the folder of main's module, or the working one if that module is only a part of the project.
 	root  string
 	image image.Image
 	// providers are the dependencies whose types the project uses, and which may have their CRDs.
@@ -108,9 +108,6 @@ func (l *launcher) prepare(ctx context.Context) (err error) {
 		return err
 	}
 	l.Manifests, l.Samples = l.inRevision(l.Manifests), l.inRevision(l.Samples)
-	if l.build, err = build.Open(ctx, l.folder); err != nil {
-		return err
-	}
 	if err := l.findMain(ctx); err != nil {
 		return err
 	}

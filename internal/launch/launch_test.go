@@ -231,6 +231,14 @@ var _ = Describe("hunt", func() {
 		Expect(p.exits(3, hunt("odd")...)).To(ContainSubstring("a sample names the Deployment.apps odd, which nothing makes"))
 	})
 
+	It("finds a main in a module below the working folder, with manifests in either", func() {
+		top := project(GinkgoT().TempDir())
+		p := copyOfMemos(filepath.Join(string(top), "operator"))
+		Expect(top.exits(0, "hunt", "--runs", "5")).To(MatchRegexp(`manifests: +operator/config/default `))
+		Expect(os.Rename(filepath.Join(string(p), "config"), filepath.Join(string(top), "config"))).To(Succeed())
+		Expect(top.exits(0, "hunt", "./operator/cmd", "--runs", "5")).To(MatchRegexp(`manifests: +config/default `))
+	})
+
 	It("names the project's own file when that does not compile", func() {
 		p := copyOfMemos(GinkgoT().TempDir())
 		p.write("internal/controller/broken.go", "package controller\n\nvar broken int = \"one\"\n")

@@ -208,13 +208,15 @@ func distance(root, file string) int {
 	return strings.Count(relative, "/") + ofTests*(strings.Count(relative, "test")+strings.Count(relative, "e2e"))
 }
 
-func yamlFiles(root string) (files []string) {
+func yamlFiles(root string) []string { return filesIn(root, ".yaml", ".yml") }
+
+func filesIn(root string, extensions ...string) (files []string) {
 	_ = filepath.WalkDir(root+string(filepath.Separator), func(path string, entry fs.DirEntry, err error) error {
 		switch {
 		case err != nil:
 		case entry.IsDir() && len(path) > len(root)+1 && (entry.Name()[0] == '.' || entry.Name() == "vendor" || entry.Name() == "node_modules"):
 			return fs.SkipDir
-		case !entry.IsDir() && slices.Contains([]string{".yaml", ".yml"}, filepath.Ext(path)):
+		case !entry.IsDir() && slices.Contains(extensions, filepath.Ext(path)):
 			files = append(files, path)
 		}
 		return nil
