@@ -81,14 +81,20 @@ func (b *Box) Signal(signal os.Signal) (heard bool) {
 	defer b.mu.Unlock()
 	for _, c := range b.listening {
 		if wanted, ok := b.signals[c]; ok && (len(wanted) == 0 || slices.Contains(wanted, signal)) {
-			heard = true
-			select {
-			case c <- signal:
-			default:
-			}
+			heard = offer(c, signal) || heard
 		}
 	}
 	return heard
+}
+
+// offer reports false if the program has closed the channel, as some do on their way out. A real process dies of a signal then.
+func offer(c chan<- os.Signal, signal os.Signal) (open bool) {
+	defer func() { open = recover() == nil }()
+	select {
+	case c <- signal:
+	default:
+	}
+	return true
 }
 
 func (b *Box) notify(c chan<- os.Signal, signals []os.Signal) {
