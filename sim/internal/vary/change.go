@@ -61,7 +61,7 @@ func Changes(definition *crdschema.Definition, sample *unstructured.Unstructured
 	w := &walker{definition: definition, sample: sample, others: others, rounds: map[string]int{}}
 	root := place{schema: unknown}
 	if definition != nil {
-		root.schema = definition.Root
+		root.schema, w.flaw = definition.Root, definition.Check(sample.Object, nil)
 	}
 	for _, name := range root.names(sample.Object) {
 		if p := root.property(name); !slices.Contains([]string{"apiVersion", "kind", "metadata", "status"}, name) {
@@ -128,6 +128,8 @@ type walker struct {
 	definition *crdschema.Definition
 	sample     *unstructured.Unstructured
 	others     []*unstructured.Unstructured
+	// flaw is what the schema holds against the sample itself, until a webhook has completed it.
+	flaw error
 	changes    []Change
 	// rounds counts the changes of each field that has been visited.
 	rounds map[string]int
@@ -162,7 +164,11 @@ func (w *walker) first(from start, p place, way Way, values []any) (start, bool)
 }
 
 func (w *walker) allows(object, old tree) bool {
-	return w.definition == nil || w.definition.Check(object, old) == nil
+	if w.definition == nil {
+		return true
+	}
+	err := w.definition.Check(object, old)
+	return err == nil || w.flaw != nil && err.Error() == w.flaw.Error()
 }
 
 // same reports whether the server would store two objects alike.

@@ -136,3 +136,17 @@ func TestMetadata(t *testing.T) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
+
+func TestASampleThatAWebhookHasToCompleteIsVaried(t *testing.T) {
+	const schema = `{size: {type: integer, maximum: 2}, target: {type: object, required: [zone], properties: {zone: {type: string}}}}`
+	changes, _ := Changes(define(t, schema), object(`{kind: Thing, spec: {size: 2, target: {}}}`), nil)
+	var sizes []string
+	for _, c := range changes {
+		if c.Field == "spec.size" && c.Way == Edit {
+			sizes = append(sizes, fmt.Sprint(c.Value))
+		}
+	}
+	if !slices.Contains(sizes, "1") || slices.Contains(sizes, "3") {
+		t.Errorf("the sizes are %v, want 1 and not 3", sizes)
+	}
+}
