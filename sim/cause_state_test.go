@@ -5,7 +5,10 @@ import (
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
+	appsv1 "k8s.io/api/apps/v1"
+	autoscalingv2 "k8s.io/api/autoscaling/v2"
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
@@ -74,6 +77,37 @@ var _ = Describe("The cause of a wrong end state", func() {
 			}
 			return ctrl.Result{}, client.IgnoreAlreadyExists(c.Create(ctx, configMap("a")))
 		}, edited...)).To(is("made-again", `^The create of ConfigMap a .* after the operator had deleted it`, "c.Delete("))
+	})
+
+	It("is the delete and the create that follow each other without end", func() {
+		config := calmly(sim.Manager("widgets", func(mgr ctrl.Manager) error {
+			return ctrl.NewControllerManagedBy(mgr).Named("widget").Watches(&corev1.ConfigMap{}, &handler.EnqueueRequestForObject{}).
+				Complete(reconcile.Func(func(ctx context.Context, _ ctrl.Request) (ctrl.Result, error) {
+					_ = mgr.GetClient().Delete(ctx, configMap("a"))
+					return ctrl.Result{}, mgr.GetClient().Create(ctx, configMap("a"))
+				}))
+		}))
+		Expect(explore(config, sim.Apply(configMap("a"))).Findings).To(ConsistOf(HaveField("Cause",
+			is("made-again", `^The delete of ConfigMap a .* and the create of ConfigMap a .* undo each other`, ".Delete("))))
+	})
+
+	It("is the write to a workload, if the loop shows in what only follows it", func() {
+		config := calmly(sim.Manager("widgets", func(mgr ctrl.Manager) error {
+			return ctrl.NewControllerManagedBy(mgr).Named("widget").For(&appsv1.Deployment{}).Complete(reconcile.Func(func(ctx context.Context, req ctrl.Request) (ctrl.Result, error) {
+				workload := &appsv1.Deployment{ObjectMeta: metav1.ObjectMeta{Namespace: req.Namespace, Name: req.Name}}
+				_, err := controllerutil.CreateOrUpdate(ctx, mgr.GetClient(), workload, func() error { workload.Spec.Replicas = nil; return nil })
+				return ctrl.Result{}, err
+			}))
+		}))
+		config.EnableBuiltins = []string{"all"}
+		name, labels, many := metav1.ObjectMeta{Name: "app"}, map[string]string{"app": "app"}, int32(5)
+		Expect(explore(config, sim.Apply(&appsv1.Deployment{ObjectMeta: name, Spec: appsv1.DeploymentSpec{
+			Selector: &metav1.LabelSelector{MatchLabels: labels},
+			Template: corev1.PodTemplateSpec{ObjectMeta: metav1.ObjectMeta{Labels: labels}, Spec: corev1.PodSpec{Containers: []corev1.Container{{Name: "app", Image: "app"}}}},
+		}}), sim.Apply(&autoscalingv2.HorizontalPodAutoscaler{ObjectMeta: name, Spec: autoscalingv2.HorizontalPodAutoscalerSpec{
+			ScaleTargetRef: autoscalingv2.CrossVersionObjectReference{APIVersion: "apps/v1", Kind: "Deployment", Name: "app"}, MinReplicas: &many, MaxReplicas: many,
+		}})).Findings).To(ContainElement(And(HaveField("Message", ContainSubstring("only follows")),
+			HaveField("Cause", is("fight", `^The update of Deployment app .* undoes what autoscaler writes to spec.replicas`, "CreateOrUpdate(")))))
 	})
 
 	It("is the write for one resource to what was made for another", func() {

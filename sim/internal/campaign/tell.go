@@ -89,7 +89,7 @@ func (c *Campaign) explain(f *check.Failure) cause.Explanation {
 		return cause.Explanation{}
 	}
 	return cause.Explain(cause.Case{
-		Check: string(f.Check), Message: f.Message, Object: f.Object, Field: f.Field, Difference: f.Difference,
+		Check: string(f.Check), Message: f.Message, Object: cmp.Or(f.Driver, f.Object), Field: f.Field, Difference: f.Difference,
 		Trace: trace.UpTo(o.Trace, f.Version), Departures: o.Plan.Departures,
 		Try: func(departures []schedule.Departure, twist trace.Twist) ([]*trace.Entry, bool) {
 			p := o.Plan

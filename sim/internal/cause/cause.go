@@ -22,6 +22,7 @@ var inOrder = []struct {
 	{"fight", fight},
 	{"shared-object", sharedInTurn},
 	{"own-event", ownEvent},
+	{"made-again", madeAgainInTurn},
 	{"late-finalizer", lateFinalizer},
 	{"refetch", refetch},
 	{"overwrite", overwrite},

@@ -35,6 +35,21 @@ func madeAgain(q *inquiry) *found {
 		"The %s made it again, after the operator had deleted it%s.", act(made), at(deleted))}
 }
 
+// madeAgainInTurn finds an object that the operator itself deletes and creates without end.
+func madeAgainInTurn(q *inquiry) *found {
+	if q.Check != "hot-loop" {
+		return nil
+	}
+	lives := entries(q.Trace).changing(func(c *trace.Change) bool { return c.Object.Kind == q.Object.Kind && (c.Old == nil || c.New == nil) })
+	lives = lives[max(0, len(lives)-2*rounds):]
+	deleted := lives.changing(func(c *trace.Change) bool { return c.New == nil })
+	made := lives.changing(func(c *trace.Change) bool { return c.Old == nil })
+	if len(deleted) != rounds || len(made) != rounds || len(lives.where(isWrite)) != len(lives) {
+		return nil
+	}
+	return &found{lines: linesOfBoth(deleted.last(), made.last()), text: fmt.Sprintf("The %s and the %s undo each other, again and again.", act(deleted.last()), act(made.last()))}
+}
+
 // notDeleted finds an object that neither the operator nor the garbage collector was ever to remove.
 func notDeleted(q *inquiry) *found {
 	made := q.leftOver()

@@ -23,6 +23,8 @@ type Failure struct {
 	Field  string
 	Diff   string
 	Stack  string
+	// Driver is the workload whose rewriting keeps a loop going, if Object only follows.
+	Driver trace.Ref
 	// Difference is the one that the message names, if it compares two states.
 	Difference state.Difference
 	// Grantor is an account whose program does not run, and may allow a forbidden request in a real cluster.

@@ -20,7 +20,7 @@ var hotLoop = &Check{Name: HotLoop, Observe: func(v *View, fact trace.Fact) *Fai
 	case trace.Loop:
 		f := looping(fact)
 		if driver := driverOf(fact); driver != nil {
-			f.Message, f.Diff = fmt.Sprintf("%s; %s only follows", driver.Message, fact.Object), driver.Diff
+			f.Message, f.Diff, f.Driver = fmt.Sprintf("%s; %s only follows", driver.Message, fact.Object), driver.Diff, driver.Object
 		}
 		return f
 	case *trace.Change:
