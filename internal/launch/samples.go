@@ -17,6 +17,7 @@ import (
 	"github.com/reconsim/reconsim/internal/deployed"
 	"github.com/reconsim/reconsim/internal/format"
 	"github.com/reconsim/reconsim/internal/input"
+	"github.com/reconsim/reconsim/internal/plain"
 	"github.com/reconsim/reconsim/internal/project"
 	"github.com/reconsim/reconsim/reports"
 )
@@ -159,12 +160,16 @@ func noSample(trial *deployed.TrialResult) error {
 	return errors.New("there is no sample to hunt with; name a file of objects that the operator acts on, with --samples" + whatItWatches(trial))
 }
 
+const mostGuessesTold = 3
+
 func (l *launcher) originOf(sample input.Object, madeUp bool) string {
 	switch {
 	case madeUp && sample.File != "":
 		return "made up from an example in " + l.shown(sample.File)
 	case madeUp:
 		return "made up"
+	case sample.File != "" && len(l.installed.Guessed(sample)) > 0:
+		return fmt.Sprintf("from %s, with made-up values for %s", l.shown(sample.File), plain.First(l.installed.Guessed(sample), mostGuessesTold))
 	case sample.File != "":
 		return "from " + l.shown(sample.File)
 	}

@@ -38,6 +38,7 @@ type Installation struct {
 	definitions []*apiextensionsv1.CustomResourceDefinition
 	// ownGroups are those of the manifests' CRDs, and borrowed names the CRDs of other operators.
 	ownGroups, borrowed map[string]bool
+	guessed             map[[3]string][]string
 }
 
 // A Program says how main is to be run, beyond what the manifests say.
@@ -55,7 +56,7 @@ type Program struct {
 
 // Install sorts the objects of manifests, and adds what they expect the cluster to have.
 func Install(objects []input.Object, program Program) (*Installation, error) {
-	in := &Installation{ownGroups: map[string]bool{}, borrowed: map[string]bool{}}
+	in := &Installation{ownGroups: map[string]bool{}, borrowed: map[string]bool{}, guessed: map[[3]string][]string{}}
 	for _, o := range objects {
 		if isCRD(o) {
 			if err := in.AddCRD(o); err != nil {
@@ -73,7 +74,7 @@ func Install(objects []input.Object, program Program) (*Installation, error) {
 	for _, o := range objects {
 		o.Unstructured = o.DeepCopy()
 		in.place(o, namespace)
-		if scheme.Scheme.Recognizes(o.GroupVersionKind()) {
+		if scheme.Scheme.Recognizes(o.GroupVersionKind()) && !isCRD(o) {
 			placeholders = append(placeholders, fillInLabels(o.Object)...)
 		}
 		switch kind := o.GroupVersionKind(); {

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/reconsim/reconsim/internal/image"
@@ -122,7 +123,9 @@ func TestALabelThatAReleaseFillsInIsReplaced(t *testing.T) {
 	const labels = "metadata: {name: widgets, labels: {app: widgets, version: __VERSION__}}"
 	root := tree(t, map[string]string{"all.yaml": "{apiVersion: v1, kind: Namespace, " + labels + "}\n---\n" +
 		"{apiVersion: apps/v1, kind: Deployment, metadata: {name: widgets, namespace: widgets}, spec: {template: {" + labels + ", spec: {containers: [{name: c}]}}}}"})
-	in := must(Install(must(Render(t.Context(), root)), Program{}))
+	objects := append(must(Render(t.Context(), root)), FindCRDs(memos)[0])
+	must(0, unstructured.SetNestedField(objects[2].Object, "A field's description.", "spec", "properties", "labels", "description"))
+	in := must(Install(objects, Program{}))
 	want(t, "the Namespace's", in.Objects[0].GetLabels(), "map[app:widgets version:made-up]")
 	want(t, "the Pod's", in.Pod.Labels, "map[app:widgets version:made-up]")
 	want(t, "notes", in.Notes, `[The label value "__VERSION__" is replaced, since no cluster takes it.]`)

@@ -303,10 +303,17 @@ func (in *Installation) Complete(objects []input.Object) {
 		o.SetResourceVersion("")
 		o.SetUID("")
 		if version := in.version(o.GroupVersionKind()); version != nil && version.Schema != nil && version.Schema.OpenAPIV3Schema != nil {
-			required.Fill(o.Object, version.Schema.OpenAPIV3Schema, "")
+			if guessed := required.Fill(o.Object, version.Schema.OpenAPIV3Schema, ""); len(guessed) > 0 {
+				in.guessed[originOf(o)] = guessed
+			}
 		}
 	}
 }
+
+// Guessed returns the fields of a sample whose values [Installation.Complete] has made up.
+func (in *Installation) Guessed(sample input.Object) []string { return in.guessed[originOf(sample)] }
+
+func originOf(o input.Object) [3]string { return [3]string{o.File, o.GetKind(), o.GetName()} }
 
 // Arrange returns copies of samples in the order in which to create them, with the namespaces
 // that they need. If only is not empty, they are all put in that namespace.

@@ -174,3 +174,9 @@ func TestNoSampleIsMadeUpForAnotherOperator(t *testing.T) {
 	}
 	want(t, "samples", groups, "[memos.memos.example.com folders.memos.example.com]")
 }
+
+func TestTheValuesThatASampleIsCompletedWithAreKnown(t *testing.T) {
+	root := tree(t, map[string]string{"config/samples/a.yaml": "{apiVersion: memos.example.com/v1, kind: Memo, metadata: {name: placeholder}}"})
+	in := must(Install(FindCRDs(memos)[1:], Program{}))
+	want(t, "fields", in.Guessed(in.FindSamples(root)[0].Object()), "[spec.text]")
+}
