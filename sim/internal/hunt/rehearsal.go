@@ -84,7 +84,9 @@ func lackedWorkloads(o *check.Outcome) (lacked []corev1.ObjectReference) {
 		ref := corev1.ObjectReference{Kind: e.Object.Kind, Namespace: e.Object.Namespace, Name: e.Object.Name}
 		if e.Object.Group == appsv1.GroupName && e.FindsNothing() && !slices.Contains(lacked, ref) &&
 			!slices.ContainsFunc(o.Created, func(made trace.Ref) bool { return made.Name == ref.Name }) &&
-			slices.ContainsFunc(o.Plan.Steps, func(s *step.Step) bool { return s.Object != nil && reference.Mentions(s.Object.Object["spec"], ref.Name) }) {
+			slices.ContainsFunc(o.Plan.Steps, func(s *step.Step) bool {
+				return s.Object != nil && reference.Mentions(s.Object.Object["spec"], ref.Name)
+			}) {
 			lacked = append(lacked, ref)
 		}
 	}

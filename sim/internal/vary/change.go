@@ -129,8 +129,8 @@ type walker struct {
 	sample     *unstructured.Unstructured
 	others     []*unstructured.Unstructured
 	// flaw is what the schema holds against the sample itself, until a webhook has completed it.
-	flaw error
-	changes    []Change
+	flaw    error
+	changes []Change
 	// rounds counts the changes of each field that has been visited.
 	rounds map[string]int
 }
