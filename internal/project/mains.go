@@ -47,7 +47,11 @@ func (p Package) likelihood(folder string) (score int) {
 		data, _ := os.ReadFile(filepath.Join(p.Dir, name)) // The build reports one that cannot be read.
 		source = append(source, data...)
 	}
-	for sign, worth := range map[string]int{"NewManager(": 4, "manager.New(": 4, "nformerFactory": 3, `"k8s.io/`: 1} {
+	manager := 2 // Other libraries have managers too.
+	if bytes.Contains(source, []byte("controller-runtime")) {
+		manager = 4
+	}
+	for sign, worth := range map[string]int{"NewManager(": manager, "manager.New(": manager, "nformerFactory": 3, `"k8s.io/`: 1} {
 		if bytes.Contains(source, []byte(sign)) {
 			score += worth
 		}
