@@ -71,8 +71,8 @@ func (s *Server) Authorize(r *Request) *Denial {
 
 func (s *Server) deny(caller rbac.User, asked rbac.Request) *Denial {
 	d := &Denial{StatusError: asked.Refusal(caller.Username), Asked: asked, Grantor: s.authorizer.Grantor(caller, asked)}
-	if missing := s.config.Policy.MissingRole(caller); missing != "" {
-		d.detail = "no role grants it, and " + missing
+	if slip := s.config.Policy.Slip(caller, asked); slip != "" {
+		d.detail = "no role grants it, and " + slip
 	}
 	elsewhere := asked
 	for _, namespace := range s.objects(namespaces, "") {

@@ -113,19 +113,3 @@ func (p *Policy) gives(g grant, u User, namespace string) (rbacv1.Subject, bool)
 	}
 	return rbacv1.Subject{}, false
 }
-
-// MissingRole describes a binding of a user's whose role is nowhere, or returns "".
-func (p *Policy) MissingRole(u User) string {
-	if p == nil {
-		return ""
-	}
-	known := slices.Concat(p.objects, defaults())
-	for _, o := range p.objects {
-		if o.isBinding() && known.role(o.RoleRef, o.Namespace) == nil && slices.ContainsFunc(o.Subjects, func(subject rbacv1.Subject) bool {
-			return u.is(subject, o.Namespace) || u.Operator != "" && p.standsFor(subject, grant{object: o}, u.Operator, true)
-		}) {
-			return fmt.Sprintf("its %s %s names the %s %s, which the manifests lack", o.Kind, o.Name, o.RoleRef.Kind, o.RoleRef.Name)
-		}
-	}
-	return ""
-}

@@ -175,19 +175,21 @@ func TestBadFilesAreNamed(t *testing.T) {
 	}
 }
 
-func TestABindingWhoseRoleIsMissingIsNamed(t *testing.T) {
+func TestABindingWithAWrongRoleOrAccountIsNamed(t *testing.T) {
 	ours := accountIn("ops", "widgets")
 	whole := everywhere("pods", ours) + binding("ClusterRoleBinding", "", "ClusterRole", "view", ours) + binding("ClusterRoleBinding", "", "ClusterRole", "gone", accountIn("ops", "other"))
 	for manifests, want := range map[string]string{
 		whole: "",
+		whole + everywhere("secrets", accountIn("ops", "gadgets")):     "the ClusterRoleBinding secrets gives that right to another account, ops/gadgets",
 		whole + binding("RoleBinding", "ops", "Role", "renamed", ours): "its RoleBinding renamed names the Role renamed, which the manifests lack",
 	} {
 		policy, err := load(t, manifests)
 		if err != nil {
 			t.Fatal(err)
 		}
-		if policy = policy.RunAs("widgets", "ops", "widgets"); policy.MissingRole(policy.UserOf("widgets")) != want {
-			t.Errorf("got %q, want %q", policy.MissingRole(policy.UserOf("widgets")), want)
+		policy = policy.RunAs("widgets", "ops", "widgets")
+		if got := policy.Slip(policy.UserOf("widgets"), Request{Verb: "get", Resource: "secrets"}); got != want {
+			t.Errorf("got %q, want %q", got, want)
 		}
 	}
 }
