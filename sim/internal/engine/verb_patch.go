@@ -8,15 +8,19 @@ import (
 
 	"github.com/reconsim/reconsim/sim/internal/apiserver"
 	"github.com/reconsim/reconsim/sim/internal/step"
+	"github.com/reconsim/reconsim/sim/internal/trace"
 	"github.com/reconsim/reconsim/sim/internal/world"
 )
 
 // patchVerb sends a JSON merge patch, once its target exists.
 func patchVerb() verb {
-	return requestVerb(func(_ *run, s *step.Step, t target) (*apiserver.Request, error) {
-		if t.live == nil {
-			return nil, fmt.Errorf("%s never came to exist; apply it first, or check its name and namespace", t.Ref)
+	return requestVerb(func(r *run, s *step.Step, t target) (*apiserver.Request, error) {
+		if t.live != nil {
+			return world.NewRequest("patch", t.served, t.Ref, string(types.MergePatchType), json.RawMessage(s.Patch)), nil
 		}
-		return world.NewRequest("patch", t.served, t.Ref, string(types.MergePatchType), json.RawMessage(s.Patch)), nil
+		if deletion := trace.DeletionOf(t.Ref, r.Ledger.History); deletion != nil {
+			return nil, fmt.Errorf("%s is gone, since %s has deleted it", t.Ref, deletion.By.Name)
+		}
+		return nil, fmt.Errorf("%s never came to exist; apply it first, or check its name and namespace", t.Ref)
 	})
 }

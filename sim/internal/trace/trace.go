@@ -175,6 +175,22 @@ func (c *Change) Latest() kinds.Object {
 	return c.Old
 }
 
+// DeletionOf returns the change that began the end of an object, or nil unless that is gone at the end of a history.
+func DeletionOf(object Ref, history []*Change) (began *Change) {
+	for _, c := range slices.Backward(history) {
+		switch {
+		case c.Object != object:
+		case began == nil && c.New != nil:
+			return nil
+		case c.Old.GetDeletionTimestamp() == nil:
+			return c
+		default:
+			began = c
+		}
+	}
+	return began
+}
+
 // A Reconcile is one call of a controller's Reconcile.
 type Reconcile struct {
 	Operator, Controller, Key string
