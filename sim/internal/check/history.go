@@ -54,6 +54,9 @@ func judgePast(o *Outcome, lab Lab) []*Failure {
 	if editNamesNothing(o, lab) {
 		return nil
 	}
+	if pod := stuckPod(o, lab); pod != nil && pod.Cause == heldRollout && !slices.ContainsFunc(differences, func(d state.Difference) bool { return !followsFromHeldRollout(d) }) {
+		return []*Failure{pod}
+	}
 	stuck := slices.IndexFunc(differences, func(d state.Difference) bool { return isStuck(o, d) })
 	if stuck > 0 {
 		differences[0], differences[stuck] = differences[stuck], differences[0]
@@ -126,24 +129,6 @@ func cameFromAPatch(o *Outcome, value any) bool {
 		}
 	}
 	return false
-}
-
-// stuckPod finds a Pod that is not ready in the end, where a fresh install has none such.
-// States leave out the Pods that the cluster's own controllers make, and the status of all.
-func stuckPod(o *Outcome, lab Lab) *Failure {
-	lives := livesIn(o.History[:o.End.Changes])
-	i := slices.IndexFunc(lives, (*life).stuck)
-	if i < 0 {
-		return nil
-	}
-	if fresh := freshLike(o, *o.End, lab); fresh == nil || slices.ContainsFunc(livesIn(fresh.History[:fresh.End.Changes]), (*life).stuck) {
-		return nil
-	}
-	pod := lives[i].born.Object
-	return &Failure{
-		Check: History, Cause: "Pod not ready", Object: pod, Field: "status", Run: o, Entries: o.End.Entries, Question: true, Compared: true,
-		Message: fmt.Sprintf("%s is not ready, though every Pod is in a fresh install of the same objects", pod),
-	}
 }
 
 // renewedSecret compares the end of a run with its first rest, if edits between them were

@@ -17,7 +17,13 @@ import (
 const NeedlessDelete Name = "needless-delete"
 
 var needlessDelete = &Check{Name: NeedlessDelete, OptIn: true, Observe: on(takenForEmpty), Stored: noteVanished, Judge: func(o *Outcome, lab Lab) (failures []*Failure) {
-	if failures = appendOne(remade(o), handedOver(o)); len(o.Intrusions) > 0 || !o.departs() {
+	if failures = remade(o); len(o.Intrusions) > 0 {
+		return failures
+	}
+	for _, find := range []func(*Outcome) *Failure{handedOver, takenFromAnother, rolledByScaling} {
+		failures = appendOne(failures, find(o))
+	}
+	if !o.departs() {
 		return failures
 	}
 	deleted := slices.Clone(o.Vanished)
@@ -62,7 +68,7 @@ func remade(o *Outcome) []*Failure {
 // handedOver finds an outside resource that the operator deletes together with one object, and then makes anew for another.
 func handedOver(o *Outcome) *Failure {
 	back := slices.IndexFunc(o.End.State, func(is state.Object) bool { return slices.Contains(o.Vanished, is.Ref) })
-	if back < 0 || len(o.Intrusions) > 0 {
+	if back < 0 {
 		return nil
 	}
 	byUser := slices.DeleteFunc(slices.Clone(o.History), func(c *trace.Change) bool { return c.By.Role != trace.ByUser })
@@ -75,6 +81,28 @@ func handedOver(o *Outcome) *Failure {
 		Check: NeedlessDelete, Cause: ref.Kind + " remade", Object: ref, Run: o, Entries: o.End.Entries, Question: true, Compared: true,
 		Message: fmt.Sprintf("the operator deleted %s when %s went, though it was still needed and was then made anew", ref, byUser[first].Object),
 	}
+}
+
+// takenFromAnother finds an object that a controller deletes in its work on one resource, and then makes anew for the other one that it had made it for.
+func takenFromAnother(o *Outcome) *Failure {
+	madeFor, taken := map[trace.Ref]*trace.Reconcile{}, map[trace.Ref]*trace.Reconcile{}
+	for _, c := range o.History[:o.End.Changes] {
+		switch r, first := c.By.Reconcile, madeFor[c.Object]; {
+		case c.By.Role == trace.ByUser:
+			clear(taken)
+		case r == nil:
+		case c.Old == nil && taken[c.Object] != nil && r.Controller == first.Controller && r.Key == first.Key:
+			return &Failure{
+				Check: NeedlessDelete, Cause: c.Object.Kind + " of another", Object: c.Object, Run: o, Version: c.Version, Question: true, Compared: true,
+				Message: fmt.Sprintf("the reconcile of %s deleted %s, which %s still needed and made anew", taken[c.Object].Key, c.Object, r.Key),
+			}
+		case c.Old == nil:
+			madeFor[c.Object], taken[c.Object] = r, nil
+		case startsDeletion(c) && first != nil && r.Controller == first.Controller && r.Key != first.Key:
+			taken[c.Object] = r
+		}
+	}
+	return nil
 }
 
 // followsUsersDelete reports whether the user has deleted something before a change, which may then clear up after that.

@@ -5,15 +5,22 @@ package hunt_test
 import (
 	"context"
 	"errors"
+	"fmt"
 	"time"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
+	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/utils/ptr"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/reconsim/reconsim/reports"
 	"github.com/reconsim/reconsim/sim"
 )
 
@@ -63,3 +70,67 @@ var _ = DescribeTable("A hunt asks about the deletions of an operator, and not a
 	Entry("that take longer than its deadline", replacesItsConfig,
 		"history", "while another tool's finalizer holds ConfigMap shop for 16 minutes"),
 )
+
+// hashesItsSpec rolls its Pods when a hash changes. The buggy operator hashes the count too.
+func hashesItsSpec(ctx context.Context, p pass) (ctrl.Result, error) {
+	replicas, _, _ := unstructured.NestedInt64(p.app.Object, "spec", "replicas")
+	d, hashed := &appsv1.Deployment{}, p.image()
+	if p.buggy {
+		hashed += fmt.Sprint(replicas)
+	}
+	return ctrl.Result{}, p.ensure(ctx, d, func() {
+		d.Spec.Replicas, d.Spec.Selector = ptr.To(int32(replicas)), &metav1.LabelSelector{MatchLabels: map[string]string{"app": p.app.GetName()}} //nolint:gosec // The schema bounds it.
+		d.Spec.Template.ObjectMeta = metav1.ObjectMeta{Labels: d.Spec.Selector.MatchLabels, Annotations: map[string]string{"hash": hashed}}
+		if d.Spec.Template.Spec.Containers == nil {
+			d.Spec.Template.Spec.Containers = []corev1.Container{{Name: "app"}}
+		}
+		d.Spec.Template.Spec.Containers[0].Image = p.image()
+	})
+}
+
+var _ = It("A hunt asks about Pods that an edit of their number replaces", func() {
+	questions := func(buggy bool) []reports.Finding {
+		return hunt(reduction(hashesItsSpec).configWith("replicas: {type: integer, default: 2, minimum: 1, maximum: 5}", buggy), shop).Questions
+	}
+	Expect(questions(true)).To(ContainElement(And(about("needless-delete", "by one with the same spec and the same data, though only spec.replicas had changed"),
+		HaveField("Message", Not(ContainSubstring("undoing"))))))
+	Expect(questions(false)).NotTo(ContainElement(HaveField("Check", "needless-delete")))
+})
+
+// dropsAtAnError deletes an App whose write has failed.
+func dropsAtAnError(ctx context.Context, p pass) (ctrl.Result, error) {
+	config := &corev1.ConfigMap{}
+	err := p.ensure(ctx, config, func() { config.Data = map[string]string{"image": p.image()} })
+	if apierrors.IsInternalError(err) {
+		err = client.IgnoreNotFound(p.GetClient().Delete(ctx, p.app))
+	}
+	return ctrl.Result{}, err
+}
+
+var _ = It("A hunt judges the deletion of a sample, and not the edit that comes too late for it", func() {
+	config := reduction(dropsAtAnError).config(true, 700, sim.OnlyFaults("api-error"))
+	config.FailFast = false
+	Expect(hunt(config, shop).Findings).To(And(ContainElement(about("wrong-delete", "App shop")), Not(ContainElement(about("converged", "is gone")))))
+})
+
+// keepsAStatefulSet passes its image on.
+func keepsAStatefulSet(ctx context.Context, p pass) (ctrl.Result, error) {
+	set := &appsv1.StatefulSet{}
+	return ctrl.Result{}, p.ensure(ctx, set, func() {
+		if set.Spec.Selector == nil {
+			set.Spec.Replicas, set.Spec.Selector = ptr.To[int32](2), &metav1.LabelSelector{MatchLabels: map[string]string{"app": p.app.GetName()}}
+			set.Spec.Template.Labels, set.Spec.Template.Spec.Containers = set.Spec.Selector.MatchLabels, []corev1.Container{{Name: "app"}}
+			set.Spec.VolumeClaimTemplates = []corev1.PersistentVolumeClaim{{ObjectMeta: metav1.ObjectMeta{Name: "data"}, Spec: corev1.PersistentVolumeClaimSpec{
+				AccessModes: []corev1.PersistentVolumeAccessMode{corev1.ReadWriteOnce},
+				Resources:   corev1.VolumeResourceRequirements{Requests: corev1.ResourceList{corev1.ResourceStorage: resource.MustParse("1Gi")}},
+			}}}
+		}
+		set.Spec.Template.Spec.Containers[0].Image = p.image()
+	})
+}
+
+var _ = It("A hunt asks once about a Pod that a StatefulSet does not replace, and says why it stays", func() {
+	Expect(reduction(keepsAStatefulSet).hunt(false, 80, sim.NoFaults()).Questions).To(And(
+		ContainElement(about("history", "its StatefulSet does not replace a Pod of an earlier template")),
+		Not(ContainElement(about("history", "PersistentVolumeClaim")))))
+})

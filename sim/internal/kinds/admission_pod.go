@@ -80,10 +80,12 @@ func (s *State) priorityClassFor(name string) (*schedulingv1.PriorityClass, erro
 	return implied, nil
 }
 
+// TokenVolumePrefix begins the name of the volume that admission gives a Pod for its account's token.
+const TokenVolumePrefix = "kube-api-access-"
+
 const (
-	defaultAccount    = "default"
-	tokenVolumePrefix = "kube-api-access-"
-	tokenMountPath    = "/var/run/secrets/kubernetes.io/serviceaccount"
+	defaultAccount = "default"
+	tokenMountPath = "/var/run/secrets/kubernetes.io/serviceaccount"
 )
 
 // assignServiceAccount takes the default account as given, even before its controller has made
@@ -104,7 +106,7 @@ func (s *State) assignServiceAccount(p *corev1.Pod) error {
 		p.Spec.ImagePullSecrets = slices.Clone(account.ImagePullSecrets)
 	}
 	if ptr.Deref(cmp.Or(p.Spec.AutomountServiceAccountToken, account.AutomountServiceAccountToken), true) {
-		mountToken(&p.Spec, tokenVolumePrefix+s.suffixFor(p))
+		mountToken(&p.Spec, TokenVolumePrefix+s.suffixFor(p))
 	}
 	return nil
 }
@@ -120,7 +122,7 @@ func (s *State) suffixFor(p *corev1.Pod) string {
 }
 
 func mountToken(spec *corev1.PodSpec, name string) {
-	existing := slices.IndexFunc(spec.Volumes, func(v corev1.Volume) bool { return strings.HasPrefix(v.Name, tokenVolumePrefix) })
+	existing := slices.IndexFunc(spec.Volumes, func(v corev1.Volume) bool { return strings.HasPrefix(v.Name, TokenVolumePrefix) })
 	if existing >= 0 {
 		name = spec.Volumes[existing].Name
 	}
