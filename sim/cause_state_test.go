@@ -6,6 +6,8 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 	corev1 "k8s.io/api/core/v1"
+	rbacv1 "k8s.io/api/rbac/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
@@ -74,6 +76,44 @@ var _ = Describe("The cause of a wrong end state", func() {
 			}
 			return ctrl.Result{}, client.IgnoreAlreadyExists(c.Create(ctx, configMap("a")))
 		}, edited...)).To(is("made-again", `^The create of ConfigMap a .* after the operator had deleted it`, "c.Delete("))
+	})
+
+	It("is the create for one resource of what was made for another", func() {
+		Expect(causeOf("interference", func(ctx context.Context, c client.Client, w *apis.Widget) (ctrl.Result, error) {
+			child := configMap("shared")
+			child.Data = map[string]string{"value": w.Spec.Value}
+			return ctrl.Result{}, client.IgnoreAlreadyExists(c.Create(ctx, child))
+		}, sim.Apply(widget("one", "a")), sim.Settle(), sim.Apply(widget("two", "b")), sim.Settle())).To(
+			is("shared-object", `^The create of ConfigMap shared .* made for default/two, .* created .* for default/one\.$`, "c.Create("))
+	})
+
+	It("is the delete for one resource of what was made for another", func() {
+		config := calmly(widgets(func(ctx context.Context, c client.Client, w *apis.Widget) (ctrl.Result, error) {
+			if w.Spec.Value == "off" {
+				return ctrl.Result{}, client.IgnoreNotFound(c.Delete(ctx, configMap("one")))
+			}
+			return mirror(ctx, c, w)
+		}, ownsConfigMaps))
+		config.EnableChecks = []string{"needless-delete"}
+		Expect(explore(config, sim.Apply(widget("one", "a")), sim.Settle(), sim.Apply(widget("two", "off")), sim.Settle()).Questions).To(ConsistOf(And(
+			HaveField("Message", "the reconcile of default/two deleted ConfigMap one, which default/one still needed and made anew"),
+			HaveField("Cause", is("shared-object", `^The delete of ConfigMap one .* made for default/two, .* created .* for default/one\.$`, "c.Delete(")))))
+	})
+
+	It("is the create that is taken for an update", func() {
+		Expect(causeOf("history", func(ctx context.Context, c client.Client, w *apis.Widget) (ctrl.Result, error) {
+			child := configMap(w.Name)
+			child.Data = map[string]string{"value": w.Spec.Value}
+			return ctrl.Result{}, client.IgnoreAlreadyExists(c.Create(ctx, child))
+		}, edited...)).To(is("not-updated", `was refused the create of ConfigMap w .* with AlreadyExists, and left the field`, "c.Create("))
+	})
+
+	It("is the owner that a cluster-scoped child cannot have", func() {
+		w := widget("w", "a")
+		Expect(causeOf("history", func(ctx context.Context, c client.Client, w *apis.Widget) (ctrl.Result, error) {
+			owner := metav1.NewControllerRef(w, apis.GroupVersion.WithKind("Widget"))
+			return ctrl.Result{}, client.IgnoreAlreadyExists(c.Create(ctx, &rbacv1.ClusterRole{ObjectMeta: metav1.ObjectMeta{Name: w.Name, OwnerReferences: []metav1.OwnerReference{*owner}}}))
+		}, sim.Apply(w), sim.Settle(), sim.Delete(w), sim.Settle())).To(is("not-deleted", `never removes a cluster-scoped object whose owner is in a namespace`, "c.Create("))
 	})
 
 	It("is the write for one resource to what was made for another", func() {

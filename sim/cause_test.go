@@ -348,6 +348,43 @@ func TestAnErrorThatStaysInAnObjectIsNamed(t *testing.T) {
 		`^The error of the create of a Secret at \S+ was stored by the update of Widget w at \S+, and no later pass cleared it\.$`))))
 }
 
+func TestAMarkThatAnErrorLeavesIsNamed(t *testing.T) {
+	config := searching(widgets(func(ctx context.Context, c client.Client, w *apis.Widget) (reconcile.Result, error) {
+		err := client.IgnoreAlreadyExists(c.Create(ctx, &corev1.Secret{ObjectMeta: noteMeta}))
+		if err != nil {
+			w.Annotations = map[string]string{"degraded": "yes"}
+			_ = c.Update(ctx, w)
+		}
+		return reconcile.Result{}, err
+	}))
+	config.Runs, config.FailFast, config.Faults = 1000, true, sim.OnlyFaults("api-error")
+	NewWithT(t).Expect(firstFinding(t, config, sim.Apply(widget("w", "a")))).To(And(
+		HaveField("Message", `Widget w ends with metadata.annotations.degraded "yes", which no undisturbed run sets`),
+		HaveField("Cause.Kind", "stored-error"),
+		HaveField("Cause.Text", MatchRegexp(`^After the error of the create of a Secret at \S+, the update of Widget w at \S+ set metadata.annotations.degraded, and no later`))))
+}
+
+func TestTheCreateOfOneObjectDoesNotMakeUpForThatOfAnother(t *testing.T) {
+	config := searching(widgets(func(ctx context.Context, c client.Client, w *apis.Widget) (reconcile.Result, error) {
+		if w.Status.Value != "" {
+			return reconcile.Result{}, nil
+		}
+		for _, name := range []string{"first", "second"} {
+			_ = c.Create(ctx, configMap(name))
+		}
+		return reconcile.Result{}, publish(ctx, c, w)
+	}))
+	config.Faults = sim.NoFaults()
+	found := firstFinding(t, config, sim.Fault(sim.FaultSpec{Type: "api-error", Verb: "create", Kind: "ConfigMap"}), sim.Apply(widget("w", "a")))
+	NewWithT(t).Expect(found.Cause).To(And(HaveField("Kind", "dropped-error"), HaveField("Text", ContainSubstring("went on to the create of ConfigMap second"))))
+}
+
+func TestAPatchOfWhatIsGoneSaysWhoDeletedIt(t *testing.T) {
+	w := widget("w", "a")
+	_, err := sim.Explore(t.Context(), calmly(mirrorOperator()), sim.Apply(w), sim.Settle(), sim.Delete(w), sim.Settle(), sim.Patch(configMap("w"), `{}`))
+	NewWithT(t).Expect(err).To(MatchError(ContainSubstring("ConfigMap w is gone, since garbage-collector has deleted it")))
+}
+
 func TestAFieldThatOnlyTheCreatingPassSetsIsNamed(t *testing.T) {
 	config := searching(widgets(func(ctx context.Context, c client.Client, w *apis.Widget) (reconcile.Result, error) {
 		metav1.SetMetaDataAnnotation(&w.ObjectMeta, "seen", "yes")

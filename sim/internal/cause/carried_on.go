@@ -11,7 +11,7 @@ func carriedOn(q *inquiry) *found {
 	for _, failed := range latest(q.run.where(isFailure)) {
 		rest := q.run.after(failed).in(failed.Reconcile)
 		next := rest.where(isEffect).first()
-		if next == nil || failed.Reconcile.Err != nil || !rest.has(isKind(trace.End)) || rest.like(failed).has(succeeded) {
+		if next == nil || failed.Reconcile.Err != nil || !rest.has(isKind(trace.End)) || rest.madeUpFor(failed) {
 			continue
 		}
 		proof := q.spared(failed)

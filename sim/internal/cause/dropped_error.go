@@ -1,6 +1,7 @@
 package cause
 
 import (
+	"bytes"
 	"fmt"
 	"time"
 
@@ -49,11 +50,22 @@ func isFailure(e *trace.Entry) bool {
 	return e.Kind == trace.Request && e.Err != nil && !apierrors.IsNotFound(e.Err) && !apierrors.IsAlreadyExists(e.Err)
 }
 
+// isTaken is true of a create that was refused for its name.
+func isTaken(e *trace.Entry) bool { return e.Kind == trace.Request && apierrors.IsAlreadyExists(e.Err) }
+
 func succeeded(e *trace.Entry) bool { return e.Err == nil }
 
 // neverMade reports whether no later try of a request succeeded.
 func (q *inquiry) neverMade(request *trace.Entry) bool {
-	return !q.run.after(request).like(request).has(succeeded)
+	return !q.run.after(request).madeUpFor(request)
+}
+
+// madeUpFor reports whether the entries have a try of a request that succeeded. All creates
+// of a kind are alike, and one that failed may have the name of its object only in its body.
+func (all entries) madeUpFor(request *trace.Entry) bool {
+	return all.like(request).where(succeeded).has(func(e *trace.Entry) bool {
+		return e.Verb != "create" || len(e.Changes) == 0 || e.Changes[0].Latest().GetGenerateName() != "" || bytes.Contains(request.Sent, []byte(e.Object.Name))
+	})
 }
 
 func asksAgain(r *trace.Reconcile) bool {

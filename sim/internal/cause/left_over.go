@@ -3,6 +3,7 @@ package cause
 import (
 	"fmt"
 	"reflect"
+	"slices"
 
 	"github.com/reconsim/reconsim/sim/internal/state"
 	"github.com/reconsim/reconsim/sim/internal/trace"
@@ -54,6 +55,9 @@ func notDeleted(q *inquiry) *found {
 	owned := "gave it no owner"
 	if owner := state.OwnerOf(last); owner != nil {
 		owned = fmt.Sprintf("made it a child of %s %s", owner.Kind, owner.Name)
+		if q.Object.Namespace == "" && slices.ContainsFunc(q.run.changes(), func(c *trace.Change) bool { return c.Latest().GetUID() == owner.UID && c.Object.Namespace != "" }) {
+			owned += ". But the garbage collector never removes a cluster-scoped object whose owner is in a namespace"
+		}
 	}
 	return &found{lines: linesOf(made), evidence: entries{made}, text: fmt.Sprintf("The %s %s, and the operator never asked to delete it.", act(made), owned)}
 }

@@ -34,8 +34,12 @@ func notUpdated(q *inquiry) *found {
 		return nil
 	}
 	if seen := cmp.Or(write.where(succeeded).first(), write.first(), since.where(reads(d.Object)).where(isFresh).first()); seen != nil {
+		did := "made the " + act(seen)
+		if isTaken(seen) {
+			did = "was refused the " + act(seen) + " with AlreadyExists"
+		}
 		return &found{lines: append(linesOf(seen), linesOf(own)...), evidence: entries{seen}, text: fmt.Sprintf(
-			"%s, %s made the %s, and left the field as it was.", lead, seen.Reconcile, act(seen))}
+			"%s, %s %s, and left the field as it was.", lead, seen.Reconcile, did)}
 	}
 	last := since.in(end.Reconcile).where(isRead).last()
 	if last == nil || since.has(reads(d.Object)) {
