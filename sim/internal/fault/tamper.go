@@ -2,6 +2,7 @@ package fault
 
 import (
 	"slices"
+	"sort"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -28,7 +29,10 @@ var tamper = &Fault{
 	Targets: func(live []*state.Record) (strikes []schedule.Departure) {
 		children := slices.DeleteFunc(slices.Clone(live), func(r *state.Record) bool { return !isOperators(r) })
 		for _, variant := range []string{remove, edit} {
-			for _, t := range tamperings(children, variant) {
+			all := tamperings(children, variant)
+			// The first edit that stays is the one that is told, and a label says the least.
+			sort.SliceStable(all, func(i, j int) bool { return !all[i].isOfMetadata() && all[j].isOfMetadata() })
+			for _, t := range all {
 				strikes = append(strikes, schedule.Departure{Type: "tamper", Variant: variant, Target: t.name})
 			}
 		}
@@ -53,6 +57,10 @@ type tampering struct {
 	name   string
 	object trace.Ref
 	edit   *fieldEdit
+}
+
+func (t tampering) isOfMetadata() bool {
+	return t.edit != nil && strings.Contains(t.edit.Path, "/metadata/")
 }
 
 func tamperings(children []*state.Record, variant string) (all []tampering) {

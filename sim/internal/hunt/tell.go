@@ -39,7 +39,7 @@ func (r *runner) find(t trial, f *check.Failure) {
 	if r.found = true; !r.isTold(s.Case.Names...) {
 		told := r.tell(t, f)
 		if told.Faults > 0 && showsAnEdit(t, f, told) {
-			told.Message = "after " + t.DoingAt(f.Run.Step) + ", " + told.Message
+			told.Message = "after " + t.DoingAt(stepOf(f)) + ", " + told.Message
 		}
 		s.tell(told)
 	}
@@ -53,7 +53,7 @@ func (r *runner) ask(t trial, f *check.Failure, group string) {
 	}
 	if !r.isTold(s.names()...) {
 		told := r.tell(t, f)
-		told.Key, told.Message = s.Group, leadIn(t, f, showsAnEdit(t, f, told))+told.Message
+		told.Key, told.Message = s.Group, leadIn(t, asShrunk(f, told), showsAnEdit(t, f, told))+told.Message
 		if f.Check == check.HotLoop && slices.Contains(addOns, rivalIn(f)) {
 			told.Message += fmt.Sprintf("; if the operator does that controller's job, name %q in DisableBuiltins", rivalIn(f))
 		}
@@ -163,7 +163,7 @@ func (r *runner) ruleFor(t trial, f *check.Failure) check.Ignore {
 
 // leadIn says what brought a failure about, where its message does not. Beside a fault, it names the workload only if that is edited.
 func leadIn(t trial, f *check.Failure, edited bool) string {
-	doing, edit := "after "+t.DoingAt(f.Run.Step), ""
+	doing, edit := "after "+t.DoingAt(stepOf(f)), ""
 	if edited {
 		edit = doing + ", "
 	}
@@ -189,6 +189,27 @@ func leadIn(t trial, f *check.Failure, edited bool) string {
 	}
 }
 
+// stepOf returns the last step in the story of a failure, or nil.
+func stepOf(f *check.Failure) *step.Step {
+	if f.Version != 0 {
+		for _, e := range slices.Backward(trace.UpTo(f.Run.Trace, f.Version)) {
+			if e.Kind == trace.Step {
+				return e.Step
+			}
+		}
+	}
+	return f.Run.Step
+}
+
+// asShrunk returns a failure whose plan has only those types of departure that its story has.
+func asShrunk(f *check.Failure, told *reports.Finding) *check.Failure {
+	shrunk, run := *f, *f.Run
+	shrunk.Run, run.Plan = &run, run.Plan.Keeping(func(d schedule.Departure) bool {
+		return told.Replay == nil || slices.ContainsFunc(told.Replay.Departures, func(kept reports.Departure) bool { return kept.Type == string(d.Type) })
+	})
+	return &shrunk
+}
+
 // showsAnEdit reports whether a failure comes after the one change that its workload is about, and shrinking has left that in.
 func showsAnEdit(t trial, f *check.Failure, told *reports.Finding) bool {
 	edit := slices.IndexFunc(t.Steps, func(s *step.Step) bool { return s.Verb == step.Patch })
@@ -197,7 +218,7 @@ func showsAnEdit(t trial, f *check.Failure, told *reports.Finding) bool {
 }
 
 func instanceOf(t trial, f *check.Failure) instance {
-	one := instance{Subject: t.DoingAt(f.Run.Step), Field: f.Field, Names: namesOf(f)}
+	one := instance{Subject: t.DoingAt(stepOf(f)), Field: f.Field, Names: namesOf(f)}
 	switch {
 	case f.Check == check.Unrepaired, f.Check == check.Overwritten, f.Check == check.Takeover:
 		one.Subject = cmp.Or(f.Field, f.Object.String())
