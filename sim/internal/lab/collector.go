@@ -13,11 +13,9 @@ const (
 	// costs as much as the process holds, so between these bounds it is a multiple of that.
 	leastHeadroom, mostHeadroom = 120 << 20, 360 << 20
 	headroomFactor              = 3
-	// A weight is never touched, so it takes no memory. It lets a small process have its headroom at a
-	// percentage that is still bearable until a large run has been noticed.
-	weightSize = leastHeadroom / 8
-	// leastPercent holds for a process so large that the upper bound would have it collect all the time.
-	leastPercent = 200
+	// leastPercent holds for a process so large that the upper bound would have it collect all
+	// the time. mostPercent is what a small one can bear until a large run has been noticed.
+	leastPercent, mostPercent = 200, 800
 	// earlyPercent is the part of that at which it is collected between runs. Go itself may begin at 70%.
 	earlyPercent = 60
 )
@@ -25,9 +23,9 @@ const (
 // A collector keeps Go from collecting garbage in every run. One run allocates about as much as the process holds,
 // which is the default's measure. It collects between runs, when no cluster has to be marked and no write is slowed.
 type collector struct {
-	// usual is the program's own setting. weight is nil while that is in force.
-	usual  int
-	weight []byte
+	// usual is the program's own setting, which is in force unless tuned is set.
+	usual int
+	tuned bool
 }
 
 // adjust is called before a run. The run calls the result now and then, since a
@@ -37,8 +35,8 @@ func (c *collector) adjust() (follow func()) {
 	if os.Getenv("GOGC") != "" || h.percent < 0 {
 		return func() {}
 	}
-	if c.weight == nil {
-		c.usual, c.weight = h.percent, make([]byte, weightSize)
+	if !c.tuned {
+		c.usual, c.tuned = h.percent, true
 	} else if h.all-h.live > h.live/100*h.percent*earlyPercent/100 {
 		runtime.GC()
 	}
@@ -47,10 +45,10 @@ func (c *collector) adjust() (follow func()) {
 	return func() { readHeap().tune(usual) }
 }
 
-// percentFor takes the bytes that are alive, the weight among them.
+// percentFor takes the bytes that are alive.
 func percentFor(live int) int {
-	headroom := min(max(headroomFactor*(live-weightSize), leastHeadroom), mostHeadroom)
-	return max(headroom/(max(live, weightSize)/100), leastPercent)
+	headroom := min(max(headroomFactor*live, leastHeadroom), mostHeadroom)
+	return min(max(headroom/max(live/100, 1), leastPercent), mostPercent)
 }
 
 // A heap has the bytes that the last collection kept, those of all objects now, and the collector's percentage.
@@ -69,7 +67,7 @@ func (h heap) tune(usual int) {
 }
 
 func (c *collector) restore() {
-	if c.weight != nil {
+	if c.tuned {
 		debug.SetGCPercent(c.usual)
 	}
 	*c = collector{}

@@ -14,6 +14,7 @@ func TestTheCollectorCollectsBetweenRunsOnlyWhenMuchHasGathered(t *testing.T) {
 	t.Setenv("GOGC", "")
 	g, c := NewWithT(t), &collector{}
 	defer c.restore()
+	defer runtime.KeepAlive(make([]byte, leastHeadroom*100/mostPercent))
 	c.adjust()
 	forced := func(bytes int) uint32 {
 		var before, after runtime.MemStats
@@ -32,7 +33,7 @@ func TestTheCollectorCollectsBetweenRunsOnlyWhenMuchHasGathered(t *testing.T) {
 
 func TestTheHeadroomGrowsWithWhatTheProcessHolds(t *testing.T) {
 	const megabyte = 1 << 20
-	for live, want := range map[int]int{1: 800, 30: 400, 75: 240, 120: 262, 180: 200, 720: 200} {
+	for live, want := range map[int]int{1: 800, 30: 400, 75: 300, 150: 240, 180: 200, 720: 200} {
 		if got := percentFor(live * megabyte); got != want {
 			t.Errorf("with %d MB alive, garbage may come to %d%% of that, want %d%%", live, got, want)
 		}
