@@ -12,10 +12,10 @@
 // Four stand-ins spare the libraries work, and tests hold each to its library. docs/performance.md has the method.
 //
 //   - A cached object is compared with its copy as memory. With reflect.DeepEqual, the benchmark's campaign
-//     takes 2% longer, and JobSet's and KubeRay's 3%.
+//     takes 2% longer, JobSet's 3% and KubeRay's 1%.
 //   - A hooked informer's JSON events are decoded in one go. With client-go's stream decoder, the benchmark's
-//     takes 14% longer, and the other two 4%.
-//   - A manager's client decodes a custom object in one go too. Without that, the benchmark's takes 4% longer, and the other two 1%.
+//     takes 12% longer, and the other two 4%.
+//   - A manager's client decodes a custom object in one go too. Without that, the benchmark's takes 3% longer, and the other two 1%.
 //   - A manager's admission webhook is handed its review as a value. With the JSON to decode, JobSet's and
-//     KubeRay's take 7% longer. The benchmark's operator has no webhook.
+//     KubeRay's take 3% longer. The benchmark's operator has no webhook.
 package host

@@ -13,6 +13,6 @@
 // Some of the libraries' state is process-wide, so one lab is open in a process at a time.
 // The labs of several processes make each undisturbed run once, through their [Commons].
 //
-// While it is open, it tunes Go's runtime. With the collector left alone, the benchmark's campaign takes 22% longer,
-// JobSet's 26% and KubeRay's 28%. With no ballast, they take 3%, 6% and 5% longer. docs/performance.md has the method.
+// While it is open, it tunes Go's runtime. With the collector left alone, the benchmark's campaign takes 37% longer,
+// JobSet's 25% and KubeRay's 29%. With no ballast for the stacks, they take 6%, 7% and 6% longer. docs/performance.md has the method.
 package lab

@@ -6,7 +6,7 @@
 // real server does not offer by default, is refused.
 //
 // Decoded JSON has a parser and a printer of its own, which a property test and a fuzzer hold to the
-// libraries. Without the two, the benchmark's campaign takes 5% longer, and JobSet's and KubeRay's 2%. That parser
+// libraries. Without the two, the benchmark's campaign takes 5% longer, JobSet's 2% and KubeRay's 1%. That parser
 // also reads the kind and the metadata for [UnmarshalObject], which another property test holds to the library.
-// Without that, the benchmark's takes 5% longer, and the other two as long. docs/performance.md has the method.
+// Without that, the benchmark's takes 4% longer, JobSet's 1% and KubeRay's 2%. docs/performance.md has the method.
 package codec

@@ -7,6 +7,6 @@
 // process, and each costly part is prepared when a request first needs it.
 //
 // Two screens spare those libraries what is plainly valid, and property tests hold each to its library.
-// Without that of schemas, the benchmark's campaign takes 6% longer, JobSet's 2% and KubeRay's 8%. Without that of
-// metadata, they take 12%, 4% and 3% longer. docs/performance.md has the method.
+// Without that of schemas, the benchmark's campaign takes 7% longer, JobSet's 6% and KubeRay's 8%. Without that of
+// metadata, they take 12%, 3% and 3% longer. docs/performance.md has the method.
 package crd
