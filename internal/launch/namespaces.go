@@ -32,19 +32,16 @@ func (l *launcher) addNamespaces(result *deployed.TrialResult) (added bool) {
 // mostRehearsals bounds the search for namespaces, of which each run may show only the next.
 const mostRehearsals = 4
 
-// withNamespaces adds those that the operator needs for the samples. They join the samples, so that a replay file has them.
-func (l *launcher) withNamespaces(ctx context.Context, samples []*unstructured.Unstructured) ([]*unstructured.Unstructured, error) {
-	for range mostRehearsals {
-		rehearsals, err := l.rehearse(ctx, samples)
-		if err != nil || len(possible(rehearsals[0].Namespaces)) == 0 {
-			return samples, err
-		}
-		for _, name := range possible(rehearsals[0].Namespaces) {
+// withNamespaces adds those that the operator needs for samples that have been rehearsed. They join the samples, so that a replay file has them.
+func (l *launcher) withNamespaces(ctx context.Context, samples []*unstructured.Unstructured, rehearsed []deployed.Rehearsal) (_ []*unstructured.Unstructured, err error) {
+	for n := 0; n < mostRehearsals && err == nil && len(possible(rehearsed[0].Namespaces)) > 0; n++ {
+		for _, name := range possible(rehearsed[0].Namespaces) {
 			l.tellOfNamespace(name)
 			samples = slices.Insert(samples, 0, project.Namespace(name).Unstructured)
 		}
+		rehearsed, err = l.rehearse(ctx, samples)
 	}
-	return samples, nil
+	return samples, err
 }
 
 // possible leaves out the names that no Namespace can have.

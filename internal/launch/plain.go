@@ -61,10 +61,11 @@ func (l *launcher) makeUpSamples(ctx context.Context, trial *deployed.TrialResul
 }
 
 // withWorkloads adds plain ones for those that the samples name and nothing makes, unless the operator goes on failing with them.
-func (l *launcher) withWorkloads(ctx context.Context, samples []input.Object, home string) ([]input.Object, error) {
+// It also returns the rehearsal of its result.
+func (l *launcher) withWorkloads(ctx context.Context, samples []input.Object, home string) ([]input.Object, []deployed.Rehearsal, error) {
 	without, err := l.rehearse(ctx, bare(l.installed.Arrange(samples, home)))
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	var madeUp []input.Object
 	for _, lacked := range without[0].Workloads {
@@ -73,14 +74,15 @@ func (l *launcher) withWorkloads(ctx context.Context, samples []input.Object, ho
 		}
 	}
 	if len(madeUp) == 0 {
-		return samples, nil
+		return samples, without, nil
 	}
 	all := slices.Concat(madeUp, samples)
-	if with, err := l.rehearse(ctx, bare(l.installed.Arrange(all, home))); err != nil || with[0].Trouble != "" {
-		return samples, err
+	with, err := l.rehearse(ctx, bare(l.installed.Arrange(all, home)))
+	if err != nil || with[0].Trouble != "" {
+		return samples, without, err
 	}
 	for _, o := range madeUp {
 		l.tell("note", fmt.Sprintf("The %s %s is made up, since a sample names it and nothing makes it.", o.GetKind(), o.GetName()), "")
 	}
-	return all, nil
+	return all, with, nil
 }

@@ -125,10 +125,11 @@ func (l *launcher) chooseSamples(ctx context.Context, s samples, trial *deployed
 		change = ""
 	}
 	home := onlyNamespace(trial, l.installed.IsNamespacedCustom)
-	if chosen, err = l.withWorkloads(ctx, chosen, home); err != nil {
+	chosen, rehearsed, err := l.withWorkloads(ctx, chosen, home)
+	if err != nil {
 		return err
 	}
-	arranged, err := l.withNamespaces(ctx, bare(l.installed.Arrange(chosen, home)))
+	arranged, err := l.withNamespaces(ctx, bare(l.installed.Arrange(chosen, home)), rehearsed)
 	if err != nil {
 		return err
 	}
