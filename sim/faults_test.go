@@ -8,13 +8,16 @@ import (
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
+	coordinationv1 "k8s.io/api/coordination/v1"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	clienttesting "k8s.io/client-go/testing"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 	"sigs.k8s.io/controller-runtime/pkg/event"
 	"sigs.k8s.io/controller-runtime/pkg/predicate"
 
@@ -229,4 +232,14 @@ var _ = Describe("client-go's testing package", func() {
 		Expect(finding.Faults).To(Equal(1))
 		Expect(finding.Story).To(ContainElement(Satisfy(func(l reports.Line) bool { return l.Fault })))
 	})
+})
+
+var _ = It("A lag ends even if it keeps an operator making a Lease that the garbage collector deletes", func() {
+	w := widget("w", "a")
+	config := calmly(widgets(func(ctx context.Context, c client.Client, w *apis.Widget) (ctrl.Result, error) {
+		lease := &coordinationv1.Lease{ObjectMeta: metav1.ObjectMeta{Namespace: w.Namespace, Name: w.Name}}
+		_, err := controllerutil.CreateOrUpdate(ctx, c, lease, func() error { return ctrl.SetControllerReference(w, lease, c.Scheme()) })
+		return ctrl.Result{}, err
+	}, func(b *builder.Builder) { b.Owns(&coordinationv1.Lease{}) }))
+	passes(config, sim.Apply(w), sim.Settle(), sim.Fault(sim.FaultSpec{Type: "lag", Kind: "Widget", For: time.Second}), sim.Delete(w))
 })

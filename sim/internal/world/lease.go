@@ -30,6 +30,9 @@ func isLease(group, resource string) bool {
 
 // wroteLease is called on the goroutine that wrote.
 func (w *World) wroteLease(c *Call, lease *coordinationv1.Lease) {
+	if c.Reconcile != nil {
+		c.Process.leased.Store(true)
+	}
 	if c.Request.Verb == "update" {
 		c.Process.renewed.Store(&renewal{c, w.leases.changes.Load()})
 	}

@@ -50,8 +50,8 @@ func (p *Process) synced() bool {
 func (w *World) offerReconcile(p *Process, r *trace.Reconcile, name string, open chan struct{}) {
 	p.rest.Queued(r)
 	m := newMove(loop.Work, p, schedule.Point{Class: schedule.Start, Lane: p.Name + " " + r.Controller, Name: name}, func() {
-		// Inline calls take no time, so a loop under a fault would keep that fault from ending.
-		if w.Inline || w.Rest.Spinning() {
+		// Inline calls and writes of Leases take no time, so a loop under a fault would keep that fault from ending.
+		if p.leased.Swap(false) || w.Inline || w.Rest.Spinning() {
 			w.spendLatency()
 		}
 		p.number(r)

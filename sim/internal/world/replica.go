@@ -76,6 +76,8 @@ type Process struct {
 	// elects is set once it has asked for a Lease.
 	elects  atomic.Bool
 	renewed atomic.Pointer[renewal]
+	// leased is set if a reconcile has written a Lease since the last one began.
+	leased atomic.Bool
 	// lease is the last that it has written.
 	lease atomic.Pointer[coordinationv1.Lease]
 }
