@@ -2,6 +2,7 @@ package sim_test
 
 import (
 	"context"
+	"errors"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
@@ -174,6 +175,20 @@ var _ = Describe("The cause of a wrong end state", func() {
 		}))
 		Expect(explore(config, sim.Apply(widget("one", "a"))).Findings).To(ConsistOf(HaveField("Cause",
 			is("shared-object", `^The update of ConfigMap shared .* both for default/one and for default/two, and each wants another value of data\.for\.`, "CreateOrUpdate("))))
+	})
+
+	It("is that too if two controllers take turns at it for resources of one name", func() {
+		config := calmly(sim.Manager("widgets", func(mgr ctrl.Manager) (err error) {
+			for _, name := range []string{"left", "right"} {
+				err = errors.Join(err, ctrl.NewControllerManagedBy(mgr).Named(name).For(&apis.Widget{}).Watches(&corev1.ConfigMap{}, &handler.EnqueueRequestForObject{}).
+					Complete(reconcile.Func(func(ctx context.Context, req ctrl.Request) (ctrl.Result, error) {
+						return keep(ctx, mgr.GetClient(), req.Name, func(child *corev1.ConfigMap) { child.Data = map[string]string{"for": name} })
+					})))
+			}
+			return err
+		}))
+		Expect(explore(config, sim.Apply(widget("w", "a"))).Findings).To(ConsistOf(HaveField("Cause",
+			is("shared-object", `both for left default/w and for right default/w`, "CreateOrUpdate("))))
 	})
 
 	It("is not sought in a status, which may only mirror something else", func() {

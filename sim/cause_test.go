@@ -359,7 +359,7 @@ func TestAMarkThatAnErrorLeavesIsNamed(t *testing.T) {
 	}))
 	config.Runs, config.FailFast, config.Faults = 1000, true, sim.OnlyFaults("api-error")
 	NewWithT(t).Expect(firstFinding(t, config, sim.Apply(widget("w", "a")))).To(And(
-		HaveField("Message", `Widget w ends with metadata.annotations.degraded "yes", which no undisturbed run sets`),
+		HaveField("Message", `Widget w ends with metadata.annotations.degraded "yes", which no undisturbed run ends with`),
 		HaveField("Cause.Kind", "stored-error"),
 		HaveField("Cause.Text", MatchRegexp(`^After the error of the create of a Secret at \S+, the update of Widget w at \S+ set metadata.annotations.degraded, and no later`))))
 }

@@ -22,10 +22,13 @@ func sharedInTurn(q *inquiry) *found {
 			return earlier.Path == d.Path && reflect.DeepEqual(earlier.Was, d.Is)
 		})
 	})
-	if undone < 0 || before.Reconcile.Controller != last.Reconcile.Controller || before.Reconcile.Key == last.Reconcile.Key {
+	keys := []string{before.Reconcile.Key, last.Reconcile.Key}
+	if before.Reconcile.Controller != last.Reconcile.Controller {
+		keys = []string{before.Reconcile.Controller + " " + keys[0], last.Reconcile.Controller + " " + keys[1]}
+	}
+	if undone < 0 || keys[0] == keys[1] {
 		return nil
 	}
-	keys := []string{before.Reconcile.Key, last.Reconcile.Key}
 	slices.Sort(keys)
 	return &found{lines: append(linesOf(last), linesOf(before)...), text: fmt.Sprintf(
 		"The %s is made both for %s and for %s, and each wants another value of %s. Each write wakes the other's reconcile.", act(last), keys[0], keys[1], changed[undone].Path)}

@@ -2,6 +2,7 @@ package phrase
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -34,19 +35,22 @@ func Change(c *trace.Change) string {
 
 func describeFields(changed []state.Difference) string {
 	// Times and generations tell least, so they come last.
-	var telling, rest []string
+	var telling, reasons, rest []string
 	for _, d := range changed {
 		text := fmt.Sprintf("%s %s → %s", d.Path, d.ShowWithin(d.Was, valueInLine), d.ShowWithin(d.Is, valueInLine))
 		if d.Was == nil {
 			text = d.Path + " = " + d.ShowWithin(d.Is, valueInLine)
 		}
-		if strings.HasSuffix(d.Path, "Time") || strings.HasSuffix(d.Path, "].observedGeneration") || strings.HasSuffix(d.Path, "].message") || strings.HasSuffix(d.Path, "].reason") {
+		switch {
+		case strings.HasSuffix(d.Path, "Time") || strings.HasSuffix(d.Path, "].observedGeneration") || strings.HasSuffix(d.Path, "].message"):
 			rest = append(rest, text)
-		} else {
+		case strings.HasSuffix(d.Path, "].reason"):
+			reasons = append(reasons, text)
+		default:
 			telling = append(telling, text)
 		}
 	}
-	all := append(telling, rest...)
+	all := slices.Concat(telling, reasons, rest)
 	if len(all) == 0 {
 		return ""
 	}

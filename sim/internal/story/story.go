@@ -299,6 +299,9 @@ func (t *teller) byImportance() []int {
 		if i+1 < len(t.lines) && t.lines[i+1].Fault || len(l.entry.Changes) > 0 && slices.Contains(t.words, l.entry.Object.Name) {
 			distance[i] = min(distance[i], 2)
 		}
+		if slices.ContainsFunc(l.entry.Changes, func(c *trace.Change) bool { return c.Object == t.subject && c.New == nil }) {
+			distance[i] = min(distance[i], 1)
+		}
 		if l.entry.Object == t.subject && distance[i] > 0 {
 			distance[i] = distance[i]/2 + 1
 		}
