@@ -40,6 +40,8 @@ type kubelet struct {
 	exits     map[lineage]int
 	// held are the Pods whose containers wait for a ConfigMap, a Secret or a volume.
 	held map[key]bool
+	// failing are the Jobs whose Pods end with an error.
+	failing map[types.UID]bool
 }
 
 // A lineage is a Pod and those that replace it, under one behavior.
@@ -76,7 +78,7 @@ type sandbox struct {
 }
 
 func newKubelet(a *Actor) controller {
-	return &kubelet{a, map[types.UID]*sandbox{}, map[string]bool{}, map[lineage]int{}, map[key]bool{}}
+	return &kubelet{a, map[types.UID]*sandbox{}, map[string]bool{}, map[lineage]int{}, map[key]bool{}, map[types.UID]bool{}}
 }
 
 func (c *kubelet) observe(change *apiserver.Change) {
@@ -116,6 +118,9 @@ func (s *Set) CrashPod(uid types.UID) {
 		}
 	})
 }
+
+// FailJob has the Pods of a Job end with an error, more often than a Job allows by default.
+func (s *Set) FailJob(uid types.UID) { tell(s, func(c *kubelet) { c.failing[uid] = true }) }
 
 func (c *kubelet) sync(k key) (err error) {
 	pod, ok := get[*corev1.Pod](c.cache, k)
@@ -215,7 +220,13 @@ func lineageOf(behavior *PodBehavior, pod *corev1.Pod) lineage {
 
 var jobBehavior, serverBehavior = &PodBehavior{Outcome: Succeed}, &PodBehavior{Outcome: Ready}
 
+// failingBehavior ends, so that a Job that never gives up comes to rest.
+var failingBehavior = &PodBehavior{Outcome: Fail, Times: 10}
+
 func (c *kubelet) behaviorOf(pod *corev1.Pod) *PodBehavior {
+	if job := metav1.GetControllerOfNoCopy(pod); job != nil && c.failing[job.UID] && c.exits[lineageOf(failingBehavior, pod)] < failingBehavior.Times {
+		return failingBehavior
+	}
 	for i := range c.set.config.Pods {
 		if b := &c.set.config.Pods[i]; b.Selects(pod) && (b.Times == 0 || c.exits[lineageOf(b, pod)] < b.Times) {
 			if b.Decided != nil {

@@ -2,6 +2,8 @@ package check
 
 import (
 	"slices"
+
+	"github.com/reconsim/reconsim/sim/internal/trace"
 )
 
 // The number of undisturbed runs, and of those more that confirm a difference from them.
@@ -69,7 +71,9 @@ func (b *Baseline) compare(o *Outcome, lab Lab, judge func(*Yardstick) []*Failur
 	if slices.ContainsFunc(failures, func(f *Failure) bool { return grave(f) && o.mayBeScheduled(f.Object) }) {
 		widen(b.sameHours(o, lab))
 	}
-	if slices.ContainsFunc(failures, func(f *Failure) bool { return grave(f) && (f.Field == "" || isClaimSize(f.Difference)) }) {
+	if slices.ContainsFunc(failures, func(f *Failure) bool {
+		return grave(f) && (f.Field == "" || isClaimSize(f.Difference) || b.spares(o, f.Object))
+	}) {
 		widen(b.withoutPauses(lab))
 	}
 	if slices.ContainsFunc(failures, func(f *Failure) bool { return grave(f) && f.Field == "" }) {
@@ -80,6 +84,13 @@ func (b *Baseline) compare(o *Outcome, lab Lab, judge func(*Yardstick) []*Failur
 
 func grave(f *Failure) bool       { return !f.Warning }
 func hasFarTimer(o *Outcome) bool { return o.FarTimer }
+
+// spares reports whether a run keeps an object of the user's that the undisturbed ones lose, as they do one that was adopted in time to go with its owner.
+func (b *Baseline) spares(o *Outcome, object trace.Ref) bool {
+	isOf := func(d Delete) bool { return d.Object == object }
+	return slices.ContainsFunc(b.Runs[0].Deletes, isOf) && !slices.ContainsFunc(o.Deletes, isOf) &&
+		slices.ContainsFunc(o.History, func(c *trace.Change) bool { return c.Object == object && c.Old == nil && c.By.Role == trace.ByUser })
+}
 
 // withoutPauses returns two runs in which none of the work is done during a short pause, or all of it.
 // A fault may bring about either, and so decides which objects there are by the next step, and how far claims have grown.

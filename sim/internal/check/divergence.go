@@ -108,7 +108,7 @@ func tellsHistory(d state.Difference, all []state.Difference) bool {
 func divergenceMessage(d state.Difference) string {
 	switch {
 	case d.Path != "" && d.Was == nil:
-		return fmt.Sprintf("%s ends with %s %s, which no undisturbed run sets", d.Object, d.Path, d.Show(d.Is))
+		return fmt.Sprintf("%s ends with %s %s, which no undisturbed run ends with", d.Object, d.Path, d.Show(d.Is))
 	case d.Path != "" && d.Is == nil:
 		return fmt.Sprintf("%s ends without %s, which is %s in every undisturbed run", d.Object, d.Path, d.Show(d.Was))
 	case d.Path != "":

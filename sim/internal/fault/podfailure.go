@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -22,6 +23,8 @@ import (
 const (
 	evicted = "evict"
 	killed  = "crash"
+	// FailedJob fails every Pod of the Job that a request creates. No seed draws it.
+	FailedJob = "job"
 )
 
 // podFailure has the kubelet evict a running Pod, someone delete it, or its containers crash.
@@ -29,12 +32,20 @@ var podFailure = &Fault{
 	Odds: schedule.Odds{Type: "pod-failure", OptIn: true, At: schedule.Turn | schedule.Idle, Draw: func(d *schedule.Dice) schedule.Departure {
 		return schedule.Departure{Variant: d.OneOf(evicted, remove, killed)}
 	}},
-	Needs:  "a running Pod that no step made",
-	Strike: func(in *Injector, _ *world.Move, d *schedule.Departure) { failPod(in, d, isRunningPod) },
+	Needs: "a running Pod that no step made",
+	Strike: func(in *Injector, m *world.Move, d *schedule.Departure) {
+		if d.Variant == FailedJob {
+			failJob(in, m.Call, d)
+		} else {
+			failPod(in, d, isRunningPod)
+		}
+	},
 	Tell: func(e *trace.Entry) string {
 		switch e.Departure.Variant {
 		case evicted:
 			return fmt.Sprintf("the kubelet evicts %s, which stays as Failed", e.Object)
+		case FailedJob:
+			return fmt.Sprintf("the Pods of %s will end with an error", e.Object)
 		case killed:
 			return fmt.Sprintf("the containers of %s are killed", e.Object)
 		default:
@@ -88,6 +99,20 @@ func failPod(in *Injector, d *schedule.Departure, among func(*state.Record) bool
 		in.delete(d, r.Ref)
 	}
 	return ok
+}
+
+func failJob(in *Injector, create *world.Call, d *schedule.Departure) {
+	if create == nil {
+		return
+	}
+	create.Afterwards = append(create.Afterwards, func(*world.Reply) {
+		for _, c := range create.Entry.Changes {
+			if job, ok := c.New.(*batchv1.Job); ok {
+				in.Record(d, &trace.Entry{Object: c.Object, Version: c.Version})
+				in.Cluster.FailJob(job.UID)
+			}
+		}
+	})
 }
 
 // evictedStatus is what a kubelet that is short of memory leaves of a Pod.

@@ -5,6 +5,7 @@ import (
 
 	"github.com/reconsim/reconsim/sim/internal/campaign"
 	"github.com/reconsim/reconsim/sim/internal/check"
+	"github.com/reconsim/reconsim/sim/internal/fault"
 	"github.com/reconsim/reconsim/sim/internal/hunt/workload"
 	"github.com/reconsim/reconsim/sim/internal/lab"
 	"github.com/reconsim/reconsim/sim/internal/plan"
@@ -172,7 +173,12 @@ func (r *runner) disturbed(t trial, p plan.Plan) *check.Outcome {
 		// Whatever else a stranger's change brings about follows from its staying.
 		p.Off = append(p.Off, string(check.MissedWakeup), string(check.Restart), string(check.Divergence), string(check.WrongDelete))
 	}
-	if len(p.Departures) == 1 && p.Departures[0].Type == nodeLoss {
+	failsAJob := len(p.Departures) == 1 && p.Departures[0].Variant == fault.FailedJob
+	if failsAJob {
+		// Its work is not done, so the run rightly ends otherwise.
+		p.Off = append(p.Off, string(check.Converged), string(check.Divergence), string(check.WrongDelete))
+	}
+	if failsAJob || len(p.Departures) == 1 && p.Departures[0].Type == nodeLoss {
 		p.Off = slices.DeleteFunc(slices.Clone(p.Off), func(name string) bool { return name == string(check.FalseReady) })
 	}
 	o := r.Make(p)

@@ -20,6 +20,7 @@ const (
 	conflict        schedule.Type = "conflict"
 	watchExpire     schedule.Type = "watch-expire"
 	outage          schedule.Type = "outage"
+	podFailure      schedule.Type = "pod-failure"
 	nodeLoss        schedule.Type = "node-loss"
 	tamper          schedule.Type = "tamper"
 	staleReplica    schedule.Type = "stale-replica"
@@ -102,6 +103,9 @@ func (h *hunt) planPoints(t trial, points []schedule.Visit) {
 			strikes = append(strikes, schedule.Departure{Type: conflict})
 		}
 		h.planStrikes(&h.sweeps.writes, v.Name, t, v, strikes...)
+		if v.Kind == "Job" && strings.Contains(v.Shape, " create ") && h.isNew(fmt.Sprint("a failed Job ", t.Steps[v.Step].Verb, v.Name, v.Nth)) {
+			h.planStrikes(&h.sweeps.disturbances, "a failure of the Job of "+v.Name, t, v, schedule.Departure{Type: podFailure, Variant: fault.FailedJob})
+		}
 		if outside := v.Kind == ""; !cutOff[outside] {
 			cutOff[outside] = true
 			h.planStrikes(&h.sweeps.disturbances, "an outage at "+v.Name, t, v, schedule.Departure{Type: outage, For: longAway})

@@ -178,6 +178,8 @@ func leadIn(t trial, f *check.Failure, edited bool) string {
 		return doing + " and an outage, "
 	case under == outage:
 		return "after an outage, "
+	case slices.ContainsFunc(f.Run.Plan.Departures, func(d schedule.Departure) bool { return d.Variant == fault.FailedJob }):
+		return edit + "once a Job has failed, "
 	case under != "":
 		return edit + "under the fault " + string(under) + ", "
 	case f.Question && len(f.Run.Plan.Departures) > 0:

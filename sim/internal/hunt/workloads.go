@@ -113,6 +113,7 @@ func (h *hunt) planNeighbours() {
 	h.each(s, asTrials(h.Given.JobCleanups(children)...)...)
 	h.planLoad(h.Given, h.installed)
 	h.planWaits(h.Given, h.installed)
+	h.each(s, asTrials(h.Given.Deselections()...)...)
 	h.each(s, asTrials(h.Given.SharedNames()...)...)
 	h.each(s, asTrials(h.Given.Bystanders(children)...)...)
 	h.each(s, asTrials(h.Given.TakenNames(children)...)...)
