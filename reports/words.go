@@ -178,10 +178,8 @@ func (r *Report) facts() []fact {
 	}
 	if e.Moves > 0 {
 		ends := e.EndStates.describe("end state") + ", "
-		if e.EndStates.Count() == 0 && r.Verdict == Passed {
-			ends = "" // The runs of an envtest suite have none.
-		} else if e.EndStates.Count() == 0 {
-			ends = "no run that came to its end, "
+		if e.EndStates.Count() == 0 {
+			ends = "" // The runs of an envtest suite have none, and nor have those that fail early.
 		}
 		add("explored", fmt.Sprintf("%s, %s%s", e.Schedules.describe("distinct schedule"), ends, count(e.Moves, "move")))
 	}
