@@ -73,7 +73,7 @@ func noteDips(v *View) []*Failure {
 
 // mayAskForAStop reports whether the user deletes something, or does one thing and then another, which may undo it.
 func mayAskForAStop(changes []*trace.Change) bool {
-	byUser := slices.DeleteFunc(slices.Clone(changes), func(c *trace.Change) bool { return c.By.Role != trace.ByUser })
+	byUser := usersChanges(changes)
 	return len(byUser) > 1 || slices.ContainsFunc(byUser, startsDeletion)
 }
 

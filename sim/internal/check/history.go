@@ -54,8 +54,10 @@ func judgePast(o *Outcome, lab Lab) []*Failure {
 	if editNamesNothing(o, lab) {
 		return nil
 	}
-	if pod := stuckPod(o, lab); pod != nil && pod.Cause == heldRollout && !slices.ContainsFunc(differences, func(d state.Difference) bool { return !followsFromHeldRollout(d) }) {
-		return []*Failure{pod}
+	if !slices.ContainsFunc(differences, func(d state.Difference) bool { return !followsFromHeldRollout(d) }) {
+		if pod := stuckPod(o, lab); pod != nil && pod.Cause == heldRollout {
+			return []*Failure{pod}
+		}
 	}
 	stuck := slices.IndexFunc(differences, func(d state.Difference) bool { return isStuck(o, d) })
 	if stuck > 0 {

@@ -71,7 +71,7 @@ func handedOver(o *Outcome) *Failure {
 	if back < 0 {
 		return nil
 	}
-	byUser := slices.DeleteFunc(slices.Clone(o.History), func(c *trace.Change) bool { return c.By.Role != trace.ByUser })
+	byUser := usersChanges(o.History)
 	first := slices.IndexFunc(byUser, startsDeletion)
 	if first < 0 || first != len(byUser)-1 {
 		return nil // The user may have asked for it again.
@@ -103,6 +103,10 @@ func takenFromAnother(o *Outcome) *Failure {
 		}
 	}
 	return nil
+}
+
+func usersChanges(changes []*trace.Change) []*trace.Change {
+	return slices.DeleteFunc(slices.Clone(changes), func(c *trace.Change) bool { return c.By.Role != trace.ByUser })
 }
 
 // followsUsersDelete reports whether the user has deleted something before a change, which may then clear up after that.

@@ -46,7 +46,7 @@ func rolledByScaling(o *Outcome) *Failure {
 
 // editedCount returns the user's change and its field, if all that the user did was to change one number.
 func editedCount(changes []*trace.Change) (*trace.Change, string) {
-	byUser := slices.DeleteFunc(slices.Clone(changes), func(c *trace.Change) bool { return c.By.Role != trace.ByUser })
+	byUser := usersChanges(changes)
 	if len(byUser) != 1 || byUser[0].Old == nil || byUser[0].New == nil {
 		return nil, ""
 	}
