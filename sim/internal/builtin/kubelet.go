@@ -220,8 +220,10 @@ func lineageOf(behavior *PodBehavior, pod *corev1.Pod) lineage {
 
 var jobBehavior, serverBehavior = &PodBehavior{Outcome: Succeed}, &PodBehavior{Outcome: Ready}
 
-// failingBehavior ends, so that a Job that never gives up comes to rest.
-var failingBehavior = &PodBehavior{Outcome: Fail, Times: 10}
+// FailuresOfAJob is how many of a failing Job's Pods fail, so that one that never gives up comes to rest.
+const FailuresOfAJob = 10
+
+var failingBehavior = &PodBehavior{Outcome: Fail, Times: FailuresOfAJob}
 
 func (c *kubelet) behaviorOf(pod *corev1.Pod) *PodBehavior {
 	if job := metav1.GetControllerOfNoCopy(pod); job != nil && c.failing[job.UID] && c.exits[lineageOf(failingBehavior, pod)] < failingBehavior.Times {

@@ -50,20 +50,16 @@ type Dip struct {
 func noteDips(v *View) []*Failure {
 	o, history := v.Outcome, v.Ledger.History
 	services := servicesIn(history)
-	for i, r := range o.Rests {
-		next := len(history)
-		if i+1 < len(o.Rests) {
-			next = o.Rests[i+1].Changes
-		}
+	for from, to := range o.spans(len(history)) {
 		for _, s := range services {
-			d := Dip{Service: s.ref, Usual: min(s.readyAt(r.Changes), s.readyAt(next))}
+			d := Dip{Service: s.ref, Usual: min(s.readyAt(from), s.readyAt(to))}
 			d.Lowest = d.Usual
 			for _, l := range s.levels {
-				if r.Changes <= l.from && l.from < next && l.ready < d.Lowest {
+				if from <= l.from && l.from < to && l.ready < d.Lowest {
 					d.Lowest, d.Losses = l.ready, append(d.Losses, history[l.from].Version)
 				}
 			}
-			if 2*d.Lowest < d.Usual && !mayAskForAStop(history[r.Changes:next]) {
+			if 2*d.Lowest < d.Usual && !mayAskForAStop(history[from:to]) {
 				o.Dips = append(o.Dips, d)
 			}
 		}

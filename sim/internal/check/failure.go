@@ -47,6 +47,8 @@ type Failure struct {
 	Compared bool
 	// MayHeal is set if a timer that cannot be seen might yet have put it right.
 	MayHeal bool
+	// TooLate is set for an edit whose object had been deleted, as one with a time to live is after a long fault.
+	TooLate bool
 }
 
 // Key is shared by equal failures.

@@ -2,6 +2,7 @@ package check
 
 import (
 	"cmp"
+	"iter"
 	"slices"
 	"time"
 
@@ -143,6 +144,21 @@ func (o *Outcome) Interim() []Rest {
 		later := o.Plan.Steps[len(o.Plan.UpTo(r.Step).Steps):]
 		return !slices.ContainsFunc(later, func(s *step.Step) bool { return s.Acts() || s.Verb == step.Advance })
 	})
+}
+
+// spans yields the bounds in the history of what came after each rest, up to the next one or else to end.
+func (o *Outcome) spans(end int) iter.Seq2[int, int] {
+	return func(yield func(from, to int) bool) {
+		for i, r := range o.Rests {
+			to := max(end, r.Changes)
+			if i+1 < len(o.Rests) {
+				to = o.Rests[i+1].Changes
+			}
+			if !yield(r.Changes, to) {
+				return
+			}
+		}
+	}
 }
 
 // Faults counts those that struck. A burst is one fault.

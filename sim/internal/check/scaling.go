@@ -12,18 +12,14 @@ import (
 
 // rolledByScaling finds an edit of a count that also replaces a Pod by one which would run just as it did.
 func rolledByScaling(o *Outcome) *Failure {
-	for i, r := range o.Rests {
-		next := o.End.Changes
-		if i+1 < len(o.Rests) {
-			next = o.Rests[i+1].Changes
-		}
-		work := o.History[r.Changes:max(next, r.Changes)]
+	for from, to := range o.spans(o.End.Changes) {
+		work := o.History[from:to]
 		edit, count := editedCount(work)
 		if edit == nil {
 			continue
 		}
-		lives := livesIn(o.History[:next])
-		before, after := runningIn(livesIn(o.History[:r.Changes])), runningIn(lives)
+		lives := livesIn(o.History[:to])
+		before, after := runningIn(livesIn(o.History[:from])), runningIn(lives)
 		if len(before) == len(after) {
 			continue
 		}

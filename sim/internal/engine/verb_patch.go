@@ -12,6 +12,13 @@ import (
 	"github.com/reconsim/reconsim/sim/internal/world"
 )
 
+// A GoneError is that of an edit whose object has been deleted.
+type GoneError struct{ deletion *trace.Change }
+
+func (e GoneError) Error() string {
+	return fmt.Sprintf("%s is gone, since %s has deleted it", e.deletion.Object, e.deletion.By.Name)
+}
+
 // patchVerb sends a JSON merge patch, once its target exists.
 func patchVerb() verb {
 	return requestVerb(func(r *run, s *step.Step, t target) (*apiserver.Request, error) {
@@ -19,7 +26,7 @@ func patchVerb() verb {
 			return world.NewRequest("patch", t.served, t.Ref, string(types.MergePatchType), json.RawMessage(s.Patch)), nil
 		}
 		if deletion := trace.DeletionOf(t.Ref, r.Ledger.History); deletion != nil {
-			return nil, fmt.Errorf("%s is gone, since %s has deleted it", t.Ref, deletion.By.Name)
+			return nil, GoneError{deletion}
 		}
 		return nil, fmt.Errorf("%s never came to exist; apply it first, or check its name and namespace", t.Ref)
 	})

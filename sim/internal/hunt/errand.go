@@ -5,7 +5,6 @@ import (
 
 	"github.com/reconsim/reconsim/sim/internal/campaign"
 	"github.com/reconsim/reconsim/sim/internal/check"
-	"github.com/reconsim/reconsim/sim/internal/fault"
 	"github.com/reconsim/reconsim/sim/internal/hunt/workload"
 	"github.com/reconsim/reconsim/sim/internal/lab"
 	"github.com/reconsim/reconsim/sim/internal/plan"
@@ -169,17 +168,8 @@ func isAtInstall(t trial, f *check.Failure) bool {
 
 // disturbed makes a run with faults, and judges it. If its workload fails without them, that is what counts.
 func (r *runner) disturbed(t trial, p plan.Plan) *check.Outcome {
-	if len(p.Departures) == 1 && p.Departures[0].Type == tamper {
-		// Whatever else a stranger's change brings about follows from its staying.
-		p.Off = append(p.Off, string(check.MissedWakeup), string(check.Restart), string(check.Divergence), string(check.WrongDelete))
-	}
-	failsAJob := len(p.Departures) == 1 && p.Departures[0].Variant == fault.FailedJob
-	if failsAJob {
-		// Its work is not done, so the run rightly ends otherwise.
-		p.Off = append(p.Off, string(check.Converged), string(check.Divergence), string(check.WrongDelete))
-	}
-	if failsAJob || len(p.Departures) == 1 && p.Departures[0].Type == nodeLoss {
-		p.Off = slices.DeleteFunc(slices.Clone(p.Off), func(name string) bool { return name == string(check.FalseReady) })
+	if len(p.Departures) == 1 {
+		p.Off = offUnder(p.Departures[0], p.Off)
 	}
 	o := r.Make(p)
 	if o.Failure != nil && len(o.Plan.Setup()) == 0 {
@@ -189,6 +179,21 @@ func (r *runner) disturbed(t trial, p plan.Plan) *check.Outcome {
 	}
 	r.take(t, o)
 	return o
+}
+
+// offUnder returns the checks to leave out of a run with just one departure, given those for any run with faults.
+func offUnder(d schedule.Departure, off []string) []string {
+	withFalseReady := slices.DeleteFunc(slices.Clone(off), func(name string) bool { return name == string(check.FalseReady) })
+	switch {
+	case d.Type == tamper: // Whatever else a stranger's change brings about follows from its staying.
+		return append(off, string(check.MissedWakeup), string(check.Restart), string(check.Divergence), string(check.WrongDelete))
+	case failsAJob(d): // Its work is not done, so the run rightly ends otherwise.
+		return append(withFalseReady, string(check.Converged), string(check.Divergence), string(check.WrongDelete))
+	case d.Type == nodeLoss:
+		return withFalseReady
+	default:
+		return off
+	}
 }
 
 // withoutComparisons leaves out the checks that compare workloads, which judge only runs with no faults.

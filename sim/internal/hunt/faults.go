@@ -104,7 +104,7 @@ func (h *hunt) planPoints(t trial, points []schedule.Visit) {
 		}
 		h.planStrikes(&h.sweeps.writes, v.Name, t, v, strikes...)
 		if v.Kind == "Job" && strings.Contains(v.Shape, " create ") && h.isNew(fmt.Sprint("a failed Job ", t.Steps[v.Step].Verb, v.Name, v.Nth)) {
-			h.planStrikes(&h.sweeps.disturbances, "a failure of the Job of "+v.Name, t, v, schedule.Departure{Type: podFailure, Variant: fault.FailedJob})
+			h.planStrikes(&h.sweeps.disturbances, "a failure of the Job of "+v.Name, t, v, jobFailure)
 		}
 		if outside := v.Kind == ""; !cutOff[outside] {
 			cutOff[outside] = true

@@ -88,7 +88,7 @@ func (r *runner) judge(t trial, f *check.Failure) {
 	if r.Setup.Rules.Hide(f) || r.Lab.Halted() != nil || r.excuses(t, f) {
 		return
 	}
-	if comesTooLate(f) {
+	if f.TooLate {
 		// Whether the deletion was wrong shows in a run that ends before that step.
 		steps := f.Run.Plan.Steps
 		if cut := r.Lab.Try(f.Run.Plan.UpTo(steps[slices.Index(steps, f.Run.Step)-1])); cut.Failure != nil {
@@ -111,18 +111,6 @@ func (r *runner) judge(t trial, f *check.Failure) {
 	case v == found:
 		r.find(t, f)
 	}
-}
-
-// comesTooLate reports whether a failure is that of an edit whose object has been deleted, as one with a time to live is after a long fault.
-func comesTooLate(f *check.Failure) bool {
-	s := f.Run.Step
-	if s == nil || s.Verb != step.Patch || f.Key() != check.OfStep(s, "").Key() {
-		return false
-	}
-	i := slices.IndexFunc(f.Run.History, func(c *trace.Change) bool {
-		return c.Object.Kind == s.Object.GetKind() && c.Object.Name == s.Object.GetName() && (s.Object.GetNamespace() == "" || c.Object.Namespace == s.Object.GetNamespace())
-	})
-	return i >= 0 && trace.DeletionOf(f.Run.History[i].Object, f.Run.History) != nil
 }
 
 // isRetained reports whether a failure is about outside resources that the operator keeps even

@@ -7,9 +7,11 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/reconsim/reconsim/reports"
 	"github.com/reconsim/reconsim/sim/internal/check"
 	"github.com/reconsim/reconsim/sim/internal/engine"
 	"github.com/reconsim/reconsim/sim/internal/hunt/workload"
+	"github.com/reconsim/reconsim/sim/internal/plan"
 	"github.com/reconsim/reconsim/sim/internal/step"
 	"github.com/reconsim/reconsim/sim/internal/trace"
 )
@@ -100,5 +102,16 @@ func TestARecoveryAndAPlainEditAreToldApart(t *testing.T) {
 func TestARefusedParentIsNotTheOperatorsFault(t *testing.T) {
 	if got := whyBarred(&check.Outcome{Err: &engine.StepError{}}); !strings.HasPrefix(got, "the CRD or a webhook refuses") {
 		t.Errorf("got %q", got)
+	}
+}
+
+func TestALeadInNeedsTheActThatItNames(t *testing.T) {
+	steps := []*step.Step{{Verb: step.Apply}, {Verb: step.Settle, Index: 1}, {Verb: step.Apply, Index: 2}, {Verb: step.Settle, Index: 3}}
+	f := &check.Failure{Run: &check.Outcome{Plan: plan.Plan{Steps: steps}, Step: steps[3]}}
+	for kept, want := range map[int]bool{0: false, 2: true} {
+		told := &reports.Finding{Replay: &reports.Replay{Steps: []reports.ReplayStep{{Index: kept}, {Index: 3}}}}
+		if got := keepsLastAct(f, told); got != want {
+			t.Errorf("with step %d kept: got %t", kept, got)
+		}
 	}
 }

@@ -28,8 +28,15 @@ func blindToItsOwnJob(ctx context.Context, p pass) (ctrl.Result, error) {
 }
 
 var _ = It("A hunt fails a Job whose image it cannot choose", func() {
-	question := ContainElement(about("false-ready", "once a Job has failed"))
-	Expect(reduction(blindToItsOwnJob).hunt(true, 100, sim.OnlyFaults("pod-failure")).Questions).To(question)
+	Expect(reduction(blindToItsOwnJob).hunt(true, 100, sim.OnlyFaults("pod-failure")).Questions).To(ContainElement(And(
+		about("false-ready", "once a Job has failed"), HaveField("Workload", ContainSubstring(`pods: [{name: "shop-*", outcome: fail, times: 10}]`)))))
+
+	By("giving a rule for Pods with which a test gets the same question")
+	pasted := reduction(blindToItsOwnJob).config(true, 1, sim.NoFaults())
+	pasted.EnableBuiltins, pasted.EnableChecks = []string{"all"}, []string{"false-ready"}
+	pasted.Pods = []sim.PodBehavior{{Name: "shop-*", Outcome: sim.PodFail, Times: 10}}
+	Expect(sim.Explore(context.Background(), pasted, sim.Apply(shop))).To(HaveField("Questions", ContainElement(about("false-ready", "marked as failed"))))
+
 	fixed := reduction(blindToItsOwnJob).hunt(false, 100, sim.OnlyFaults("pod-failure"))
 	Expect(fixed.Findings).To(BeEmpty())
 	Expect(fixed.Questions).NotTo(ContainElement(HaveField("Message", ContainSubstring("once a Job has failed"))))

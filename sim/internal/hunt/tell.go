@@ -53,7 +53,9 @@ func (r *runner) ask(t trial, f *check.Failure, group string) {
 	}
 	if !r.isTold(s.names()...) {
 		told := r.tell(t, f)
-		told.Key, told.Message = s.Group, leadIn(t, asShrunk(f, told), showsAnEdit(t, f, told))+told.Message
+		if told.Key = s.Group; told.Faults > 0 || keepsLastAct(f, told) {
+			told.Message = leadIn(t, asShrunk(f, told), showsAnEdit(t, f, told)) + told.Message
+		}
 		if f.Check == check.HotLoop && slices.Contains(addOns, rivalIn(f)) {
 			told.Message += fmt.Sprintf("; if the operator does that controller's job, name %q in DisableBuiltins", rivalIn(f))
 		}
@@ -83,27 +85,29 @@ func (r *runner) tell(t trial, f *check.Failure) *reports.Finding {
 	}
 	told.Seed, told.Count, told.Undisturbed, told.Accept = r.Options.Seed, 1, undisturbed, ""
 	if told.Replay != nil && !slices.ContainsFunc(told.Replay.Steps, func(s reports.ReplayStep) bool { return s.Verb == string(step.Inherit) }) {
-		told.Workload = r.language.Print(pasteOf(told.Replay, f.Check, run.Step))
+		told.Workload = r.language.Print(pasteOf(told.Replay, f))
 	}
 	return &told
 }
 
 // pasteOf returns what a test needs to fail as a replay file does, up to the step at which it did.
-func pasteOf(replay *reports.Replay, name check.Name, last *step.Step) (p workload.Paste) {
+func pasteOf(replay *reports.Replay, f *check.Failure) (p workload.Paste) {
 	for _, stored := range replay.Steps {
 		s, err := step.Restore(stored, nil)
 		if err != nil {
 			panic(fmt.Sprintf("the hunt's step %s cannot be read back: %v", stored.Object, err))
 		}
-		if last == nil || s.Index <= last.Index {
+		if last := f.Run.Step; last == nil || s.Index <= last.Index {
 			p.Steps = append(p.Steps, s)
 		}
 	}
-	if slices.Contains(check.OptIns(), name) {
-		p.Checks = []string{string(name)}
+	if slices.Contains(check.OptIns(), f.Check) {
+		p.Checks = []string{string(f.Check)}
 	}
 	for _, d := range replay.Departures {
-		if name := schedule.Type(d.Type); slices.Contains(fault.Types(), name) && fault.Of(name).OptIn && !slices.Contains(p.Faults, d.Type) {
+		if name := schedule.Type(d.Type); d.Variant == fault.FailedJob {
+			p.FailedJob = failedJobIn(f.Run)
+		} else if slices.Contains(fault.Types(), name) && fault.Of(name).OptIn && !slices.Contains(p.Faults, d.Type) {
 			p.Faults = append(p.Faults, d.Type)
 		}
 	}
@@ -178,7 +182,7 @@ func leadIn(t trial, f *check.Failure, edited bool) string {
 		return doing + " and an outage, "
 	case under == outage:
 		return "after an outage, "
-	case slices.ContainsFunc(f.Run.Plan.Departures, func(d schedule.Departure) bool { return d.Variant == fault.FailedJob }):
+	case slices.ContainsFunc(f.Run.Plan.Departures, failsAJob):
 		return edit + "once a Job has failed, "
 	case under != "":
 		return edit + "under the fault " + string(under) + ", "
@@ -210,6 +214,17 @@ func asShrunk(f *check.Failure, told *reports.Finding) *check.Failure {
 		return told.Replay == nil || slices.ContainsFunc(told.Replay.Departures, func(kept reports.Departure) bool { return kept.Type == string(d.Type) })
 	})
 	return &shrunk
+}
+
+// keepsLastAct reports whether shrinking has left in what the user did last before a failure.
+func keepsLastAct(f *check.Failure, told *reports.Finding) bool {
+	last := stepOf(f)
+	for _, s := range slices.Backward(f.Run.Plan.Steps) {
+		if s.Acts() && (last == nil || s.Index <= last.Index) && told.Replay != nil {
+			return slices.ContainsFunc(told.Replay.Steps, func(kept reports.ReplayStep) bool { return kept.Index == s.Index })
+		}
+	}
+	return true
 }
 
 // showsAnEdit reports whether a failure comes after the one change that its workload is about, and shrinking has left that in.

@@ -55,7 +55,7 @@ func failureOf(err error) *check.Failure {
 	f := &check.Failure{Check: check.ErrorLoop, Cause: "start", Message: message}
 	if failed := (*engine.StepError)(nil); errors.As(err, &failed) {
 		f = check.OfStep(failed.Step, message)
-		f.MayHeal = failed.Step.Verb == step.Do
+		f.MayHeal, f.TooLate = failed.Step.Verb == step.Do, errors.As(err, new(engine.GoneError))
 	} else if escape != nil {
 		f = &check.Failure{Check: check.Name(escape.Check), Cause: escape.Where, Message: message, OfUser: true}
 	}

@@ -1,6 +1,7 @@
 package workload
 
 import (
+	"cmp"
 	"encoding/base64"
 	"encoding/json"
 	"fmt"
@@ -11,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/yaml"
 
 	"github.com/reconsim/reconsim/sim/internal/builtin"
@@ -24,6 +26,8 @@ type Paste struct {
 	Steps []*step.Step
 	// Checks and Faults are those that are off until they are named.
 	Checks, Faults []string
+	// FailedJob, if set, is one whose Pods end with an error.
+	FailedJob metav1.Object
 }
 
 // A Language prints what an author pastes.
@@ -54,16 +58,32 @@ type BrokenImage struct{ Tag, Outcome, constant string }
 // BrokenImages holds them all.
 var BrokenImages = []BrokenImage{{vary.NeverReady, builtin.NeverReady, "PodNeverReady"}, {vary.AlwaysFails, builtin.Crash, "PodCrash"}}
 
-// brokenImage returns the one that the steps have. A workload breaks one thing at most.
-func (p Paste) brokenImage() (BrokenImage, bool) {
+// A podRule is an item of Config.Pods, in each language.
+type podRule struct{ inScenario, inGo string }
+
+// keptOfAName is how much of a Job's name its Pods surely begin with. The rest may give way to an index and a suffix.
+const keptOfAName = 50
+
+// podRules returns those for the broken images that the steps have, and for the failed Job.
+func (p Paste) podRules() (rules []podRule) {
+	if job := p.FailedJob; job != nil {
+		pods := fmt.Sprintf("%.*s*", keptOfAName, cmp.Or(job.GetGenerateName(), job.GetName()+"-"))
+		rules = append(rules, podRule{
+			fmt.Sprintf("{name: %q, outcome: %s, times: %d}", pods, builtin.Fail, builtin.FailuresOfAJob),
+			fmt.Sprintf("{Name: %q, Outcome: sim.PodFail, Times: %d}", pods, builtin.FailuresOfAJob),
+		})
+	}
 	for _, image := range BrokenImages {
 		if slices.ContainsFunc(p.Steps, func(s *step.Step) bool {
 			return strings.Contains(s.Patch, image.Tag) || s.Object != nil && strings.Contains(flow(s.Object.Object), image.Tag)
 		}) {
-			return image, true
+			rules = append(rules, podRule{
+				fmt.Sprintf(`{image: "*%s*", outcome: %s}`, image.Tag, image.Outcome),
+				fmt.Sprintf(`{Image: "*%s*", Outcome: sim.%s}`, image.Tag, image.constant),
+			})
 		}
 	}
-	return BrokenImage{}, false
+	return rules
 }
 
 // Print returns a scenario file.
@@ -83,8 +103,8 @@ func (l Scenario) Print(p Paste) string {
 	if len(p.Faults) > 0 {
 		list("faults", append([]string{"default"}, p.Faults...))
 	}
-	if image, ok := p.brokenImage(); ok {
-		lines = append(lines, fmt.Sprintf(`  pods: [{image: "*%s*", outcome: %s}]`, image.Tag, image.Outcome))
+	if rules := p.podRules(); rules != nil {
+		lines = append(lines, "  pods: ["+items(rules, func(r podRule) string { return r.inScenario })+"]")
 	}
 	lines = append(lines, "  steps:")
 	secrets := standIns{}
@@ -123,8 +143,8 @@ func (l Go) Print(p Paste) string {
 	for _, fault := range p.Faults {
 		lines = append(lines, fmt.Sprintf("config.Faults = config.Faults.With(%q)", fault))
 	}
-	if image, ok := p.brokenImage(); ok {
-		lines = append(lines, fmt.Sprintf(`config.Pods = []sim.PodBehavior{{Image: "*%s*", Outcome: sim.%s}}`, image.Tag, image.constant))
+	if rules := p.podRules(); rules != nil {
+		lines = append(lines, "config.Pods = []sim.PodBehavior{"+items(rules, func(r podRule) string { return r.inGo })+"}")
 	}
 	lines = append(lines, "sim.Test(t, config,")
 	secrets := standIns{}
