@@ -23,6 +23,8 @@ import (
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/handler"
+	"sigs.k8s.io/controller-runtime/pkg/predicate"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"github.com/reconsim/reconsim/fixtures/apis"
@@ -38,25 +40,17 @@ var (
 
 // noting keeps a value in a ConfigMap. edit may add watches.
 func noting(value func(context.Context, client.Client, *corev1.ConfigMap) string, edit func(*builder.Builder)) sim.Config {
-	return sim.Config{Seed: 1, Runs: 1, FailFast: true, Operators: []sim.Operator{sim.Manager("operator", func(mgr ctrl.Manager) error {
-		b := ctrl.NewControllerManagedBy(mgr).For(&corev1.ConfigMap{})
-		edit(b)
-		return b.Complete(reconcile.Func(func(ctx context.Context, request reconcile.Request) (reconcile.Result, error) {
-			note := &corev1.ConfigMap{}
-			if err := mgr.GetClient().Get(ctx, request.NamespacedName, note); err != nil {
-				return reconcile.Result{}, client.IgnoreNotFound(err)
-			}
-			want := value(ctx, mgr.GetClient(), note)
-			if note.Data["value"] == want {
-				return reconcile.Result{}, nil
-			}
-			log := ctrl.LoggerFrom(ctx).WithValues("want", want)
-			log.Info("Noting")
-			log.V(4).Info("In detail")
-			note.Data = map[string]string{"value": want}
-			return reconcile.Result{}, mgr.GetClient().Update(ctx, note)
-		}))
-	})}}
+	return reconciling(func(ctx context.Context, mgr ctrl.Manager, note *corev1.ConfigMap) (reconcile.Result, error) {
+		want := value(ctx, mgr.GetClient(), note)
+		if note.Data["value"] == want {
+			return reconcile.Result{}, nil
+		}
+		log := ctrl.LoggerFrom(ctx).WithValues("want", want)
+		log.Info("Noting")
+		log.V(4).Info("In detail")
+		note.Data = map[string]string{"value": want}
+		return reconcile.Result{}, mgr.GetClient().Update(ctx, note)
+	}, edit)
 }
 
 func countSecrets(ctx context.Context, c client.Client, _ *corev1.ConfigMap) string {
@@ -98,6 +92,50 @@ func TestAMissedWakeupSaysWhyNothingWoke(t *testing.T) {
 				HaveField("Text", ContainSubstring("begins")), HaveField("Text", HavePrefix("updates ConfigMap note")), HaveField("Text", "holds")))
 		})
 	}
+}
+
+// reconciling runs a function for each ConfigMap that is there. edit may add watches.
+func reconciling(work func(context.Context, ctrl.Manager, *corev1.ConfigMap) (reconcile.Result, error), edit func(*builder.Builder)) sim.Config {
+	return sim.Config{Seed: 1, Runs: 1, FailFast: true, Operators: []sim.Operator{sim.Manager("operator", func(mgr ctrl.Manager) error {
+		b := ctrl.NewControllerManagedBy(mgr).For(&corev1.ConfigMap{})
+		edit(b)
+		return b.Complete(reconcile.Func(func(ctx context.Context, request reconcile.Request) (reconcile.Result, error) {
+			note := &corev1.ConfigMap{}
+			if err := mgr.GetClient().Get(ctx, request.NamespacedName, note); err != nil {
+				return reconcile.Result{}, client.IgnoreNotFound(err)
+			}
+			return work(ctx, mgr, note)
+		}))
+	})}}
+}
+
+func TestARequeueInThePastIsNamed(t *testing.T) {
+	config := reconciling(func(ctx context.Context, mgr ctrl.Manager, note *corev1.ConfigMap) (reconcile.Result, error) {
+		if note.Data["phase"] != "" {
+			note.Data["phase"] = "Expired"
+			return reconcile.Result{}, mgr.GetClient().Update(ctx, note)
+		}
+		note.Data = map[string]string{"phase": "Running"}
+		return reconcile.Result{RequeueAfter: -time.Second}, mgr.GetClient().Update(ctx, note)
+	}, func(b *builder.Builder) { b.WithEventFilter(predicate.GenerationChangedPredicate{}) })
+	NewWithT(t).Expect(firstFinding(t, config, lateSecret[0]).Cause).To(And(HaveField("Kind", "no-requeue"), HaveField("Text", ContainSubstring("a negative RequeueAfter"))))
+}
+
+func TestAWatchedKindIsNotCalledUnwatchedForWantOfAnEvent(t *testing.T) {
+	config := reconciling(func(ctx context.Context, mgr ctrl.Manager, note *corev1.ConfigMap) (reconcile.Result, error) {
+		var secrets corev1.SecretList
+		if err := mgr.GetAPIReader().List(ctx, &secrets); err != nil {
+			return reconcile.Result{}, err
+		}
+		note.Data = map[string]string{"secrets": fmt.Sprint(len(secrets.Items))}
+		return reconcile.Result{}, mgr.GetClient().Update(ctx, note)
+	}, func(b *builder.Builder) { b.Watches(&corev1.Secret{}, &handler.EnqueueRequestForObject{}) })
+	config.Faults, config.Runs = sim.NoFaults(), 10
+	// A step that follows a wait comes at once.
+	secret, wait := &corev1.Secret{ObjectMeta: noteMeta}, sim.Advance(time.Second)
+	found := firstFinding(t, config, sim.Settle(), sim.Fault(sim.FaultSpec{Type: "watch-expire", Kind: "Secret", For: time.Minute}),
+		sim.Apply(secret), wait, lateSecret[0], wait, sim.Delete(secret))
+	NewWithT(t).Expect(found.Cause).To(HaveField("Kind", "no-event"))
 }
 
 func TestAMissedWakeupNamesTheKindThatMattered(t *testing.T) {

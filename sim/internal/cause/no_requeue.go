@@ -31,6 +31,20 @@ func noRequeue(q *inquiry) *found {
 	return nil
 }
 
+// negativeRequeue finds a reconcile that meant to ask for another, at a time that had passed.
+func negativeRequeue(q *inquiry) *found {
+	end, work := q.undone()
+	if end == nil || end.Reconcile.RequeueAfter >= 0 {
+		return nil
+	}
+	proof := q.requeued(end, 0).as("if another reconcile follows")
+	if proof == nil {
+		return nil
+	}
+	return &found{proof: proof, lines: linesOf(work), text: fmt.Sprintf(
+		"The %s is left for another pass, but %s returns a negative RequeueAfter, which asks for none.", act(work), end.Reconcile)}
+}
+
 // undone returns the first work that a probe brought to light, and the end of the last reconcile of its key before that.
 func (q *inquiry) undone() (end, work *trace.Entry) {
 	work = q.probes.where(isEffect).where(q.about).first()

@@ -14,8 +14,16 @@ import (
 
 // filtered finds an event that a predicate dropped, and that would have woken a controller with work to do.
 func filtered(q *inquiry) *found {
-	dropped := q.run.where(isKind(trace.Filter)).where(func(e *trace.Entry) bool { return e.Verb != "resync" })
-	for _, e := range latest(dropped) {
+	return q.filteredAmong(func(e *trace.Entry) bool { return e.Verb != "resync" })
+}
+
+// filteredReplacement finds such an event that told of a new object under an old name. Only a cache that lags gets one, which is not the cause.
+func filteredReplacement(q *inquiry) *found {
+	return q.filteredAmong(func(e *trace.Entry) bool { return e.Replaced })
+}
+
+func (q *inquiry) filteredAmong(suspect func(*trace.Entry) bool) *found {
+	for _, e := range latest(q.run.where(isKind(trace.Filter)).where(suspect)) {
 		proof := q.try(q.Departures, trace.Twist{Unfilter: e.Code}).as("if the predicate lets that event through")
 		if proof == nil || len(e.Stack) == 0 {
 			continue

@@ -6,7 +6,9 @@ import (
 	"testing"
 
 	. "github.com/onsi/gomega"
+	corev1 "k8s.io/api/core/v1"
 
+	"github.com/reconsim/reconsim/sim/internal/schedule"
 	"github.com/reconsim/reconsim/sim/internal/trace"
 )
 
@@ -43,5 +45,22 @@ func TestAPredicateIsFoundWhereItIsSet(t *testing.T) {
 		{14, "Pod", "predicate", 0},
 	} {
 		g.Expect(optionLine(trace.Frame{File: file, Line: c.end}, c.kind, c.predicate)).To(Equal(c.want), "%+v", c)
+	}
+}
+
+func TestADroppedReplacementIsTheCauseRatherThanTheLagThatBroughtIt(t *testing.T) {
+	widget, pod, pass := trace.Ref{Kind: "Widget", Name: "w"}, trace.Ref{Kind: "Pod", Name: "w"}, &trace.Reconcile{}
+	stack, made := []trace.Frame{{File: "widget.go", Line: 1}}, &trace.Change{Object: pod, New: &corev1.Pod{}, By: &trace.Writer{}}
+	for replaced, want := range map[bool]string{true: "predicate", false: "stale-read"} {
+		cause := Explain(Case{
+			Check: "missed-wakeup", Object: pod, Departures: []schedule.Departure{{Type: "watch-expire", At: "an event"}},
+			Trace: []*trace.Entry{
+				{Kind: trace.Read, Object: widget, Reconcile: pass, Stack: stack, Behind: []*trace.Change{{Object: widget}}},
+				{Kind: trace.Request, Verb: "create", Object: pod, Reconcile: pass, Stack: stack, Changes: []*trace.Change{made}},
+				{Kind: trace.Filter, Verb: "update", Object: widget, Stack: stack, Replaced: replaced},
+			},
+			Try: func([]schedule.Departure, trace.Twist) ([]*trace.Entry, bool) { return nil, true },
+		}).Cause
+		NewWithT(t).Expect(cause).To(HaveField("Kind", want))
 	}
 }
