@@ -44,6 +44,7 @@ func TestManyQuestionsAreListedWithoutTheirStories(t *testing.T) {
 	r := hunted(1)
 	r.Questions = append(r.Questions, r.Questions[0], r.Questions[0], r.Questions[0])
 	NewWithT(t).Expect(r.String()).To(And(ContainSubstring("shop-9qv4d\n    accept: "), Not(ContainSubstring("applies WebApp"))))
+	NewWithT(t).Expect(r.String()).To(ContainSubstring("the stories are only in report.html"))
 }
 
 func TestWhatASweepLeftOutIsCountedWhole(t *testing.T) {

@@ -67,6 +67,10 @@ func (t *text) opened(r *Report) {
 		t.line()
 		t.question(r, q)
 	}
+	if len(r.Questions) > fewQuestions {
+		t.line()
+		t.line("  ", t.paint(faint, fmt.Sprintf("Of more than %d questions, the stories are only in report.html and report.json.", fewQuestions)))
+	}
 	if len(r.Findings)+len(r.Unfinished)+len(r.Questions) > 0 && len(r.remarks())+len(r.facts()) > 0 {
 		t.line()
 	}
