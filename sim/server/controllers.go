@@ -51,7 +51,7 @@ func (c *controllers) run(ctx context.Context) {
 func (c *controllers) syncEach(ctx context.Context) (worked bool) {
 	for _, actor := range c.set.Actors() {
 		if _, due := actor.Peek(); due {
-			actor.Sync()
+			_ = actor.Sync()
 			c.awaitOwnWrites(ctx)
 			worked = true
 		}

@@ -62,9 +62,10 @@ func (a *Actor) Peek() (key string, ok bool) {
 }
 
 // Sync works on the first key that is due, if any. Its writes carry the Actor as their Writer's Tag.
-func (a *Actor) Sync() {
+// After an error, it tries that key again within a minute.
+func (a *Actor) Sync() error {
 	if _, ok := a.Peek(); !ok {
-		return
+		return nil
 	}
 	k := a.queue[0].key
 	a.queue = a.queue[1:]
@@ -80,6 +81,7 @@ func (a *Actor) Sync() {
 	} else {
 		delete(a.backoff, k)
 	}
+	return err
 }
 
 func (a *Actor) retry(k key) {

@@ -90,7 +90,7 @@ func (c *cluster) RoundTrip(r *http.Request) (*http.Response, error) {
 // returns false at rest.
 func (c *cluster) move() bool {
 	if due := c.due(); len(due) > 0 {
-		due[c.random.IntN(len(due))].Sync()
+		_ = due[c.random.IntN(len(due))].Sync()
 		return true
 	}
 	wake, _ := c.set.NextWake()

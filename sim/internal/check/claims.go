@@ -16,9 +16,17 @@ import (
 const claim = "PersistentVolumeClaim"
 
 // isKeptClaim reports whether a difference is a claim that Kubernetes made, and keeps by design.
+// An operator that answers the user's deletion by deleting other claims does not mean to keep it.
 func isKeptClaim(o *Outcome, d state.Difference) bool {
-	return d.Object.Kind == claim && isWhole(d) && d.Is != nil && !slices.ContainsFunc(o.History, func(c *trace.Change) bool {
-		return c.Object.Kind == d.Object.Kind && c.Old == nil && c.By.Role == trace.ByOperator
+	if d.Object.Kind != claim || !isWhole(d) || d.Is == nil {
+		return false
+	}
+	byUser := usersChanges(o.History)
+	answersDeletion := func(c *trace.Change) bool {
+		return len(byUser) > 0 && startsDeletion(byUser[len(byUser)-1]) && c.Version > byUser[len(byUser)-1].Version
+	}
+	return !slices.ContainsFunc(o.History, func(c *trace.Change) bool {
+		return c.Object.Kind == claim && c.By.Role == trace.ByOperator && (c.Old == nil || startsDeletion(c) && answersDeletion(c))
 	})
 }
 

@@ -7,7 +7,6 @@ import (
 
 	appsv1 "k8s.io/api/apps/v1"
 	batchv1 "k8s.io/api/batch/v1"
-	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
 
@@ -125,15 +124,6 @@ func isDown(obj kinds.Object) bool {
 func isStuckInRollout(obj kinds.Object) bool {
 	d, ok := obj.(*appsv1.Deployment)
 	return ok && !d.Spec.Paused && d.Status.ReadyReplicas > 0 && d.Status.Replicas > max(d.Status.UpdatedReplicas, d.Status.ReadyReplicas)
-}
-
-func isFailedJob(obj kinds.Object) bool { return isJobWith(batchv1.JobFailed, obj) }
-
-func isJobWith(condition batchv1.JobConditionType, obj kinds.Object) bool {
-	job, ok := obj.(*batchv1.Job)
-	return ok && slices.ContainsFunc(job.Status.Conditions, func(c batchv1.JobCondition) bool {
-		return c.Type == condition && c.Status == corev1.ConditionTrue
-	})
 }
 
 func hasSiblingWorkload(history []*trace.Change, workload *trace.Change) bool {

@@ -22,7 +22,7 @@ const (
 
 // Comparisons returns the names of the checks that judge only runs with no faults, most by comparing them with those of other steps.
 func Comparisons() []Name {
-	return []Name{History, Interference, NoEffect, InUse, Overwritten, FalseReady, Takeover}
+	return []Name{History, Interference, NoEffect, InUse, Overwritten, FalseReady, Takeover, RefusedPods}
 }
 
 // faultless returns a run of the same steps in which nothing departs from the plain schedule.
@@ -117,8 +117,11 @@ func stepsUpTo(o *Outcome, r Rest) []*step.Step {
 // mostTellingOf returns a failure about the difference that says most, beside which the diff has all.
 func mostTellingOf(name Name, o *Outcome, was string, differences []state.Difference) (*Failure, state.Difference) {
 	d := mostTelling(differences)
-	if i := slices.IndexFunc(differences, func(d state.Difference) bool { return !mirrors(d) }); i >= 0 {
-		d = differences[i]
+	if own := slices.DeleteFunc(slices.Clone(differences), mirrors); len(own) > 0 {
+		// An annotation is often the operator's note of a change that the same object shows better.
+		d = own[max(0, slices.IndexFunc(own, func(d state.Difference) bool {
+			return d.Object == own[0].Object && !state.Within(d.Path, "metadata.annotations")
+		}))]
 	}
 	return &Failure{
 		Check: name, Cause: d.Object.Kind + " " + aspect(d), Object: d.Object, Field: state.General(d.Path), Difference: d,

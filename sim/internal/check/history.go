@@ -39,7 +39,7 @@ func pastDifferences(o *Outcome, r Rest, installs int, lab Lab) []state.Differen
 	}
 	suspension := frozenAt(o, r)
 	return unlikeFresh(o, r.State, intent, installs, lab, func(d state.Difference) bool {
-		return !lab.Rules().Cover(History, d.Object, d.Path) && !isKeptClaim(o, d) && !isGrownClaim(d) && !isFrozen(o, suspension, d) && !isQuoted(d) && !isReencoded(o, d)
+		return !lab.Rules().Cover(History, d.Object, d.Path) && !isKeptClaim(o, d) && !isExpiring(o, d) && !isGrownClaim(d) && !isFrozen(o, suspension, d) && !isQuoted(d) && !isReencoded(o, d)
 	})
 }
 

@@ -1,10 +1,12 @@
 package check
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/reconsim/reconsim/internal/reference"
@@ -49,6 +51,11 @@ func interfering(o *Outcome, r Rest, installs int, lab Lab) *Failure {
 			continue
 		}
 		name := (&step.Step{Object: rival}).Subject()
+		if slices.ContainsFunc(others, func(other *unstructured.Unstructured) bool {
+			return other.GetName() == rival.GetName() && other.GetKind() == rival.GetKind()
+		}) {
+			name = fmt.Sprintf("%s %s/%s", rival.GetKind(), cmp.Or(rival.GetNamespace(), metav1.NamespaceDefault), rival.GetName())
+		}
 		f, d := mostTellingOf(Interference, o, "without "+name, differences)
 		if f.Message = fmt.Sprintf("%s is missing, though it is there without %s", d.Object, name); d.Path != "" {
 			f.Message = fmt.Sprintf("%s of %s is %s, but %s without %s", d.Path, d.Object, d.Show(d.Is), d.Show(d.Was), name)

@@ -70,16 +70,22 @@ func underPod(pod *life, changes []*trace.Change) *Failure {
 		}
 		return &Failure{Cause: c.Object.Kind + " deleted", Message: fmt.Sprintf("%s deleted %s, while %s went on using it", c.By.Name, c.Object, pod.born.Object)}
 	}
-	c := changes[0]
-	stale := dataChanges(c, changes[len(changes)-1].New)
-	// What a timer renews, such as a certificate, is meant to be reloaded.
-	if !pod.running() || len(stale) == 0 || !slices.ContainsFunc(changes, prompted) {
+	c, stale := changes[0], pod.oldData(changes)
+	if len(stale) == 0 {
 		return nil
 	}
 	return &Failure{
 		Cause: c.Object.Kind + " changed", Field: "data", Diff: state.RenderSides("as the Pod started with it", "found at rest", stale),
 		Message: fmt.Sprintf("%s changed the data of %s, and %s, which started with the old data, was not replaced", c.By.Name, c.Object, pod.born.Object),
 	}
+}
+
+// oldData returns how the data that a running Pod started with differs from that after the changes of one object.
+func (l *life) oldData(changes []*trace.Change) []state.Difference {
+	if !l.running() || !slices.ContainsFunc(changes, prompted) {
+		return nil // What a timer renews, such as a certificate, is meant to be reloaded.
+	}
+	return dataChanges(changes[0], changes[len(changes)-1].New)
 }
 
 // dataChanges returns how an object's data now differs from that before a change. Nothing differs in one that is gone.

@@ -30,6 +30,8 @@ var all = []*Check{
 	blockedCache,
 	takeover,
 	heldLock,
+	stoppedSchedule,
+	refusedPods,
 
 	noOpWrite,
 	surplusCreate,

@@ -57,7 +57,7 @@ func remade(o *Outcome) []*Failure {
 		})
 		if next >= 0 && history[i+next].By.Role != trace.ByUser {
 			return []*Failure{{
-				Check: NeedlessDelete, Cause: c.Object.Kind + " remade", Object: c.Object, Run: o, Version: history[i+next].Version, Question: true, Compared: true,
+				Check: NeedlessDelete, Cause: c.Object.Kind + " remade", Object: c.Object, Run: o, Version: history[i+next].Version, Shown: []uint64{c.Version}, Question: true, Compared: true,
 				Message: fmt.Sprintf("the operator deleted %s, which was then made anew", c.Object),
 			}}
 		}

@@ -65,7 +65,7 @@ type Tally struct {
 	Deletes []Delete
 	// Vanished holds what was outside the cluster at some rest, and was then deleted.
 	Vanished []trace.Ref
-	// Outdated holds the workloads that end with old Pods, which they leave to others to delete.
+	// Outdated holds the workloads that end with old Pods, which they leave to others to delete, and the objects whose old data a Pod ends with.
 	Outdated []trace.Ref
 	// Behind holds the objects whose observedGeneration was behind at some rest.
 	Behind []trace.Ref

@@ -27,7 +27,7 @@ var repeatedJob = &Check{Name: RepeatedJob, OptIn: true, Judge: func(o *Outcome,
 			if i := slices.IndexFunc(made, func(m *trace.Change) bool { return m.New.GetUID() == c.New.GetUID() }); i >= 0 {
 				completed, made = append(completed, c), slices.Delete(made, i, i+1)
 			}
-		case c.Old == nil && isJob && c.By.Role == trace.ByOperator:
+		case startsAJob(c):
 			// A timer, or a goroutine of the operator's own, may go by a schedule.
 			i := slices.IndexFunc(completed, func(done *trace.Change) bool { return isSameJob(done, c) })
 			if i >= 0 && c.By.Reconcile != nil && !c.By.Reconcile.Paced {

@@ -75,3 +75,8 @@ func (s status) settled() string {
 func (s status) unfailed() string {
 	return s.says("Succeeded", "Running", "Ready")
 }
+
+// succeeded returns those by which it says that its work has been done.
+func (s status) succeeded() string {
+	return s.says("Succeeded", "Complete", "Completed")
+}

@@ -11,7 +11,8 @@ import (
 )
 
 // UnfinishedRollout fails when an operator that replaces the Pods of a workload by itself leaves
-// some with an old template, as it does in no undisturbed run. End states do not hold those Pods.
+// some with an old template, as it does in no undisturbed run. End states do not show that.
+// Old data is only a question, since a program may reload its files.
 const UnfinishedRollout Name = "unfinished-rollout"
 
 var unfinishedRollout = &Check{Name: UnfinishedRollout, OptIn: true, AtEnd: noteOutdated, Judge: func(o *Outcome, lab Lab) (failures []*Failure) {
@@ -19,9 +20,13 @@ var unfinishedRollout = &Check{Name: UnfinishedRollout, OptIn: true, AtEnd: note
 		base := lab.Baseline(o.Plan)
 		if base.Yardstick != nil && slices.ContainsFunc(base.Runs, (*Outcome).replacesPods) &&
 			!slices.ContainsFunc(base.Runs, func(usual *Outcome) bool { return slices.Contains(usual.Outdated, ref) }) {
+			old := "%s ends with Pods of an old template"
+			if holdsData(ref) {
+				old = "a Pod goes on with the old data of %s"
+			}
 			failures = append(failures, &Failure{
-				Check: UnfinishedRollout, Cause: ref.Kind, Object: ref, Entries: o.End.Entries, Compared: true, MayHeal: true,
-				Message: fmt.Sprintf("%s ends with Pods of an old template, though the operator replaces them all in every undisturbed run", ref),
+				Check: UnfinishedRollout, Cause: ref.Kind, Object: ref, Entries: o.End.Entries, Compared: true, MayHeal: true, Question: holdsData(ref),
+				Message: fmt.Sprintf(old, ref) + ", though the operator replaces all such Pods in every undisturbed run",
 			})
 		}
 	}
@@ -31,6 +36,13 @@ var unfinishedRollout = &Check{Name: UnfinishedRollout, OptIn: true, AtEnd: note
 func noteOutdated(v *View) []*Failure {
 	for _, r := range v.Ledger.Live(awaitsDeletions) {
 		v.Outcome.Outdated = append(v.Outcome.Outdated, r.Ref)
+	}
+	for _, pod := range livesIn(v.Ledger.History) {
+		for _, changes := range pod.changesUnder(v.Ledger.History) {
+			if len(pod.oldData(changes)) > 0 {
+				v.Outcome.Outdated = append(v.Outcome.Outdated, changes[0].Object)
+			}
+		}
 	}
 	return nil
 }

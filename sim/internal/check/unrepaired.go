@@ -5,6 +5,9 @@ import (
 	"fmt"
 	"slices"
 
+	batchv1 "k8s.io/api/batch/v1"
+	"k8s.io/apimachinery/pkg/types"
+
 	"github.com/reconsim/reconsim/sim/internal/state"
 	"github.com/reconsim/reconsim/sim/internal/trace"
 )
@@ -17,6 +20,7 @@ var unrepaired = &Check{Name: Unrepaired, OptIn: true, AtEnd: func(v *View) (fai
 	for _, e := range v.Outcome.Intrusions {
 		switch {
 		case len(e.Changes) == 0 || userActedSince(v.Ledger, e.Changes[0]):
+		case isFinishedJob(e.Changes[0].Old) || !startsDeletion(e.Changes[0]) && finishes(v.Ledger.History, e.Object): // Its work is over, and to repair it would be to do that again.
 		case e.Intrusion == trace.Tampering:
 			failures = appendOne(failures, leftAsItWas(v, e.Changes[0]))
 		case e.Intrusion == trace.Mishap && e.Object.Kind == "Pod":
@@ -41,7 +45,7 @@ func leftAsItWas(v *View, c *trace.Change) *Failure {
 			return nil // It is held back, as a claim is while a Pod uses it, so nobody can make it again.
 		}
 		f.Cause, f.Message = c.Object.Kind+" deleted", fmt.Sprintf("someone deleted %s, and nothing made it again", c.Object)
-		return f
+		return cmp.Or(takenForDone(v, c), f)
 	}
 	now := v.Ledger.Get(c.Object).Object
 	if now == nil || c.New == nil {
@@ -73,6 +77,19 @@ func keptByAPod(v *View, deletion *trace.Change) *Failure {
 		}
 	}
 	return nil
+}
+
+// takenForDone finds an owner that reports success because its unfinished Job is gone.
+func takenForDone(v *View, deletion *trace.Change) *Failure {
+	owner := v.Ledger.ByUID(types.UID(controllerOf(deletion.Old)))
+	if deletion.Object.Kind != "Job" || owner == nil || statusOf(owner.Object).succeeded() == "" ||
+		slices.ContainsFunc(v.Ledger.History, func(c *trace.Change) bool { return isJobWith(batchv1.JobComplete, c.New) }) {
+		return nil
+	}
+	return &Failure{
+		Check: Unrepaired, Cause: "Job taken for done", Object: owner.Ref, Question: true, Entries: v.Outcome.End.Entries,
+		Message: fmt.Sprintf("someone deleted %s before it had finished, and %s then says %s", deletion.Object, owner.Ref, statusOf(owner.Object).succeeded()),
+	}
 }
 
 // leftFailed judges the eviction of a Pod that the operator made itself, and that nobody else would replace.

@@ -169,14 +169,14 @@ func (b *book) listQuestions(language workload.Language) (listed []reports.Findi
 			var subjects []string
 			lines := []string{q.Diff, "  The same in:"}
 			for _, one := range more {
-				if lines = append(lines, "    "+one.Message); !slices.Contains(subjects, one.Subject) {
+				if lines = append(lines, "    "+one.Message); one.Subject != q.cases[0].Subject && !slices.Contains(subjects, one.Subject) {
 					subjects = append(subjects, one.Subject)
 				}
 			}
 			if len(subjects) > mostListed {
 				subjects = append(subjects[:mostListed], "…")
 			}
-			q.Message += fmt.Sprintf("; %d more like it: %s", len(more), strings.Join(subjects, ", "))
+			q.Message += strings.TrimSuffix(fmt.Sprintf("; %d more like it: %s", len(more), strings.Join(subjects, ", ")), ": ")
 			q.Diff = strings.TrimPrefix(strings.Join(lines, "\n"), "\n")
 		}
 		if q.Accept = language.Rule(q.rule); q.Replay != nil {

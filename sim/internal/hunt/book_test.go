@@ -57,3 +57,10 @@ func TestSharedPath(t *testing.T) {
 		}
 	}
 }
+
+func TestAQuestionIsNotListedAsLikeItself(t *testing.T) {
+	for other, want := range map[string]string{"spec.image": "told; 1 more like it", "spec.port": "told; 1 more like it: spec.port"} {
+		b := book{questions: []*question{{Finding: reports.Finding{Message: "told"}, cases: []instance{{Subject: "spec.image"}, {Subject: other}}}}}
+		NewWithT(t).Expect(b.listQuestions(workload.Scenario{})).To(ConsistOf(HaveField("Message", want)))
+	}
+}

@@ -74,7 +74,7 @@ var _ = It("A hunt makes an upgrade again that was undone", func() {
 	for _, buggy := range []bool{true, false} {
 		config := reduction(upgradesOnce).config(buggy, 80, sim.NoFaults())
 		config.Ignore = []sim.Ignore{{Check: "history", Field: "metadata.annotations"}}
-		questions := ContainElement(about("history", `after editing spec.image, undoing that and doing it again, data.image of ConfigMap shop is "app:1"`))
+		questions := ContainElement(about("history", `after editing spec.image back and forth, data.image of ConfigMap shop is "app:1"`))
 		if !buggy {
 			questions = Not(ContainElement(HaveField("Check", "history")))
 		}

@@ -32,7 +32,7 @@ func changeOf(c vary.Change) *change {
 	empty := c.Value == false || c.Value == int64(0) || isObject && len(fields) == 0
 	return &change{
 		Sample: trace.Ref{Kind: c.To.GetKind(), Namespace: c.To.GetNamespace(), Name: c.To.GetName()}, Field: c.Field, Way: c.Way, Guessed: c.Guessed,
-		AsksAnEffect: c.Way == vary.Edit || c.Way == vary.Add && (!empty || !isObject && c.Defaulted),
+		AsksAnEffect: !c.Copy && (c.Way == vary.Edit || c.Way == vary.Add && (!empty || !isObject && c.Defaulted)),
 		Embeds:       c.Guessed && reference.Mentions(c.Value, vary.EmbeddedKind),
 		FailsJobs:    failsJobs(c),
 	}
@@ -71,6 +71,9 @@ func (h *hunt) variation(c vary.Change) *job {
 				h.each(&h.sweeps.deletions, trialsOf(c, h.Given.ReplacedWith(c))...)
 			case edited != nil && !edited.NoEffect:
 				h.planWhileStopped(c)
+				if vary.IsCount(c.Field) && 0 < made.Pods && made.Pods < h.installed.Pods && h.isNew("a deletion after scaling down "+c.Field) {
+					h.each(&h.sweeps.deletions, trialsOf(c, h.Given.DeletedWith(c))...)
+				}
 				h.planAfterEdit(c, j.sent.Trials[oneWay], edited)
 			}
 		}
@@ -112,7 +115,7 @@ func (r *runner) vary() {
 	case !check.Works(made):
 		r.Hopeless = true
 	default:
-		r.compare(r.Trials[created], made, check.Overwritten)
+		r.compare(r.Trials[created], made, check.Overwritten, check.RefusedPods)
 		r.Surveys[created] = r.surveyInstall(made)
 		if len(r.Trials) > roundTrip && r.undisturbed(roundTrip).Err != nil {
 			r.undisturbed(oneWay) // The cluster may refuse only the way back.

@@ -39,9 +39,9 @@ func (t trial) comparisons() []check.Name {
 	case t.Sort == workload.TakenName || t.Sort == workload.Guests:
 		return []check.Name{check.Takeover}
 	case t.Plain:
-		return []check.Name{check.History, check.InUse, check.Overwritten, check.RepeatedJob}
+		return []check.Name{check.History, check.InUse, check.Overwritten, check.RepeatedJob, check.RefusedPods}
 	default:
-		return []check.Name{check.History, check.InUse, check.RepeatedJob, check.HeldLock}
+		return []check.Name{check.History, check.InUse, check.RepeatedJob, check.HeldLock, check.RefusedPods}
 	}
 }
 

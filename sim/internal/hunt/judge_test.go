@@ -110,8 +110,30 @@ func TestALeadInNeedsTheActThatItNames(t *testing.T) {
 	f := &check.Failure{Run: &check.Outcome{Plan: plan.Plan{Steps: steps}, Step: steps[3]}}
 	for kept, want := range map[int]bool{0: false, 2: true} {
 		told := &reports.Finding{Replay: &reports.Replay{Steps: []reports.ReplayStep{{Index: kept}, {Index: 3}}}}
-		if got := keepsLastAct(f, told); got != want {
+		if got := keepsItsActs(f, told); got != want {
 			t.Errorf("with step %d kept: got %t", kept, got)
+		}
+	}
+}
+
+func TestADeletionForWantOfANewObjectIsOnlyAsked(t *testing.T) {
+	service := trace.Ref{Kind: "Service", Name: "wiki"}
+	event := &trace.Entry{Kind: trace.Event, Object: service, Version: 1}
+	deletion := &trace.Entry{Kind: trace.Request, Changes: []*trace.Change{{Version: 2, By: &trace.Writer{}}}}
+	for name, test := range map[string]struct {
+		ordinal int
+		entries []*trace.Entry
+		want    verdict
+	}{
+		"before its event":               {1, []*trace.Entry{deletion, event}, asked},
+		"after its event":                {1, []*trace.Entry{event, deletion}, found},
+		"of a kind that none watches":    {1, []*trace.Entry{deletion}, found},
+		"that has an earlier one's name": {2, []*trace.Entry{deletion, event}, found},
+	} {
+		made := &trace.Change{Object: service, Version: 1, Ordinal: test.ordinal, By: &trace.Writer{Role: trace.ByUser}}
+		f := &check.Failure{Check: check.WrongDelete, Version: 2, Run: &check.Outcome{Trace: test.entries, History: []*trace.Change{made}}}
+		if got := verdictOf(trial{Workload: workload.Workload{Sort: workload.Lifecycle}}, f); got != test.want {
+			t.Errorf("%s: got %d, want %d", name, got, test.want)
 		}
 	}
 }

@@ -182,6 +182,43 @@ func rollsOnlyAfterItsUpdate(ctx context.Context, p pass) (ctrl.Result, error) {
 	return ctrl.Result{RequeueAfter: time.Minute}, client.IgnoreNotFound(p.GetClient().Delete(ctx, pod, client.Preconditions{UID: &pod.UID}))
 }
 
+// From https://github.com/konpyutaika/nifikop/issues/49.
+func restartsOnlyAfterItsUpdate(ctx context.Context, p pass) (ctrl.Result, error) {
+	config, pod, stale := &corev1.ConfigMap{}, &corev1.Pod{}, false
+	if err := p.ensure(ctx, config, func() {
+		stale, config.Data = config.Data != nil && config.Data["image"] != p.image(), map[string]string{"image": p.image()}
+	}); err != nil {
+		return ctrl.Result{}, err
+	}
+	err := p.ensure(ctx, pod, func() {
+		if pod.ResourceVersion == "" {
+			from := corev1.EnvFromSource{ConfigMapRef: &corev1.ConfigMapEnvSource{LocalObjectReference: corev1.LocalObjectReference{Name: config.Name}}}
+			pod.Spec.Containers = []corev1.Container{{Name: "main", Image: "server:1", EnvFrom: []corev1.EnvFromSource{from}}}
+			if !p.buggy {
+				pod.Annotations = config.Data
+			}
+		}
+	})
+	if err == nil && pod.UID != "" && (stale || !p.buggy && pod.Annotations["image"] != p.image()) {
+		err = client.IgnoreNotFound(p.GetClient().Delete(ctx, pod, client.Preconditions{UID: &pod.UID}))
+	}
+	return ctrl.Result{RequeueAfter: time.Minute}, err
+}
+
+// From https://github.com/redpanda-data/redpanda/issues/1011.
+func namesItsSetAfterTheApp(ctx context.Context, p pass) (ctrl.Result, error) {
+	set, labels := &appsv1.StatefulSet{}, map[string]string{"app": hash(p.app.GetName())}
+	if !p.buggy && len(p.app.GetName()) > 52 {
+		return ctrl.Result{}, p.setPhase(ctx, true, "NameTooLong")
+	}
+	return ctrl.Result{}, p.ensure(ctx, set, func() {
+		if set.Spec.Selector == nil {
+			set.Spec.Selector, set.Spec.Template.Labels = &metav1.LabelSelector{MatchLabels: labels}, labels
+			set.Spec.Template.Spec.Containers = []corev1.Container{{Name: "main", Image: "server:1"}}
+		}
+	})
+}
+
 // From https://github.com/defilantech/LLMKube/issues/484.
 func fightsItsAutoscaler(ctx context.Context, p pass) (ctrl.Result, error) {
 	d, scaler := &appsv1.Deployment{}, &autoscalingv2.HorizontalPodAutoscaler{}
@@ -238,6 +275,8 @@ var _ = DescribeTable("A hunt's sweeps tell a bug from its fix", func(r reductio
 	Entry("by what a Pod uses", configWithoutARollout, 30, sim.NoFaults(), about("in-use", "changed the data of ConfigMap shop")),
 	Entry("with an error at a live read", errorTakenForAbsence, 250, sim.OnlyFaults("api-error"), about("needless-delete", "deleted Route")),
 	Entry("by the Pods that a rollout leaves", rollsOnlyAfterItsUpdate, 150, sim.OnlyFaults("lost-reply"), about("unfinished-rollout", "after editing spec.image, StatefulSet shop ends with Pods of an old template")),
+	Entry("by the data that a Pod is left with", restartsOnlyAfterItsUpdate, 150, sim.OnlyFaults("lost-reply"), about("unfinished-rollout", "a Pod goes on with the old data of ConfigMap shop")),
+	Entry("with a name that is too long for Pods", namesItsSetAfterTheApp, 120, sim.NoFaults(), about("refused-pods", "must be no more than 63")),
 	Entry("with a deletion in the middle of the install", finalizerStoredLast, 80, sim.NoFaults(), about("divergence", "is leaked")),
 )
 

@@ -19,6 +19,7 @@ import (
 	"k8s.io/utils/ptr"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
 	"github.com/reconsim/reconsim/reports"
 	"github.com/reconsim/reconsim/sim"
@@ -133,4 +134,43 @@ var _ = It("A hunt asks once about a Pod that a StatefulSet does not replace, an
 	Expect(reduction(keepsAStatefulSet).hunt(false, 80, sim.NoFaults()).Questions).To(And(
 		ContainElement(about("history", "its StatefulSet does not replace a Pod of an earlier template")),
 		Not(ContainElement(about("history", "PersistentVolumeClaim")))))
+})
+
+// deletesItsClaims is from https://github.com/strimzi/strimzi-kafka-operator/issues/476. The buggy operator forgets those of earlier replicas.
+func deletesItsClaims(ctx context.Context, p pass) (ctrl.Result, error) {
+	replicas, _, _ := unstructured.NestedInt64(p.app.Object, "spec", "replicas")
+	set, labels := &appsv1.StatefulSet{}, map[string]string{"app": hash(p.app.GetName())}
+	if p.app.GetDeletionTimestamp() == nil {
+		if controllerutil.AddFinalizer(p.app, "example.com/claims") {
+			return ctrl.Result{}, p.GetClient().Update(ctx, p.app)
+		}
+		return ctrl.Result{}, p.ensure(ctx, set, func() {
+			if set.Spec.Replicas = ptr.To(int32(min(replicas, 3))); set.Spec.Selector == nil { //nolint:gosec // It is small.
+				set.Spec.Selector, set.Spec.Template.Labels = &metav1.LabelSelector{MatchLabels: labels}, labels
+				set.Spec.Template.Spec.Containers = []corev1.Container{{Name: "main", Image: "server:1"}}
+				set.Spec.VolumeClaimTemplates = []corev1.PersistentVolumeClaim{{ObjectMeta: metav1.ObjectMeta{Name: "data"}, Spec: corev1.PersistentVolumeClaimSpec{
+					AccessModes: []corev1.PersistentVolumeAccessMode{corev1.ReadWriteOnce},
+					Resources:   corev1.VolumeResourceRequirements{Requests: corev1.ResourceList{corev1.ResourceStorage: resource.MustParse("1Gi")}},
+				}}}
+			}
+		})
+	}
+	if !p.buggy {
+		replicas = 3
+	}
+	for i := range replicas {
+		name := metav1.ObjectMeta{Namespace: p.app.GetNamespace(), Name: fmt.Sprintf("data-%s-%d", p.app.GetName(), i)}
+		if err := client.IgnoreNotFound(p.GetClient().Delete(ctx, &corev1.PersistentVolumeClaim{ObjectMeta: name})); err != nil {
+			return ctrl.Result{}, err
+		}
+	}
+	controllerutil.RemoveFinalizer(p.app, "example.com/claims")
+	return ctrl.Result{}, client.IgnoreNotFound(p.GetClient().Update(ctx, p.app))
+}
+
+var _ = It("A hunt deletes a sample that has been scaled down, and asks about the claims that its operator leaves", func() {
+	const replicas = "replicas: {type: integer, default: 2, minimum: 1, maximum: 3}"
+	left := ContainElement(And(ContainSubstring("deleting the samples"), ContainSubstring("PersistentVolumeClaim data-shop-1 is still there")))
+	Expect(reduction(deletesItsClaims).huntWith(replicas, true)).To(left)
+	Expect(reduction(deletesItsClaims).huntWith(replicas, false)).NotTo(left)
 })

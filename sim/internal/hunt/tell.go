@@ -53,7 +53,7 @@ func (r *runner) ask(t trial, f *check.Failure, group string) {
 	}
 	if !r.isTold(s.names()...) {
 		told := r.tell(t, f)
-		if told.Key = s.Group; told.Faults > 0 || keepsLastAct(f, told) {
+		if told.Key = s.Group; told.Faults > 0 || t.Mixed || keepsItsActs(f, told) {
 			told.Message = leadIn(t, asShrunk(f, told), showsAnEdit(t, f, told)) + told.Message
 		}
 		if f.Check == check.HotLoop && slices.Contains(addOns, rivalIn(f)) {
@@ -216,15 +216,13 @@ func asShrunk(f *check.Failure, told *reports.Finding) *check.Failure {
 	return &shrunk
 }
 
-// keepsLastAct reports whether shrinking has left in what the user did last before a failure.
-func keepsLastAct(f *check.Failure, told *reports.Finding) bool {
-	last := stepOf(f)
-	for _, s := range slices.Backward(f.Run.Plan.Steps) {
-		if s.Acts() && (last == nil || s.Index <= last.Index) && told.Replay != nil {
-			return slices.ContainsFunc(told.Replay.Steps, func(kept reports.ReplayStep) bool { return kept.Index == s.Index })
-		}
-	}
-	return true
+// keepsItsActs reports whether shrinking has left in all that the user did after the install and before a failure.
+func keepsItsActs(f *check.Failure, told *reports.Finding) bool {
+	steps, last := f.Run.Plan.Steps, stepOf(f)
+	return told.Replay == nil || !slices.ContainsFunc(steps[slices.IndexFunc(steps, (*step.Step).Settles)+1:], func(s *step.Step) bool {
+		return s.Acts() && (last == nil || s.Index <= last.Index) &&
+			!slices.ContainsFunc(told.Replay.Steps, func(kept reports.ReplayStep) bool { return kept.Index == s.Index })
+	})
 }
 
 // showsAnEdit reports whether a failure comes after the one change that its workload is about, and shrinking has left that in.

@@ -31,7 +31,7 @@ const (
 func verdictOf(t trial, f *check.Failure) verdict {
 	faults := faultsIn(f.Run)
 	switch {
-	case followsFromIdleness(f):
+	case followsFromIdleness(f), f.Check == check.RefusedPods && t.Change != nil && t.Change.Guessed:
 		return fair
 	case slices.ContainsFunc(f.Run.Plan.Departures, func(d schedule.Departure) bool { return d.Variant == fault.SidecarFirst }):
 		return asked // Many operators take the first container for theirs, and few clusters gainsay them.
@@ -46,6 +46,8 @@ func verdictOf(t trial, f *check.Failure) verdict {
 	case f.Question, slices.ContainsFunc(faults, isDoubtful) && !f.OfUser, slices.Contains(faults, outage) && f.Compared:
 		// An operator may set itself a deadline, and say that it has passed.
 		return asked
+	case f.Check == check.WrongDelete && missesANewObject(f):
+		return asked // The user could as well have made it a moment later, and the operator would have done the same.
 	case remakesASample(f.Run):
 		return asked // An operator may make a default object whenever it starts.
 	case (f.Check == check.MissedWakeup || f.Check == check.Restart || f.Compared) && posesAsAChild(f):
@@ -69,6 +71,18 @@ func verdictOf(t trial, f *check.Failure) verdict {
 	default:
 		return asked
 	}
+}
+
+// missesANewObject reports whether a failure comes while the event of an object that the user has made for the first time is on its way.
+func missesANewObject(f *check.Failure) bool {
+	before := trace.UpTo(f.Run.Trace, f.Version)
+	return slices.ContainsFunc(f.Run.History, func(c *trace.Change) bool {
+		tells := func(e *trace.Entry) bool {
+			return e.Kind == trace.Event && e.Object.Kind == c.Object.Kind && e.Version >= c.Version
+		}
+		return c.By.Role == trace.ByUser && c.Ordinal == 1 && c.Version < f.Version &&
+			!slices.ContainsFunc(before, tells) && slices.ContainsFunc(f.Run.Trace[len(before):], tells)
+	})
 }
 
 // remakesASample reports whether an operator, after a start and outside any reconcile, has made an object that the user had deleted before that start.

@@ -77,6 +77,7 @@ func (h *hunt) planFields() {
 		for _, c := range changes {
 			switch {
 			case failsJobs(c) && !runsJobs: // For a server, that is much like never getting ready.
+			case !h.Given.Allows(c):
 			case c.Round == 0 && c.Field != "spec":
 				first = append(first, h.variation(c))
 			default:
@@ -180,9 +181,9 @@ func (h *hunt) around(g *workload.Given, dependency *unstructured.Unstructured, 
 	return all
 }
 
-// planMadeUp treats an object that was made for a new reference as a given one is treated, if the operator reads its kind.
+// planMadeUp treats an object that was made for a new reference, or for one to another namespace, as a given one is treated, if the operator reads its kind.
 func (h *hunt) planMadeUp(c vary.Change, made *survey) {
-	if c.Way != vary.Add || len(c.Needs) == 0 {
+	if c.Way != vary.Add && c.Value != vary.OtherNamespace || len(c.Needs) == 0 {
 		return
 	}
 	need := c.Needs[len(c.Needs)-1]

@@ -116,7 +116,7 @@ func (c *calmCluster) runBuiltins(ctx context.Context) {
 		changed, worked := c.changes.next(), false
 		for _, actor := range c.builtins.Actors() {
 			if _, due := actor.Peek(); due && sleep(ctx, writeTime) {
-				actor.Sync()
+				_ = actor.Sync()
 				worked = true
 			}
 		}

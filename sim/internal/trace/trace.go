@@ -62,6 +62,8 @@ type Entry struct {
 	// of a whole kind, or a request, it is that up to which the caches had come.
 	Version uint64
 	Err     error
+	// Refusal is why a built-in controller will try its work again.
+	Refusal error
 	Changes []*Change
 	// Behind lists, in a verbose run, what the operator's caches lacked.
 	Behind []*Change

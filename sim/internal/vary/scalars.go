@@ -34,6 +34,9 @@ func (w *walker) editScalar(from start, p place, value any) {
 	if value == nil {
 		way, value = Add, p.schema.Default.Object
 	}
+	if w.editNamespace(from, p, way) {
+		return
+	}
 	each := func(values ...any) {
 		for _, v := range values {
 			w.try(from, p, way, v)

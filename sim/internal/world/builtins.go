@@ -59,5 +59,5 @@ func (w *World) sync(a *actor) {
 	entry := w.Begin(&trace.Entry{Kind: trace.Builtin, Name: a.Name() + " " + key, Actor: a.Name(), Lane: a.Name()})
 	a.author = &author{Writer: trace.Writer{Name: a.Name()}, entry: entry}
 	w.builtins.syncing = true
-	w.Perform(a.Sync, func() { a.busy, w.builtins.syncing = false, false })
+	w.Perform(func() { entry.Refusal = a.Sync() }, func() { a.busy, w.builtins.syncing = false, false })
 }

@@ -19,7 +19,7 @@ func (g *Given) RoundTrip(c vary.Change) Workload {
 // Redone makes a change, undoes it, and makes it again.
 func (g *Given) Redone(c vary.Change) Workload {
 	return g.with(c.From, c.Needs...).settle().edit(c.From, c.To).settle().edit(c.To, c.From).settle().edit(c.From, c.To).
-		as(Edit, doing(c)+", undoing that").andThen("doing it again")
+		as(Edit, doing(c)+" back and forth")
 }
 
 // OneWay makes a change.

@@ -13,9 +13,6 @@ import (
 	"github.com/reconsim/reconsim/sim/internal/vary"
 )
 
-// otherNamespace is where copies of the samples go.
-const otherNamespace = "other-team"
-
 // Given is what the user gave a hunt, sorted out.
 type Given struct {
 	// Needs are applied first, and Samples are varied.
@@ -111,6 +108,11 @@ func (g *Given) Changed(c vary.Change) *Given {
 	changed := &Given{Needs: slices.Concat(g.Needs, c.Needs), Samples: slices.Clone(g.Samples), namespaced: g.namespaced, homes: g.homes}
 	changed.Samples[step.Intent(g.Samples).Index(c.To)] = c.To
 	return changed
+}
+
+// Allows reports whether the objects that a change needs can be. One that has no namespace has no copy in another.
+func (g *Given) Allows(c vary.Change) bool {
+	return !slices.ContainsFunc(c.Needs, func(need object) bool { return need.GetNamespace() == vary.OtherNamespace && !g.namespaced(need) })
 }
 
 // with applies more, and then all the objects, with version in place of the one that has its name.

@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/reconsim/reconsim/sim/internal/step"
+	"github.com/reconsim/reconsim/sim/internal/vary"
 )
 
 // Install makes the objects as they were given.
@@ -88,13 +89,13 @@ func (g *Given) teardown(sample object) Workload {
 	if !builtIn(sample.GetNamespace()) && !slices.Contains(g.homes, sample.GetNamespace()) {
 		return g.installed().delete(namespace(sample.GetNamespace())).as(Lifecycle, doing)
 	}
-	movers, team := g.neighbours(sample), namespace(otherNamespace)
+	movers, team := g.neighbours(sample), namespace(vary.OtherNamespace)
 	stay := slices.DeleteFunc(g.All(), func(o object) bool { return slices.Contains(movers, o) })
 	sort := Lifecycle
 	if slices.ContainsFunc(stay, func(o object) bool { return !isScenery(o) }) {
 		sort = Surroundings // What stays may be about what has moved.
 	}
-	return script{}.apply(team).apply(stay...).apply(moved(movers, otherNamespace)...).settle().delete(team).as(sort, doing)
+	return script{}.apply(team).apply(stay...).apply(moved(movers, vary.OtherNamespace)...).settle().delete(team).as(sort, doing)
 }
 
 // LongName makes a sample under the longest name that a label can hold.

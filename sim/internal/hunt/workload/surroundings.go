@@ -52,7 +52,7 @@ func (g *Given) NeedEdits(c vary.Change) []Workload {
 
 // NamespaceChanges labels the namespace of the first sample, and makes another.
 func (g *Given) NamespaceChanges() []Workload {
-	home, team := namespace(cmp.Or(g.Samples[0].GetNamespace(), metav1.NamespaceDefault)), namespace(otherNamespace)
+	home, team := namespace(cmp.Or(g.Samples[0].GetNamespace(), metav1.NamespaceDefault)), namespace(vary.OtherNamespace)
 	return []Workload{
 		g.installed().patch(home, `{"metadata":{"labels":{"example.com/team":"alpha"}}}`).as(Surroundings, "labelling "+title(home)),
 		g.installed().apply(team).settle().delete(team).as(Surroundings, "making a Namespace").andThen("deleting it"),
@@ -73,7 +73,7 @@ func (g *Given) Twins(sample, version object) []Workload {
 	if !g.namespaced(sample) {
 		return all
 	}
-	copies := g.elsewhere(sample, version, otherNamespace)
+	copies := g.elsewhere(sample, version, vary.OtherNamespace)
 	made := g.installed().apply(copies...).settle()
 	return append(all, pair(Namesake, copies[len(copies)-1], made, "making "+phrase.A(sample.GetKind())+" of the same name in another namespace")...)
 }

@@ -121,7 +121,7 @@ func TestTheRacingStepFollowsAnActAtOnce(t *testing.T) {
 
 func TestAMovedSampleRefersToItsNewNamespace(t *testing.T) {
 	sample := given(t, shop, login).Deletions()[2].Steps[2].Object
-	if got, _, _ := unstructured.NestedString(sample.Object, "spec", "login", "namespace"); got != otherNamespace {
+	if got, _, _ := unstructured.NestedString(sample.Object, "spec", "login", "namespace"); got != vary.OtherNamespace {
 		t.Errorf("it refers to %q", got)
 	}
 }
