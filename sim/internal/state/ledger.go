@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	policyv1 "k8s.io/api/policy/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
@@ -67,10 +68,16 @@ func (l *Ledger) Add(c *trace.Change, custom bool) {
 	l.History = append(l.History, c)
 }
 
+// spendsBudget reports whether a change is what the API server notes for someone's eviction of a Pod.
+func spendsBudget(c *trace.Change) bool {
+	budget, ok := c.New.(*policyv1.PodDisruptionBudget)
+	return ok && len(budget.Status.DisruptedPods) > 0
+}
+
 func (r *Record) follow(c *trace.Change) {
 	r.changes++
 	c.Ordinal, r.Object, r.lasting = r.changes, c.New, nil
-	r.OwnStatus = r.OwnStatus || c.Subresource == "status" && c.By.Role == trace.ByOperator
+	r.OwnStatus = r.OwnStatus || c.Subresource == "status" && c.By.Role == trace.ByOperator && !spendsBudget(c)
 	r.Bound = r.Bound || c.Subresource == "binding" && c.By.Role == trace.ByCluster
 	if c.By.Role == trace.ByOperator && c.Subresource == "" {
 		r.Written = append(r.Written, c)
