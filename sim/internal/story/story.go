@@ -22,7 +22,7 @@ const (
 	// Of the log lines beside one line, the last logsInLine are kept, and logInLine characters of each.
 	logsInLine = 4
 	logInLine  = 300
-	// objectsInLine is how many creates or deletes of one reconcile share a line.
+	// objectsInLine is how many creates or deletes share a line, if one reconcile makes them at one place in the code.
 	objectsInLine = 3
 )
 
@@ -199,7 +199,7 @@ func (t *teller) takeRequest(e *trace.Entry) {
 		return
 	}
 	l := t.last()
-	if l.verb != verb || l.Actor != actorOf(e) {
+	if l.verb != verb || l.Actor != actorOf(e) || len(e.Stack) > 0 && l.Source != t.site(e.Stack).Source() {
 		l = t.add(e, text)
 	}
 	l.verb, l.objects, l.entry = verb, append(l.objects, object), e

@@ -111,3 +111,15 @@ func TestAPanicAfterAProbeIsToldWithItAndWithItsOwnLogs(t *testing.T) {
 	NewWithT(t).Expect(helpers{}.tell(entries, trace.Ref{}, nil)).To(HaveExactElements(
 		HaveField("Actor", "probe"), HaveField("Text", "starts again"), HaveField("Logs", []string{"of the new one"})))
 }
+
+func TestCreatesShareALineOnlyIfTheyShareTheirSource(t *testing.T) {
+	var entries []*trace.Entry
+	for i, line := range []int{1, 1, 2} {
+		pod := trace.Ref{Kind: "Pod", Name: strings.Repeat("x", i+1)}
+		entries = append(entries, &trace.Entry{
+			Kind: trace.Request, Actor: "op", Verb: "create", Object: pod, Stack: []trace.Frame{{File: "app.go", Line: line}},
+			Changes: []*trace.Change{{Object: pod, New: &corev1.Pod{}}},
+		})
+	}
+	NewWithT(t).Expect(helpers{}.tell(entries, trace.Ref{}, nil)).To(HaveExactElements(HaveField("Text", "creates Pod x and Pod xx"), HaveField("Source.Line", 2)))
+}
