@@ -69,7 +69,7 @@ func (t *text) opened(r *Report) {
 	}
 	if len(r.Questions) > fewQuestions {
 		t.line()
-		t.line("  ", t.paint(faint, fmt.Sprintf("Of more than %d questions, the stories are only in report.html and report.json.", fewQuestions)))
+		t.line("  ", t.paint(faint, fmt.Sprintf("Of more than %d questions, the stories are only in report.html, which --report or Config.ReportDir writes.", fewQuestions)))
 	}
 	if len(r.Findings)+len(r.Unfinished)+len(r.Questions) > 0 && len(r.remarks())+len(r.facts()) > 0 {
 		t.line()

@@ -224,3 +224,14 @@ func TestOptInChecksAreOffUntilNamed(t *testing.T) {
 		t.Error("restart is on by default, or cannot be switched on")
 	}
 }
+
+func TestAClaimThatAStrangerHasGrownCanGetNoRepair(t *testing.T) {
+	for size, want := range map[string]int{"2Gi": 0, "500Mi": 1} {
+		s := newScene(unrepaired)
+		s.write(trace.ByOperator, "PersistentVolumeClaim data", "spec: {resources: {requests: {storage: 1Gi}}}")
+		s.intrude(trace.Tampering, "PersistentVolumeClaim data", "spec: {resources: {requests: {storage: "+size+"}}}")
+		if s.end(); len(s.said) != want {
+			t.Errorf("with %s, the check says %q", size, s.said)
+		}
+	}
+}

@@ -97,7 +97,7 @@ func pastMessage(d state.Difference) string {
 	case d.Is == nil:
 		return fmt.Sprintf("%s is missing, though a fresh install of the same objects has it", d.Object)
 	default:
-		return fmt.Sprintf("there are %v × %s, but %v in a fresh install of the same objects", d.Is, d.Object, d.Was)
+		return fmt.Sprintf("the cluster has %v × %s, but %v in a fresh install of the same objects", d.Is, d.Object, d.Was)
 	}
 }
 

@@ -53,7 +53,7 @@ func leftAsItWas(v *View, c *trace.Change) *Failure {
 	}
 	since := state.Diff(c.Object, state.Content(c.New), state.Content(now))
 	left := slices.DeleteFunc(state.Changed(c), func(d state.Difference) bool {
-		return slices.ContainsFunc(since, func(later state.Difference) bool { return state.Within(d.Path, later.Path) })
+		return isGrownClaim(d) || slices.ContainsFunc(since, func(later state.Difference) bool { return state.Within(d.Path, later.Path) })
 	})
 	if left = v.Rules.sift(Unrepaired, left); len(left) == 0 {
 		return nil
@@ -97,6 +97,9 @@ func leftFailed(v *View, c *trace.Change) *Failure {
 	r := v.Ledger.Get(c.Object)
 	if r.Creator != trace.ByOperator || r.Object == nil || slices.ContainsFunc(v.Ledger.Since(c.Version), func(later *trace.Change) bool { return replaces(later, c) }) {
 		return nil
+	}
+	if owner := v.Ledger.ByUID(types.UID(controllerOf(r.Object))); owner != nil && statusOf(owner.Object).says("Failed") != "" {
+		return nil // The work runs once, and its owner tells how it has ended.
 	}
 	return &Failure{
 		Check: Unrepaired, Cause: "Pod evicted", Object: c.Object, Question: true, Entries: v.Outcome.End.Entries,

@@ -5,6 +5,7 @@ package hunt_test
 import (
 	"context"
 	"errors"
+	"fmt"
 	"strings"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -13,9 +14,11 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/labels"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/reconsim/reconsim/reports"
 	"github.com/reconsim/reconsim/sim"
 )
 
@@ -80,4 +83,34 @@ var _ = It("A hunt makes an upgrade again that was undone", func() {
 		}
 		Expect(hunt(config, shop).Questions).To(questions)
 	}
+})
+
+// writesEachGrant is from https://github.com/projectcapsule/capsule/issues/283. The buggy operator writes two grants of one role in turn.
+func writesEachGrant(ctx context.Context, p pass) (ctrl.Result, error) {
+	grants, _, _ := unstructured.NestedSlice(p.app.Object, "spec", "grants")
+	config, groups := &corev1.ConfigMap{}, map[string]string{}
+	for _, grant := range grants {
+		fields, _ := grant.(map[string]any)
+		groups[fmt.Sprint(fields["role"])] = fmt.Sprint(fields["group"])
+		if p.buggy {
+			if err := p.ensure(ctx, config, func() { config.Data = labels.Merge(config.Data, groups) }); err != nil {
+				return ctrl.Result{}, err
+			}
+		}
+	}
+	return ctrl.Result{}, p.ensure(ctx, config, func() { config.Data = groups })
+}
+
+var _ = It("A hunt asks about two items of a list that agree in what the operator takes for their key", func() {
+	questions := func(buggy bool) []reports.Finding {
+		const grants = "grants: {type: array, items: {type: object, required: [role, group], properties: {role: {type: string}, group: {type: string}}}}"
+		config := reduction(writesEachGrant).configWith(grants, buggy)
+		config.Runs = 150
+		report := hunt(config, app(map[string]any{"image": "app:1", "grants": []any{map[string]any{"role": "view", "group": "staff"}}}))
+		Expect(report.Findings).To(BeEmpty())
+		return report.Questions
+	}
+	loop := ContainElement(about("hot-loop", "spec.grants"))
+	Expect(questions(true)).To(loop)
+	Expect(questions(false)).NotTo(loop)
 })

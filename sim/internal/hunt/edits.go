@@ -32,9 +32,10 @@ func changeOf(c vary.Change) *change {
 	empty := c.Value == false || c.Value == int64(0) || isObject && len(fields) == 0
 	return &change{
 		Sample: trace.Ref{Kind: c.To.GetKind(), Namespace: c.To.GetNamespace(), Name: c.To.GetName()}, Field: c.Field, Way: c.Way, Guessed: c.Guessed,
-		AsksAnEffect: !c.Copy && (c.Way == vary.Edit || c.Way == vary.Add && (!empty || !isObject && c.Defaulted)),
+		AsksAnEffect: !c.Copy && !c.Twin && (c.Way == vary.Edit || c.Way == vary.Add && (!empty || !isObject && c.Defaulted)),
 		Embeds:       c.Guessed && reference.Mentions(c.Value, vary.EmbeddedKind),
 		FailsJobs:    failsJobs(c),
+		Twin:         c.Twin,
 	}
 }
 
@@ -156,7 +157,7 @@ const heaviestMixed = 4
 
 // planAfterEdit is for a change that works in a new sample and as an edit.
 func (h *hunt) planAfterEdit(c vary.Change, t trial, edited *survey) {
-	if edited.Remarks == 0 && !state.Within(c.Field, "metadata") && c.Field != "spec" && edited.Moves <= heaviestMixed*h.installed.Moves {
+	if edited.Remarks == 0 && !c.Twin && !state.Within(c.Field, "metadata") && c.Field != "spec" && edited.Moves <= heaviestMixed*h.installed.Moves {
 		h.sound = append(h.sound, c)
 	}
 	if c.Way == vary.Edit && c.Round == 0 && !c.Nested && edited.Pods > h.installed.Pods {

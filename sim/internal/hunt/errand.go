@@ -89,6 +89,8 @@ type change struct {
 	Embeds bool
 	// FailsJobs is set for an image that ends with an error.
 	FailsJobs bool
+	// Twin is set for a list's item that is nearly the same as another.
+	Twin bool
 }
 
 // A runner does one errand.

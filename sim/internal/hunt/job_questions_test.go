@@ -4,6 +4,7 @@ package hunt_test
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -95,5 +96,33 @@ var _ = Describe("A stranger's deletion of a Job", func() {
 
 	It("needs no repair once that has finished", func() {
 		Expect(questions(true, 2*time.Minute)).NotTo(ContainElement(HaveField("Check", "unrepaired")))
+	})
+})
+
+var _ = Describe("A hunt, of a Pod that runs once,", func() {
+	evicted := about("unrepaired", "the kubelet evicted Pod shop")
+	questions := func(polls bool) []reports.Finding {
+		config := reduction(func(ctx context.Context, p pass) (result ctrl.Result, err error) {
+			pod := &corev1.Pod{}
+			err = p.ensure(ctx, pod, func() {
+				if pod.ResourceVersion == "" {
+					pod.Spec.Containers = []corev1.Container{{Name: "main", Image: "task:1"}}
+				}
+			})
+			if polls {
+				result.RequeueAfter = time.Minute
+			}
+			return result, errors.Join(err, p.setPhase(ctx, pod.Status.Phase == corev1.PodFailed, "Failed"))
+		}).config(false, 100, sim.OnlyFaults("pod-failure"))
+		config.FailFast = false
+		return hunt(config, shop).Questions
+	}
+
+	It("repeats its question about an eviction, though that run fails too", func() {
+		Expect(questions(false)).To(ContainElement(And(evicted, HaveField("Repeatable", true))))
+	})
+
+	It("does not ask if its owner says that it has failed", func() {
+		Expect(questions(true)).NotTo(ContainElement(evicted))
 	})
 })

@@ -29,6 +29,8 @@ func TestWhatTheHuntBroughtAboutIsOnlyAskedAbout(t *testing.T) {
 		"errors without some":             {trial{Workload: partial}, check.ErrorLoop, "", asked},
 		"a panic without some":            {trial{Workload: partial}, check.Panic, "", found},
 		"a panic at the user's own child": {trial{Workload: workload.Workload{Sort: workload.TakenName}}, check.Panic, "", asked},
+		"errors in a suspended sample":    {trial{Workload: edit, Fresh: true, Change: &change{Field: "spec.suspend"}}, check.ErrorLoop, "", asked},
+		"errors with another value":       {trial{Workload: edit, Fresh: true, Change: &change{Field: "spec.tls"}}, check.ErrorLoop, "", fair},
 		"a denial after an edit":          {trial{Workload: edit, Change: &change{}}, check.Forbidden, "ConfigMap", found},
 		"a denial of the hunt's own kind": {trial{Workload: edit, Change: &change{Embeds: true}}, check.Forbidden, "ConfigMap", asked},
 		"a denial of another kind":        {trial{Workload: edit, Change: &change{Embeds: true}}, check.Forbidden, "Secret", found},

@@ -75,6 +75,9 @@ func (r *runner) tell(t trial, f *check.Failure) *reports.Finding {
 	copied.Run = &run
 	if !f.Question {
 		run.Failure = &copied
+	} else if run.Failure != nil && run.Failure.Run == f.Run {
+		beside := *run.Failure
+		beside.Run, run.Failure = &run, &beside
 	}
 	var told reports.Finding
 	r.Lab.Bill(func() { // The budget does not pay for it.

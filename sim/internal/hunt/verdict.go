@@ -39,6 +39,8 @@ func verdictOf(t trial, f *check.Failure) verdict {
 		return asked // Many operators take a child for granted as they made it, with its first volume or its map of data.
 	case f.Check == check.HotLoop && rivalIn(f) != "":
 		return asked
+	case t.Change != nil && t.Change.Twin && f.Check != check.Panic && (f.Check != check.ErrorLoop || !t.Fresh):
+		return asked // The operator may count on its users not to say two things of one key.
 	case isCertain(f) && !f.Question && (f.Check != check.HotLoop || t.Sort != workload.Sibling):
 		return found
 	case missesAPodForEver(f):
@@ -165,9 +167,9 @@ var findings = map[workload.Sort][]check.Name{
 }
 
 // verdictOfBadValue judges an operator that cannot work with a sample that its schema allows.
-// It may refuse a value. But it should know that a field is optional, and what the server takes.
+// It may refuse a value. But it should know that a field is optional, what the server takes, and how to pause.
 func verdictOfBadValue(c change, f *check.Failure) verdict {
-	if f.Check == check.ErrorLoop && !c.Guessed && (c.Way == vary.Remove || strings.Contains(f.Message, " is invalid: ")) {
+	if f.Check == check.ErrorLoop && !c.Guessed && (c.Way == vary.Remove || vary.IsPause(c.Field) || strings.Contains(f.Message, " is invalid: ")) {
 		return asked
 	}
 	return fair

@@ -52,6 +52,8 @@ type Change struct {
 	Crowd bool
 	// Copy is set if the change only points a reference at a copy of its object, which is the last of the Needs.
 	Copy bool
+	// Twin is set if the change adds an item that is nearly the same as another.
+	Twin bool
 	// Round counts the earlier changes of the same field.
 	Round int
 }
@@ -120,9 +122,9 @@ func Metadata(sample *unstructured.Unstructured, keys []string) []Change {
 
 // A start is the object from which changes are made.
 type start struct {
-	object                       tree
-	needs                        []*unstructured.Unstructured
-	guessed, nested, crowd, copy bool
+	object                             tree
+	needs                              []*unstructured.Unstructured
+	guessed, nested, crowd, copy, twin bool
 }
 
 // A walker goes through the places of one sample.
@@ -148,7 +150,7 @@ func (w *walker) try(from start, p place, way Way, value any) (to start, ok bool
 	w.changes = append(w.changes, Change{
 		Field: p.field, Way: way, Value: value, Round: w.rounds[p.field],
 		From: &unstructured.Unstructured{Object: from.object}, To: &unstructured.Unstructured{Object: to.object},
-		Needs: from.needs, Guessed: from.guessed, Nested: from.nested, Crowd: from.crowd, Copy: from.copy,
+		Needs: from.needs, Guessed: from.guessed, Nested: from.nested, Crowd: from.crowd, Copy: from.copy, Twin: from.twin,
 		Defaulted: p.schema.Default.Object != nil, CreateOnly: !w.allows(to.object, from.object),
 	})
 	w.rounds[p.field]++

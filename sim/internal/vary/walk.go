@@ -126,11 +126,28 @@ func (w *walker) editList(from start, p place, items []any) {
 	}
 	if len(items) > 0 {
 		w.edit(from, p.item(0), items[0])
+		w.addNearTwins(from, p, items)
 	}
 	if len(items) > 1 {
 		w.try(from, p, Remove, items[1:])
 	}
 	w.crowdList(from, p, items)
+}
+
+// addNearTwins lists, for items that no usual key tells apart, the addition of one that differs from the last in one string alone.
+// The operator may take the others for its key.
+func (w *walker) addNearTwins(from start, p place, items []any) {
+	last, _ := items[len(items)-1].(tree)
+	if p.borrowed || recognise(p.item(0), items[0]) != nil || !reflect.DeepEqual(another(last), last) {
+		return
+	}
+	keys := slices.DeleteFunc(slices.Sorted(maps.Keys(last)), func(key string) bool { _, isText := last[key].(string); return !isText })
+	from.guessed, from.twin = true, true
+	for _, key := range keys[:min(len(keys), mostEntries)] {
+		twin := maps.Clone(last)
+		twin[key] = another(last[key])
+		w.try(from, p, Add, append(slices.Clip(items), twin))
+	}
 }
 
 // sameItem reports whether a list cannot sensibly hold both.
