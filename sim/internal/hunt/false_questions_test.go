@@ -8,11 +8,13 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"time"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -117,3 +119,34 @@ var _ = DescribeTable("A hunt says that an operator did nothing, and then asks a
 	Entry("if it waits for tomorrow", worksDaily, false, true),
 	Entry("but not if a status is all its work", worksDaily, true, false),
 )
+
+// tidiesLater deletes an App's earlier ConfigMaps by a timer that cannot be seen. After an edit with a slow update, it leaves its last phase to that timer too.
+func tidiesLater() reduction {
+	var slow sync.Map
+	return func(ctx context.Context, p pass) (ctrl.Result, error) {
+		config := &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Namespace: p.app.GetNamespace(), Name: "of-" + hash(p.image())}}
+		if p.app.GetDeletionTimestamp() == nil && ctrl.SetControllerReference(p.app, config, p.GetScheme()) == nil && p.GetClient().Create(ctx, config) == nil {
+			timer := time.AfterFunc(50*time.Minute, func() {
+				if p.GetClient().Get(ctx, client.ObjectKeyFromObject(p.app), p.app) == nil && p.setPhase(ctx, true, p.image()) == nil && config.Name != "of-"+hash(p.image()) {
+					_ = p.GetClient().Delete(ctx, config)
+				}
+			})
+			context.AfterFunc(ctx, func() { timer.Stop() })
+		}
+		if _, waits := slow.Load(p.Manager); waits {
+			return ctrl.Result{}, nil
+		}
+		began := time.Now()
+		err := p.setPhase(ctx, strings.HasSuffix(p.phase(), p.image()), p.image())
+		if time.Since(began) > time.Second/2 && p.image() == "app:2" && p.app.GetGeneration() > 1 {
+			slow.Store(p.Manager, true)
+		}
+		return ctrl.Result{}, err
+	}
+}
+
+var _ = It("A hunt asks nothing that its replay, which waits longer, would not", func() {
+	report := tidiesLater().hunt(false, 40, sim.NoFaults())
+	Expect(report.Findings).To(BeEmpty())
+	Expect(report.Questions).NotTo(ContainElement(HaveField("Repeatable", false)))
+})

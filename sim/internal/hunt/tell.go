@@ -52,6 +52,9 @@ func (r *runner) ask(t trial, f *check.Failure, group string) {
 		return
 	}
 	if !r.isTold(s.names()...) {
+		if f = r.afterTheWait(f); f == nil {
+			return
+		}
 		told := r.tell(t, f)
 		if told.Key = s.Group; told.Faults > 0 || t.Mixed || keepsItsActs(f, told) {
 			told.Message = leadIn(t, asShrunk(f, told), showsAnEdit(t, f, told)) + told.Message
@@ -62,6 +65,19 @@ func (r *runner) ask(t trial, f *check.Failure, group string) {
 		s.tell(told)
 	}
 	r.Sightings = append(r.Sightings, s)
+}
+
+// afterTheWait returns a comparison's question as its replay will meet it, or nil if that does not. The replay waits
+// for timers that cannot be seen if any undisturbed run needs that, while the comparison has looked at only one.
+func (r *runner) afterTheWait(f *check.Failure) *check.Failure {
+	if p := f.Run.Plan; f.Compared && f.Question && len(p.Departures) == 0 && !p.Patient {
+		r.Lab.Bill(func() { // The budget does not pay for it.
+			if p.Undisturbed = false; r.Lab.Baseline(p).Runs[0].Plan.Patient {
+				f = r.Lab.Try(p).Find(f)
+			}
+		})
+	}
+	return f
 }
 
 // tell makes a finding of a failure. A workload about one thing, with one fault at most, is as small as it gets.
