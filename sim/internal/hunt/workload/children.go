@@ -69,7 +69,7 @@ func (g *Given) SlowRemoval(c vary.Change, ref trace.Ref) []Workload {
 		return nil
 	}
 	return []Workload{g.with(c.From, c.Needs...).settle().patch(child, hold).edit(c.From, c.To).advance(whileBroken).patch(child, release).
-		as(Surroundings, doing(c)+" while another tool's finalizer holds "+title(child)+" for 16 minutes")}
+		as(Surroundings, g.doing(c)+" while another tool's finalizer holds "+title(child)+" for 16 minutes")}
 }
 
 func builtInChild(ref trace.Ref) object {

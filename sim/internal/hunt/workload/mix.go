@@ -68,7 +68,7 @@ func (m *mixer) replace() {
 func (m *mixer) change(c vary.Change) {
 	i := step.Intent(m.now).Index(c.To)
 	m.script = m.script.apply(c.Needs...)
-	m.become(i, step.Patched(m.now[i], step.PatchBetween(m.Samples[i], c.To)), doing(c))
+	m.become(i, step.Patched(m.now[i], step.PatchBetween(m.Samples[i], c.To)), m.doing(c))
 }
 
 func (m *mixer) become(i int, next object, doing string) {

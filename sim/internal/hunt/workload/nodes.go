@@ -50,5 +50,5 @@ func (g *Given) SlowInstall() Workload {
 func (g *Given) SlowRollout(c vary.Change) Workload {
 	nodes := builtin.FirstNodes()
 	return g.with(c.From, c.Needs...).settle().cordon(true, nodes...).edit(c.From, c.To).advance(whileBroken).cordon(false, nodes...).
-		as(Surroundings, doing(c)+withoutRoom)
+		as(Surroundings, g.doing(c)+withoutRoom)
 }

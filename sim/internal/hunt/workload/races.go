@@ -19,8 +19,8 @@ func (g *Given) Races(c vary.Change) []Workload {
 	made := g.with(c.From, c.Needs...)
 	edited := made.settle().edit(c.From, c.To)
 	return []Workload{
-		race(made, script{}.edit(c.From, c.To), Edit, doing(c)+" during the install"),
-		race(edited, script{}.edit(c.To, c.From), Edit, doing(c)+" and at once undoing that"),
-		race(edited, script{}.delete(g.Samples...), Edit, doing(c)+" and at once deleting the samples"),
+		race(made, script{}.edit(c.From, c.To), Edit, g.doing(c)+" during the install"),
+		race(edited, script{}.edit(c.To, c.From), Edit, g.doing(c)+" and at once undoing that"),
+		race(edited, script{}.delete(g.Samples...), Edit, g.doing(c)+" and at once deleting the samples"),
 	}
 }

@@ -39,7 +39,7 @@ func (g *Given) Absences(dependency object) []Workload {
 
 // NeedEdits changes a need under the samples, and then under a sibling too, which shares it.
 func (g *Given) NeedEdits(c vary.Change) []Workload {
-	doing := doing(c) + " of " + title(c.From)
+	doing := changing(c) + " of " + title(c.From)
 	if c.Way != vary.Edit {
 		return []Workload{g.installed().edit(c.From, c.To).advance(whileAbsent).edit(c.To, c.From).as(Surroundings, doing+" and undoing that")}
 	}

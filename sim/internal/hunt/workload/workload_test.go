@@ -187,3 +187,15 @@ sim.Test(t, config,
 		t.Errorf("got\n%s", got)
 	}
 }
+
+func TestAnEditNamesItsKindAmongSeveral(t *testing.T) {
+	g := given(t, shop, login)
+	edit := vary.Change{Way: vary.Edit, Field: "spec.replicas", From: g.Samples[0], To: g.Samples[0]}
+	if got := g.OneWay(edit).Doing; got != "editing spec.replicas" {
+		t.Errorf("with one kind: %s", got)
+	}
+	g.Samples = g.All()
+	if got := g.OneWay(edit).Doing; got != "editing spec.replicas of the App" {
+		t.Errorf("with two kinds: %s", got)
+	}
+}
