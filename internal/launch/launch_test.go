@@ -147,6 +147,13 @@ var _ = Describe("hunt", func() {
 		Expect(memos.exits(0, "hunt", "--runs", "5")).To(MatchRegexp(`nothing from its image: .*Dockerfile:1`))
 	})
 
+	It("judges an operator that does without a program, but not one that needs it", func() {
+		Expect(memos.exits(1, "hunt", "--runs", "40", "--seed", "1", "--strict", "--", "--archive", "--tool=optional")).To(ContainSubstring("archive-"))
+		for _, use := range []string{"required", "started"} {
+			Expect(memos.exits(3, "hunt", "--runs", "5", "--", "--tool="+use)).To(MatchRegexp(`(needs|looked for) the program spell,`))
+		}
+	})
+
 	It("finds samples for an operator that fails a check before it watches anything", func() {
 		role := memos.write("less.yaml", "{apiVersion: rbac.authorization.k8s.io/v1, kind: Role, metadata: {name: memos-leader-election, namespace: memos-system},"+
 			" rules: [{apiGroups: [coordination.k8s.io], resources: [leases], verbs: [get, create, update]}]}")

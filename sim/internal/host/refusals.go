@@ -42,6 +42,15 @@ func (p *Process) Refuse(ctx context.Context, what string) {
 	}
 }
 
+// Seek records that the process looked for a program in vain. Many do without one that
+// they do not find, so it counts as a file that is missing, and its work did not need it.
+func (p *Process) Seek(what string) {
+	if r := &p.host.remarks; !p.Dead() {
+		r.add(&r.Refused, what)
+		r.add(&r.Missed, what)
+	}
+}
+
 // Rename gives a refused address the name that a report uses for it.
 func (p *Process) Rename(address, name string) {
 	r := &p.host.remarks

@@ -124,6 +124,9 @@ func (c *container) Refused(ctx context.Context, what string) {
 	c.process.Refuse(ctx, what)
 }
 
+// Sought takes a program that the process has looked for.
+func (c *container) Sought(what string) { c.process.Seek(what) }
+
 // Webhook returns what the process serves at a path of its webhook port, or nil.
 func (c *container) Webhook(path string) http.Handler {
 	if !c.serving.Load() {

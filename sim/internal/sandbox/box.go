@@ -21,6 +21,8 @@ type Owner interface {
 	Print(text string)
 	// Refused tells of a host or a program that the program could not have.
 	Refused(ctx context.Context, what string)
+	// Sought tells of a program that was looked for, and not yet started.
+	Sought(what string)
 	// Route returns what answers an HTTP request, or nil for the box's network.
 	Route(*http.Request) http.RoundTripper
 	// Connect returns a connection to an address, or nil for the box's network.

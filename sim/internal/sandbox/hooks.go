@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"os"
 	"os/exec"
+	"runtime"
 	"syscall"
 
 	"github.com/reconsim/reconsim/internal/exact/hook"
@@ -91,9 +92,21 @@ func installProcess() {
 		if b == nil {
 			return nil
 		}
-		b.refused(context.Background(), "the program "+name)
+		if what := "the program " + name; b.Owner != nil && isLookup() {
+			b.Owner.Sought(what)
+		} else {
+			b.refused(context.Background(), what)
+		}
 		return fmt.Errorf("the program %s is not simulated: %w", name, exec.ErrNotFound)
 	})
+}
+
+// isLookup reports whether the hook that calls it is that of exec.LookPath.
+func isLookup() bool {
+	var callers [1]uintptr
+	runtime.Callers(3, callers[:])
+	frame, _ := runtime.CallersFrames(callers[:]).Next()
+	return frame.Function == "os/exec.LookPath"
 }
 
 func installSignals() {

@@ -14,7 +14,7 @@ type Remarks struct {
 	Refused, Needed []string
 	// Called has what a report calls a refused address, since that differs from run to run.
 	Called map[string]string
-	// Missed has the files that it looked for in vain, and that its image may hold.
+	// Missed has the files and programs that it looked for in vain, and that its image may hold.
 	Missed []string
 }
 

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"net/http"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 
@@ -44,5 +45,19 @@ func load(file string) func(context.Context) (string, error) {
 			return "", errors.New("no template fits")
 		}
 		return string(text), nil
+	}
+}
+
+// withTool looks for a program. Its own error does not name that program.
+func withTool(use string) func(context.Context) (string, error) {
+	return func(context.Context) (string, error) {
+		_, err := exec.LookPath("spell")
+		if use == "started" {
+			err = exec.Command("spell").Run()
+		}
+		if err != nil && use != "optional" {
+			return "", errors.New("the text is unchecked")
+		}
+		return "", nil
 	}
 }

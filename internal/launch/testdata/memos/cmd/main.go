@@ -54,6 +54,7 @@ func main() {
 	reads := flag.String("read", "", "what to list in each reconcile: folders, gateways of another project, or unregistered for a type that the scheme lacks")
 	command := flag.String("exec", "", "a command to run in the Pod db in each reconcile")
 	template := flag.String("template", "", "a file of the image, without which no reconcile works")
+	tool := flag.String("tool", "", "how each reconcile uses a program: optional, required or started")
 	reach := flag.String("reach", "", "a file and an address, with a comma between, to try to reach")
 	released := flag.Bool("released", false, "refuse to run unless the linker has set the version")
 	fuse := flag.Duration("panic-after", 0, "")
@@ -111,6 +112,9 @@ func main() {
 	}
 	if *template != "" {
 		reconciler.Ask = load(*template)
+	}
+	if *tool != "" {
+		reconciler.Ask = withTool(*tool)
 	}
 	must(builder.Complete(reconciler), "unable to create controller")
 	must(ctrl.NewWebhookManagedBy(mgr, &memosv1.Memo{}).WithDefaulter(controller.Defaulter{}).Complete(), "unable to create webhook")
