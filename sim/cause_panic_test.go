@@ -5,13 +5,16 @@ import (
 	"fmt"
 	"slices"
 	"testing"
+	"time"
 
 	. "github.com/onsi/gomega"
 	corev1 "k8s.io/api/core/v1"
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
+	"k8s.io/client-go/tools/record"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/handler"
+	"sigs.k8s.io/controller-runtime/pkg/manager"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"github.com/reconsim/reconsim/sim"
@@ -86,6 +89,12 @@ func newPodBuilder(spec *corev1.PodSpec) (*podBuilder, error) { return &podBuild
 
 func (b *podBuilder) affinity() string { return fmt.Sprint(b.wanted.Affinity.NodeAffinity) }
 
+func isFrozen(frozen *bool) string { return func() string { return fmt.Sprint(*frozen) }() }
+
+func usesALiteral(_ context.Context, _ client.Client, note *corev1.ConfigMap) string {
+	return isFrozen(note.Immutable)
+}
+
 func keepsTheSpec(ctx context.Context, c client.Client, note *corev1.ConfigMap) string {
 	pod := &corev1.Pod{}
 	if c.Get(ctx, client.ObjectKeyFromObject(note), pod) != nil {
@@ -143,6 +152,7 @@ func TestAPanicNamesTheUnsetField(t *testing.T) {
 		"a map through a variable":    {writesMap, `with no metadata.annotations, and .* nil map`, `annotations["seen"]`},
 		"a list":                      {indexesList, `with no metadata.finalizers, and .* empty list`, "Finalizers[0]"},
 		"an argument from a list":     {passesPointerOn, `^The list at .* gave Pod note with no spec.containers\[0\].readinessProbe,`, "probe.HTTPGet"},
+		"a function literal":          {usesALiteral, `with no immutable`, "*frozen"},
 		"a panic that is caught":      {catchesItself, `with no immutable`, "*note.Immutable"},
 		"a panic on purpose":          {refusesOnPurpose, `with no binaryData, and .* panics on purpose without it\.$`, "panic("},
 		"a spec in a builder":         {keepsTheSpec, `gave Pod note with no spec.affinity,`, "b.wanted.Affinity"},
@@ -162,6 +172,50 @@ func TestAPanicNamesTheUnsetField(t *testing.T) {
 			} else {
 				g.Expect(f.Cause).To(And(HaveField("Kind", "unset-field"), HaveField("Text", MatchRegexp(c.text))))
 			}
+		})
+	}
+}
+
+// A forgetful reconciler has fields that its setup does not set.
+type forgetful struct {
+	client.Client
+	Recorder record.EventRecorder
+	clock    func() time.Time
+	state    struct{ seen map[string]bool }
+	work     func(*forgetful, *corev1.ConfigMap)
+}
+
+func (r *forgetful) Reconcile(context.Context, reconcile.Request) (reconcile.Result, error) {
+	r.work(r, &corev1.ConfigMap{})
+	return reconcile.Result{}, nil
+}
+
+func (r *forgetful) records(note *corev1.ConfigMap) {
+	r.Recorder.Event(note, corev1.EventTypeNormal, "Noted", "noted")
+}
+
+func (r *forgetful) stamps(note *corev1.ConfigMap) { note.CreationTimestamp.Time = r.clock() }
+
+func (r *forgetful) remembers(note *corev1.ConfigMap) { r.state.seen[note.Name] = true }
+
+func (r *forgetful) delegates(note *corev1.ConfigMap) {
+	other := &struct{ Recorder record.EventRecorder }{}
+	other.Recorder.Event(note, corev1.EventTypeNormal, "Noted", "noted")
+}
+
+func TestAPanicNamesTheUnsetFieldOfTheReconciler(t *testing.T) {
+	for field, work := range map[string]func(*forgetful, *corev1.ConfigMap){
+		"Recorder": (*forgetful).records, "clock": (*forgetful).stamps, "state.seen": (*forgetful).remembers, "": (*forgetful).delegates,
+	} {
+		t.Run(field, func(t *testing.T) {
+			f := firstFinding(t, sim.Config{Seed: 1, Runs: 1, FailFast: true, Operators: []sim.Operator{sim.Manager("operator", func(mgr manager.Manager) error {
+				return builder.ControllerManagedBy(mgr).For(&corev1.ConfigMap{}).Complete(&forgetful{Client: mgr.GetClient(), work: work})
+			})}}, lateSecret[0])
+			want := HaveField("Text", HavePrefix("The field %s of the reconciler forgetful is not set, and cause_panic_test.go:%d ", field, f.Source.Line))
+			if field == "" {
+				want = BeNil()
+			}
+			NewWithT(t).Expect(f.Cause).To(want)
 		})
 	}
 }

@@ -170,6 +170,10 @@ func (p *packages) originOfArgument(function *ast.FuncDecl, parameter *ast.Ident
 			return p.originOf(call.Args[i], callers)
 		}
 	}
+	// A function literal has a frame of its own, before that of the function around it.
+	if p.spans(function, callers[0]) {
+		return p.originOfArgument(function, parameter, callers[1:])
+	}
 	return origin{}
 }
 

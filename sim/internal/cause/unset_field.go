@@ -21,7 +21,7 @@ type misuse struct {
 }
 
 var misuses = []misuse{
-	{"nil pointer dereference", "follows that nil pointer", []reflect.Kind{reflect.Pointer}},
+	{"nil pointer dereference", "follows that nil pointer", []reflect.Kind{reflect.Pointer, reflect.Interface, reflect.Func}},
 	{"assignment to entry in nil map", "writes into that nil map", []reflect.Kind{reflect.Map}},
 	{"with length 0", "takes an item of that empty list", []reflect.Kind{reflect.Slice}},
 }
@@ -29,7 +29,8 @@ var misuses = []misuse{
 // refusal is a call of panic under a test for nil.
 var refusal = misuse{act: "panics on purpose without it", kinds: []reflect.Kind{reflect.Pointer, reflect.Map, reflect.Slice}}
 
-// unsetField finds the field that a panicking line takes for granted, and the object that lacked it when the code was given it.
+// unsetField finds the field that a panicking line takes for granted, and the object that lacked it when the code was given it,
+// or else the reconciler that lacks it.
 func unsetField(q *inquiry) *found {
 	panicked := entries(q.Trace).where(isPanic).first()
 	if q.Check != "panic" || panicked == nil || len(panicked.Stack) == 0 {
@@ -56,6 +57,21 @@ func unsetField(q *inquiry) *found {
 						"%s, and %s %s.", giving(input, ref.String()+" with no "+path), panicked.Stack[0], m.act)}
 				}
 			}
+		}
+	}
+	return m.unsetInReconciler(panicked, origins)
+}
+
+// unsetInReconciler finds a field that the setup has left out, such as a recorder that only the tests set.
+func (m misuse) unsetInReconciler(panicked *trace.Entry, origins []origin) *found {
+	if panicked.Reconcile == nil {
+		return nil
+	}
+	reconciler := reflect.Indirect(reflect.ValueOf(panicked.Reconcile.Reconciler))
+	for _, from := range origins {
+		if _, unset := m.follow(reconciler, from.fields); unset && from.typeName == reconciler.Type().Name() {
+			return &found{lines: linesOf(panicked), text: fmt.Sprintf("The field %s of the reconciler %s is not set, and %s %s.",
+				strings.ReplaceAll(strings.Join(from.fields, "."), "."+anItem, anItem), from.typeName, panicked.Stack[0], m.act)}
 		}
 	}
 	return nil
@@ -121,6 +137,8 @@ func (m misuse) operandsIn(nodes []ast.Node) (operands []ast.Expr) {
 			pointer = n.X
 		case *ast.SelectorExpr:
 			pointer = n.X
+		case *ast.CallExpr:
+			pointer = n.Fun
 		case *ast.IndexExpr:
 			indexed = n.X
 		}

@@ -59,7 +59,7 @@ func framesOf(calls ...runtime.Frame) []trace.Frame {
 // bring it: a RequeueAfter would be seen as pending work, and put off the user's next step.
 func (g *gate) follow(ctx context.Context, request reconcile.Request, record *trace.Reconcile) (reconcile.Result, error) {
 	h := g.process.host
-	record.Serial = int(h.detail.begun.Add(1))
+	record.Serial, record.Reconciler = int(h.detail.begun.Add(1)), g.inner
 	label := strconv.Itoa(record.Serial)
 	h.detail.reconciles.Store(label, record)
 	defer h.detail.reconciles.Delete(label)

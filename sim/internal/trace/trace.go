@@ -206,7 +206,9 @@ type Reconcile struct {
 	Number, Worker int
 	// Serial counts the reconciles of a verbose run, from 1.
 	Serial int
-	Began  time.Time
+	// Reconciler is the user's, in a verbose run.
+	Reconciler any
+	Began      time.Time
 	// Paced is set if a timer of the controller brought the reconcile about.
 	Paced bool
 
