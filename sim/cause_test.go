@@ -386,6 +386,23 @@ func TestAnErrorThatStaysInAnObjectIsNamed(t *testing.T) {
 		`^The error of the create of a Secret at \S+ was stored by the update of Widget w at \S+, and no later pass cleared it\.$`))))
 }
 
+func TestAStoredErrorThatStopsTheWorkIsNamed(t *testing.T) {
+	config := searching(widgets(func(ctx context.Context, c client.Client, w *apis.Widget) (reconcile.Result, error) {
+		if w.Annotations["error"] != "" {
+			return reconcile.Result{}, nil
+		}
+		if err := client.IgnoreAlreadyExists(c.Create(ctx, &corev1.Secret{ObjectMeta: noteMeta})); err != nil {
+			w.Annotations = map[string]string{"error": err.Error()}
+			_ = c.Update(ctx, w)
+			return reconcile.Result{}, err
+		}
+		return reconcile.Result{}, nil
+	}))
+	config.Runs, config.FailFast, config.Faults = 1000, true, sim.OnlyFaults("api-error")
+	NewWithT(t).Expect(firstFinding(t, config, sim.Apply(widget("w", "a")))).To(And(
+		HaveField("Message", HavePrefix("Secret note is missing")), HaveField("Cause.Kind", "stored-error")))
+}
+
 func TestAMarkThatAnErrorLeavesIsNamed(t *testing.T) {
 	config := searching(widgets(func(ctx context.Context, c client.Client, w *apis.Widget) (reconcile.Result, error) {
 		err := client.IgnoreAlreadyExists(c.Create(ctx, &corev1.Secret{ObjectMeta: noteMeta}))
@@ -434,6 +451,51 @@ func TestAFieldThatOnlyTheCreatingPassSetsIsNamed(t *testing.T) {
 	config.Runs, config.FailFast, config.Faults = 1000, true, sim.OnlyFaults("crash")
 	NewWithT(t).Expect(firstFinding(t, config, sim.Apply(widget("w", "a"))).Cause).To(And(HaveField("Kind", "interrupted"),
 		HaveField("Text", ContainSubstring("Only the pass that makes the first sets metadata.annotations.child."))))
+}
+
+func TestAChildThatALaterPassCreatesWithoutAFieldIsNamed(t *testing.T) {
+	config := searching(widgets(func(ctx context.Context, c client.Client, _ *apis.Widget) (reconcile.Result, error) {
+		child := configMap("second")
+		if c.Create(ctx, &corev1.Secret{ObjectMeta: noteMeta}) == nil {
+			child.Data = map[string]string{"secret": "new"}
+		}
+		return reconcile.Result{}, client.IgnoreAlreadyExists(c.Create(ctx, child))
+	}))
+	config.Runs, config.FailFast, config.Faults = 1000, true, sim.OnlyFaults("crash")
+	NewWithT(t).Expect(firstFinding(t, config, sim.Apply(widget("w", "a"))).Cause).To(And(HaveField("Kind", "interrupted"),
+		HaveField("Text", ContainSubstring("Only the pass that makes the first sets data"))))
+}
+
+func TestACreateOfAnotherNameIsNotCalledARepeat(t *testing.T) {
+	config := searching(widgets(func(ctx context.Context, c client.Client, w *apis.Widget) (reconcile.Result, error) {
+		if w.Status.Value == "" && c.Create(ctx, configMap("first")) != nil {
+			_ = c.Create(ctx, configMap("spare"))
+		}
+		return reconcile.Result{}, publish(ctx, c, w)
+	}))
+	config.Runs, config.FailFast, config.Faults = 1000, true, sim.OnlyFaults("crash")
+	NewWithT(t).Expect(firstFinding(t, config, sim.Apply(widget("w", "a"))).Cause).To(HaveField("Text", ContainSubstring("A later pass then created another ConfigMap.")))
+}
+
+func TestAFieldThatEachPassSetsAndSetsBackIsNamed(t *testing.T) {
+	f := firstFinding(t, calmly(widgets(func(ctx context.Context, c client.Client, w *apis.Widget) (reconcile.Result, error) {
+		w.Status.Value = "working"
+		if err := c.Status().Update(ctx, w); err != nil {
+			return reconcile.Result{}, err
+		}
+		w.Status.Value = "done"
+		return reconcile.Result{}, c.Status().Update(ctx, w)
+	})), sim.Apply(widget("w", "a")))
+	NewWithT(t).Expect(f.Cause).To(And(HaveField("Kind", "own-event"), HaveField("Sources", HaveLen(2)), HaveField("Text", MatchRegexp(`sets status.value, and .* sets it back`))))
+}
+
+func TestARequestWithAnotherContextStillBelongsToItsReconcile(t *testing.T) {
+	config := calmly(widgets(func(_ context.Context, c client.Client, w *apis.Widget) (reconcile.Result, error) {
+		_ = publish(context.TODO(), c, w)
+		return reconcile.Result{}, nil
+	}))
+	f := firstFinding(t, config, sim.Fault(sim.FaultSpec{Type: "api-error", Verb: "update", Kind: "Widget"}), sim.Apply(widget("w", "a")))
+	NewWithT(t).Expect(f.Cause).To(HaveField("Text", ContainSubstring("was dropped: widget reconcile 1 returned no error")))
 }
 
 func TestACreateInAMissingNamespaceIsNotNamedAfterThat(t *testing.T) {

@@ -22,6 +22,7 @@ var inOrder = []struct {
 	{"fight", fight},
 	{"shared-object", sharedInTurn},
 	{"own-event", ownEvent},
+	{"own-event", setAndSetBack},
 	{"made-again", madeAgainInTurn},
 	{"late-finalizer", lateFinalizer},
 	{"refetch", refetch},

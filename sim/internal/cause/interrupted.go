@@ -33,10 +33,12 @@ func interrupted(q *inquiry) *found {
 		}
 		rest := whole.after(same).in(same.Reconcile).where(isEffect)
 		second, result := rest.first(), "The first was then made again."
-		if !repeated {
+		if repeated && first.Verb == "create" && len(q.run.changing(makes(first.Object))) < 2 {
+			result = "A later pass then created another " + first.Object.Kind + "."
+		} else if !repeated {
 			second, result = rest.where(func(e *trace.Entry) bool { return q.omits(e, whole) }).first(), "No later pass made the second."
 		}
-		if second == nil && q.Check == "divergence" && len(q.run.after(fault).changing(decides(q.Difference))) == 0 {
+		if second == nil && q.Check == "divergence" && q.neverSets(fault, rest, whole) {
 			second, result = rest.changing(decides(q.Difference)).first(), "Only the pass that makes the first sets "+q.Difference.Path+"."
 		}
 		if second == nil {
@@ -51,6 +53,14 @@ func interrupted(q *inquiry) *found {
 		return &found{proof: proof, lines: linesOfBoth(first, second), text: fmt.Sprintf("%s between the %s and the %s. %s", what, act(first), act(second), result)}
 	}
 	return nil
+}
+
+// neverSets reports whether the field that ends up wrong is set by no pass after a fault. One may create its object
+// without it, if in a whole run it is the rest of the interrupted pass that decides it.
+func (q *inquiry) neverSets(fault *trace.Entry, rest, whole entries) bool {
+	deciding := decides(q.Difference)
+	later := q.run.after(fault).changing(deciding)
+	return len(later) == 0 || len(later) == 1 && later[0].Verb == "create" && q.Difference.Is == nil && slices.Contains(rest, whole.changing(deciding).last())
 }
 
 // repeats reports whether the run makes something more often than a whole one does. A call that every pass makes is taken for a lookup.

@@ -37,7 +37,10 @@ type Call struct {
 	ctx      context.Context
 	informer *host.Informer
 	stack    []trace.Frame
-	effect   func() error
+	// within is, in a verbose run, the reconcile whose goroutine makes the call, which may pass on another context
+	// such as context.TODO(). Stories and causes use it. Nothing that steers or judges a run may, since other runs lack it.
+	within *trace.Reconcile
+	effect func() error
 	// shape is the same for all calls that do the same to a kind.
 	shape  string
 	denied *apiserver.Denial

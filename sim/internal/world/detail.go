@@ -33,7 +33,7 @@ func (w *World) detail(c *Call) {
 	}
 	// What a reconcile reads from a manager's cache has entries of its own.
 	for _, r := range c.Process.Reflectors {
-		if c.Reconcile == nil || r.Informer == nil {
+		if e.Reconcile == nil || r.Informer == nil {
 			e.Behind = append(e.Behind, w.lacks(r)...)
 		}
 	}

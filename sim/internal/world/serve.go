@@ -1,6 +1,7 @@
 package world
 
 import (
+	"cmp"
 	"errors"
 	"net/http"
 	"time"
@@ -52,7 +53,7 @@ func (w *World) moveOf(c *Call) *Move {
 }
 
 func (w *World) entryOf(c *Call) *trace.Entry {
-	e := &trace.Entry{Kind: trace.Request, Name: c.Name, Actor: c.Process.Name, Lane: c.caller(), Reconcile: c.Reconcile, Verb: c.Verb()}
+	e := &trace.Entry{Kind: trace.Request, Name: c.Name, Actor: c.Process.Name, Lane: c.caller(), Reconcile: cmp.Or(c.Reconcile, c.within), Verb: c.Verb()}
 	if q := c.Request; q != nil {
 		e.Subresource, e.Object = q.Subresource, w.kindOf(q.GVR)
 		e.Object.Namespace, e.Object.Name = q.Namespace, q.Name

@@ -87,7 +87,10 @@ func (p *Process) refuse() error {
 func (w *World) await(c *Call) Answer {
 	c.answered = make(chan Answer, 1)
 	if w.Verbose && c.informer == nil {
-		c.stack, _ = host.Caller()
+		// Whether a logged error of an opaque process counts depends on the current move's reconcile.
+		if c.stack, c.within = host.Caller(); c.within != nil && c.Process.Opaque() {
+			c.within = nil
+		}
 		if q := c.Request; len(c.stack) == 0 && q != nil && q.GVR.Resource == "events" {
 			c.stack = c.Process.Recorder(q.GVR.Group, q.Name, q.Body)
 		}
