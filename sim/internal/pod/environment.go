@@ -52,11 +52,11 @@ func (c *container) setEnvironment() (args []string, err error) {
 	return args, nil
 }
 
-var reference = regexp.MustCompile(`\$\$|\$\([^)]*\)`)
+var variableUse = regexp.MustCompile(`\$\$|\$\([^)]*\)`)
 
 // expand replaces each $(NAME) that is defined, as a kubelet does.
 func expand(text string, lookup func(string) (string, bool)) string {
-	return reference.ReplaceAllStringFunc(text, func(match string) string {
+	return variableUse.ReplaceAllStringFunc(text, func(match string) string {
 		if match == "$$" {
 			return "$"
 		}

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/reconsim/reconsim/internal/reference"
 	"github.com/reconsim/reconsim/sim/internal/host"
 )
 
@@ -60,6 +61,9 @@ func (l *lastLines) explain() (lines []string, advice string) {
 	for _, line := range slices.Backward(l.lines) {
 		if found := missingFile.FindStringSubmatch(line); found != nil {
 			return slices.Clone(l.lines), fmt.Sprintf("It may need %s, from its image or an init container. Supply that under `files` in reconsim.yaml, or set `args` without it.", found[1])
+		}
+		if missing := reference.MissingIn(line); len(missing) > 0 {
+			return slices.Clone(l.lines), fmt.Sprintf("It may need %s %q. Name the manifests and a file with that object, each with --manifests.", missing[0].Kind, missing[0].Name)
 		}
 		if found := someFlag.FindStringSubmatch(line); found != nil && found[1] != "--help" {
 			flag := "--" + strings.TrimPrefix(found[1]+found[2], "--")

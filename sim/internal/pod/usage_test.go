@@ -27,3 +27,11 @@ func TestAStackDoesNotPushOutTheErrorAboveIt(t *testing.T) {
 		t.Errorf("the lines are %q, and the advice is %q", lines, advice)
 	}
 }
+
+func TestAnObjectThatMainLacksIsToBeAddedToTheManifests(t *testing.T) {
+	var log lastLines
+	log.add(`unable to run the manager: configmaps "rules" not found`)
+	if _, advice := log.explain(); !strings.HasPrefix(advice, `It may need configmaps "rules". Name the manifests`) {
+		t.Errorf("the advice is %q", advice)
+	}
+}
