@@ -26,7 +26,7 @@ func helm(ctx context.Context, chart string) ([]input.Object, error) {
 		return nil, err
 	}
 	folder := chart
-	if unfetched := unfetchedBy(chart); len(unfetched) > 0 {
+	if unfetched := unfetchedBy(chart); len(unfetched) > 0 || withVersion(chart) != nil {
 		if folder, err = os.MkdirTemp("", "reconsim-chart-"); err != nil {
 			return nil, err
 		}
@@ -80,6 +80,17 @@ func template(ctx context.Context, chart, folder string, flags ...string) ([]inp
 	return rendered(chart, text)
 }
 
+// unfilledVersion matches a chart's version that does not begin like one, such as the ${VERSION} that a release fills in.
+var unfilledVersion = regexp.MustCompile(`(?m)^version: *["']?v?[^\s"'v\d].*`)
+
+// withVersion returns a Chart.yaml that helm takes, or nil if the chart's own has a version.
+func withVersion(chart string) []byte {
+	if text, _ := input.ReadFile(filepath.Join(chart, chartFile)); unfilledVersion.Match(text) {
+		return unfilledVersion.ReplaceAll(text, []byte("version: 0.0.0"))
+	}
+	return nil
+}
+
 // A dependency is a chart that another one needs.
 type dependency struct{ Name, Repository string }
 
@@ -111,6 +122,10 @@ func mirror(chart, folder string, unfetched []dependency) error {
 	}
 	delete(links, "charts")
 	failures := []error{os.Mkdir(filepath.Join(folder, "charts"), 0o700)}
+	if text := withVersion(chart); text != nil {
+		delete(links, chartFile)
+		failures = append(failures, os.WriteFile(filepath.Join(folder, chartFile), text, 0o600))
+	}
 	for _, d := range unfetched {
 		place := filepath.Join("charts", d.Name)
 		if path, isOwn := strings.CutPrefix(d.Repository, "file://"); isOwn {

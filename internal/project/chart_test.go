@@ -57,3 +57,17 @@ func TestAChartIsRenderedThoughItsDependenciesWereNotFetched(t *testing.T) {
 	want(t, "left out", ChartsLeftOut(chart), "[certs]")
 	want(t, "the chart's own folder", len(glob(chart, "charts/*")), "1")
 }
+
+func TestAChartIsRenderedThoughItsReleaseFillsInItsVersion(t *testing.T) {
+	for version, given := range map[string]string{`"[[ .Version ]]"`: "0.0.0", "${VERSION}": "0.0.0", "v1.2.3": "v1.2.3", "'4.5'": "'4.5'"} {
+		text := "name: widgets\nversion: " + version + "\n"
+		root := tree(t, map[string]string{
+			"chart/Chart.yaml": text,
+			"bin/helm":         "#!/bin/sh\n{ read _; read _ v; } <$3/Chart.yaml; [ \"$v\" = \"" + given + "\" ] && echo '" + bareDeployment + "'",
+		})
+		t.Setenv("PATH", filepath.Join(root, "bin"))
+		objects, err := Render(t.Context(), filepath.Join(root, "chart"))
+		want(t, version, fmt.Sprint(names(objects), err), "[Deployment/widgets] <nil>")
+		want(t, "the chart's own file", string(must(os.ReadFile(filepath.Join(root, "chart/Chart.yaml")))), text)
+	}
+}

@@ -41,6 +41,8 @@ func ModuleOf(top, path string) string {
 }
 
 // StandsAlone reports whether a nested module is a project of its own, with manifests in a usual place.
+// A Go package may have the name of one, such as config.
 func StandsAlone(module string) bool {
-	return slices.ContainsFunc(slices.Concat(manifestPlaces, lastPlaces), func(pattern string) bool { return len(glob(module, pattern)) > 0 })
+	hasYAML := func(place string) bool { return filepath.Ext(place) == ".yaml" || len(yamlFiles(place)) > 0 }
+	return slices.ContainsFunc(slices.Concat(manifestPlaces, lastPlaces), func(pattern string) bool { return slices.ContainsFunc(glob(module, pattern), hasYAML) })
 }

@@ -17,3 +17,9 @@ func TestAMainIsSoughtInNestedModulesIfTheTopHasNone(t *testing.T) {
 		want(t, "module", Relative(top, ModuleOf(top, filepath.Join(top, "runtime/cmd/widgets"))), "runtime")
 	}
 }
+
+func TestAModuleStandsAloneOnlyWithManifests(t *testing.T) {
+	for file, alone := range map[string]string{"config/crd/a.yaml": "true", "install.yaml": "true", "config/config.go": "false"} {
+		want(t, file, StandsAlone(tree(t, map[string]string{file: ""})), alone)
+	}
+}
