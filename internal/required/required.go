@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	"k8s.io/utils/ptr"
 
 	"github.com/reconsim/reconsim/internal/crdschema"
 )
@@ -26,7 +27,8 @@ func Fill(object map[string]any, s *apiextensionsv1.JSONSchemaProps, path string
 		}
 		// An optional spec is made too: defaults apply only inside it, and controllers count on them.
 		if object[name] == nil && field.Default == nil && (slices.Contains(s.Required, name) || fieldPath == "spec") {
-			if object[name] = simplestValue(name, &field); field.Type != "object" {
+			object[name] = simplestValue(name, &field)
+			if made, _ := object[name].(map[string]any); field.Type != "object" || len(made) > 0 {
 				guessed = append(guessed, fieldPath)
 			}
 		}
@@ -69,13 +71,15 @@ func simplestValue(name string, s *jsonSchema) (value any) {
 	return simplestObject(s)
 }
 
-// simplestObject is empty, but for Kubernetes' own types that describe a Pod. Their schemas allow what no Pod can be made of.
+// simplestObject is empty, but for Kubernetes' own types that describe a Pod or refer to an object. Their schemas allow what no Pod can be made of.
 func simplestObject(s *jsonSchema) map[string]any {
 	has := func(s jsonSchema, names ...string) bool {
 		return !slices.ContainsFunc(names, func(name string) bool { return s.Properties[name].Type == "" })
 	}
 	pod := map[string]any{"containers": []any{map[string]any{"name": Placeholder, "image": stringsByName["image"]}}}
 	switch {
+	case has(*s, "name") && (len(s.Properties) == 1 || has(*s, "key", "optional")):
+		return map[string]any{"name": simplestValue("name", ptr.To(s.Properties["name"]))}
 	case has(*s, "containers", "restartPolicy"):
 		return pod
 	case has(s.Properties["spec"], "containers", "restartPolicy"):

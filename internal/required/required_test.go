@@ -3,6 +3,7 @@ package required
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"testing"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
@@ -39,6 +40,21 @@ func TestARequiredPodOrJobGetsAContainer(t *testing.T) {
 		Fill(filled, &jsonSchema{Required: []string{"work"}, Properties: map[string]jsonSchema{"work": field}}, "")
 		if got := fmt.Sprint(filled["work"]); got != want {
 			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+}
+
+func TestARequiredReferenceNamesSomething(t *testing.T) {
+	text := jsonSchema{Type: "string"}
+	for want, fields := range map[string]map[string]jsonSchema{
+		"map[name:example]":             {"name": text},
+		"map[key:example name:example]": {"name": text, "key": text, "optional": {Type: "boolean"}},
+		"map[]":                         {"name": text, "size": text},
+	} {
+		filled := map[string]any{}
+		guessed := Fill(filled, &jsonSchema{Required: []string{"ref"}, Properties: map[string]jsonSchema{"ref": {Type: "object", Properties: fields, Required: []string{"key"}}}}, "")
+		if got := fmt.Sprint(filled["ref"]); got != want || slices.Contains(guessed, "ref") != (want != "map[]") {
+			t.Errorf("got %s with the guesses %q, want %s", got, guessed, want)
 		}
 	}
 }
