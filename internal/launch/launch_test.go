@@ -167,6 +167,14 @@ var _ = Describe("hunt", func() {
 		Expect(memos.exits(1, "hunt", "--runs", "5", "--manifests", "config/bare", "--manifests", role)).To(ContainSubstring("may not get leases"))
 	})
 
+	It("passes over a sample that its schema refuses though the operator cannot start, and names the file of one that is given", func() {
+		role := memos.write("none.yaml", "{apiVersion: rbac.authorization.k8s.io/v1, kind: Role, metadata: {name: memos-leader-election, namespace: memos-system}}")
+		stale := memos.write("config/samples/a.yaml", "{apiVersion: memos.example.com/v1, kind: Memo, metadata: {name: stale}, spec: {text: [milk]}}")
+		Expect(memos.exits(1, "hunt", "--runs", "5", "--manifests", "config/default", "--manifests", role)).
+			To(And(ContainSubstring("a.yaml is passed over"), ContainSubstring("may not get leases")))
+		Expect(memos.exits(2, "hunt", "--samples", stale)).To(MatchRegexp(`a.yaml:1: Memo stale: spec.text`))
+	})
+
 	It("is inconclusive if the samples need a right that another account can grant", func() {
 		const rbac = "apiVersion: rbac.authorization.k8s.io/v1"
 		hunt := func(grantor string) []string {

@@ -103,6 +103,11 @@ func (l *launcher) chooseSamples(ctx context.Context, s samples, trial *deployed
 	for _, reason := range s.passedOver {
 		l.tell("note", "a sample is passed over: "+reason.Error(), "")
 	}
+	for _, o := range s.named {
+		if err := l.installed.Misfit(o); err != nil {
+			return o.Place().Errorf("%s %s: %w", o.GetKind(), o.GetName(), err)
+		}
+	}
 	chosen, change, madeUp := s.named, "", false
 	if len(chosen) == 0 {
 		chosen, change = l.installed.Join(l.accepted(s.found, trial)), "change with --samples"
@@ -161,7 +166,7 @@ func noSample(trial *deployed.TrialResult) error {
 	return errors.New("there is no sample to hunt with; name a file of objects that the operator acts on, with --samples" + whatItWatches(trial))
 }
 
-const mostGuessesTold = 3
+const mostFieldsTold = 3
 
 func (l *launcher) originOf(sample input.Object, madeUp bool) string {
 	switch {
@@ -169,12 +174,17 @@ func (l *launcher) originOf(sample input.Object, madeUp bool) string {
 		return "made up from an example in " + l.shown(sample.File)
 	case madeUp:
 		return "made up"
-	case sample.File != "" && len(l.installed.Guessed(sample)) > 0:
-		return fmt.Sprintf("from %s, with made-up values for %s", l.shown(sample.File), plain.First(l.installed.Guessed(sample), mostGuessesTold))
-	case sample.File != "":
-		return "from " + l.shown(sample.File)
+	case sample.File == "":
+		return "made from its schema"
 	}
-	return "made from its schema"
+	origin := "from " + l.shown(sample.File)
+	if pruned := l.installed.Pruned(sample); len(pruned) > 0 {
+		origin += ", without the unknown " + plain.First(pruned, mostFieldsTold)
+	}
+	if guessed := l.installed.Guessed(sample); len(guessed) > 0 {
+		origin += ", with made-up values for " + plain.First(guessed, mostFieldsTold)
+	}
+	return origin
 }
 
 func (l *launcher) accepted(found []project.Sample, trial *deployed.TrialResult) (chosen []input.Object) {
@@ -192,9 +202,14 @@ func (l *launcher) accepted(found []project.Sample, trial *deployed.TrialResult)
 }
 
 // passesOver reports whether the cluster refused some part of a sample, and tells of that.
+// An operator that fails at its start ends the trial before any is offered, so their schemas are asked too.
 func (l *launcher) passesOver(sample project.Sample, trial *deployed.TrialResult) bool {
 	for _, part := range l.installed.Arrange(sample, "") {
-		if refusal, o := trial.Refused[deployed.Fingerprint(part.Unstructured)], sample.Object(); refusal != "" {
+		refusal := trial.Refused[deployed.Fingerprint(part.Unstructured)]
+		if err := l.installed.Misfit(part); err != nil {
+			refusal = cmp.Or(refusal, err.Error())
+		}
+		if o := sample.Object(); refusal != "" {
 			l.tell("note", fmt.Sprintf("%s is passed over: %s", cmp.Or(l.shownIfAny(o.File), "The "+o.GetKind()+" made from its schema"), refusal), "")
 			return true
 		}

@@ -38,7 +38,7 @@ type Installation struct {
 	definitions []*apiextensionsv1.CustomResourceDefinition
 	// ownGroups are those of the manifests' CRDs, and borrowed names the CRDs of other operators.
 	ownGroups, borrowed map[string]bool
-	guessed             map[[3]string][]string
+	guessed, pruned     map[[3]string][]string
 }
 
 // A Program says how main is to be run, beyond what the manifests say.
@@ -56,7 +56,7 @@ type Program struct {
 
 // Install sorts the objects of manifests, and adds what they expect the cluster to have.
 func Install(objects []input.Object, program Program) (*Installation, error) {
-	in := &Installation{ownGroups: map[string]bool{}, borrowed: map[string]bool{}, guessed: map[[3]string][]string{}}
+	in := &Installation{ownGroups: map[string]bool{}, borrowed: map[string]bool{}, guessed: map[[3]string][]string{}, pruned: map[[3]string][]string{}}
 	for _, o := range objects {
 		if isCRD(o) {
 			if err := in.AddCRD(o); err != nil {

@@ -52,7 +52,7 @@ func (in *Installation) gathered(samples []input.Object) []input.Object {
 	home := func(o input.Object) string { return cmp.Or(o.GetNamespace(), "default") }
 	isCustom := func(o input.Object) bool { return in.version(o.GroupVersionKind()) != nil && in.namespaced(o) }
 	isFixed := func(namespace string) bool {
-		return namespace == in.Pod.Namespace || slices.ContainsFunc(samples, func(o input.Object) bool { return namesNamespace(o.Object["spec"], namespace) })
+		return namespace == in.Pod.Namespace || slices.ContainsFunc(samples, func(o input.Object) bool { return namesAs(o.Object["spec"], "Namespace", namespace) })
 	}
 	for i := range samples {
 		o := samples[i]
@@ -76,14 +76,14 @@ func (in *Installation) gathered(samples []input.Object) []input.Object {
 	return samples
 }
 
-// namesNamespace reports whether a field that is called after namespaces holds the name.
-func namesNamespace(value any, name string) bool {
+// namesAs reports whether a field that is called after a kind holds the name.
+func namesAs(value any, kind, name string) bool {
 	switch v := value.(type) {
 	case []any:
-		return slices.ContainsFunc(v, func(item any) bool { return namesNamespace(item, name) })
+		return slices.ContainsFunc(v, func(item any) bool { return namesAs(item, kind, name) })
 	case map[string]any:
 		for key, inner := range v {
-			if strings.Contains(strings.ToLower(key), "namespace") && slices.Contains(stringsIn(inner), name) || namesNamespace(inner, name) {
+			if strings.Contains(strings.ToLower(key), strings.ToLower(kind)) && slices.Contains(stringsIn(inner), name) || namesAs(inner, kind, name) {
 				return true
 			}
 		}

@@ -18,6 +18,7 @@ import (
 	"github.com/reconsim/reconsim/internal/input"
 	"github.com/reconsim/reconsim/internal/reference"
 	"github.com/reconsim/reconsim/internal/required"
+	"github.com/reconsim/reconsim/internal/shape"
 )
 
 // samplePlaces are where repositories keep samples, the likeliest first.
@@ -102,10 +103,12 @@ func (in *Installation) FindSamples(root string) (samples []Sample) {
 		}
 	}
 	slices.SortStableFunc(pool, func(a, b input.Object) int { return min(unmet(a, held), 1) - min(unmet(b, held), 1) })
-	// A placeholder, whose spec is empty, gives an operator little to do.
-	slices.SortStableFunc(pool, func(a, b input.Object) int {
-		return min(len(valuesIn(b.Object["spec"])), 1) - min(len(valuesIn(a.Object["spec"])), 1)
-	})
+	for _, o := range pool {
+		delete(o.Object, "status")
+		in.pruned[originOf(o)] = in.shapeOf(o).Prune(o.Object)
+	}
+	slices.SortStableFunc(pool, func(a, b input.Object) int { return min(len(in.Pruned(a)), 1) - min(len(in.Pruned(b)), 1) })
+	slices.SortStableFunc(pool, func(a, b input.Object) int { return substance(b) - substance(a) })
 	for _, d := range in.definitions {
 		tried := 0
 		for _, o := range pool {
@@ -127,6 +130,9 @@ func (in *Installation) FindSamples(root string) (samples []Sample) {
 	}
 	return samples
 }
+
+// substance is 0 for a placeholder, whose spec is empty as kubebuilder writes it, and otherwise 1. A placeholder gives an operator little to do.
+func substance(o input.Object) int { return min(len(valuesIn(o.Object["spec"])), 1) }
 
 // usualSamples returns the objects in the usual places, those of each place with the plainest first.
 func (in *Installation) usualSamples(root string) (pool []input.Object) {
@@ -164,15 +170,20 @@ func unmet(sample input.Object, held map[string]bool) (n int) {
 	return n
 }
 
-// straySamples looks in files for the kinds of which the pool has no sample. It passes over tests, and what the manifests hold.
+// straySamples looks in files for the kinds of which the pool has no sample, or only a placeholder. It passes over tests, and what the manifests hold.
 func (in *Installation) straySamples(root string, files []string, pool []input.Object) (stray []input.Object) {
 	lacking := slices.DeleteFunc(slices.Clone(in.definitions), func(d *apiextensionsv1.CustomResourceDefinition) bool {
-		return in.borrowed[d.Name] || slices.ContainsFunc(pool, func(o input.Object) bool { return in.definition(o.GroupVersionKind().GroupKind()) == d })
+		return in.borrowed[d.Name] || slices.ContainsFunc(pool, func(o input.Object) bool {
+			return in.definition(o.GroupVersionKind().GroupKind()) == d && substance(o) > 0
+		})
 	})
 	if len(lacking) == 0 {
 		return nil
 	}
 	for _, file := range files {
+		if slices.ContainsFunc(pool, func(o input.Object) bool { return o.File == file }) {
+			continue
+		}
 		text, _ := input.ReadFile(file)
 		if distance(root, file) >= ofTests || bytes.Contains(text, []byte("openAPIV3Schema")) || !slices.ContainsFunc(lacking, func(d *apiextensionsv1.CustomResourceDefinition) bool {
 			return bytes.Contains(text, []byte(d.Spec.Group+"/")) && bytes.Contains(text, []byte(d.Spec.Names.Kind))
@@ -250,7 +261,7 @@ func (in *Installation) withNeeds(sample input.Object, pool []input.Object) Samp
 			named := slices.DeleteFunc(slices.Clone(pool), func(o input.Object) bool {
 				// An object of its own kind, or one that names it back, is another sample.
 				return o.GetName() != name || o.GetKind() == sample.GetKind() || filepath.Dir(o.File) != filepath.Dir(sample.File) ||
-					o.File != sample.File && (name == sample.GetName() || isWorkload(o) || o.GetKind() == "Pod")
+					o.File != sample.File && (name == sample.GetName() || (isWorkload(o) || o.GetKind() == "Pod") && !namesAs(found[i].Object["spec"], o.GetKind(), name))
 			})
 			slices.SortStableFunc(named, func(a, b input.Object) int { return cmp.Compare(far(a, sample), far(b, sample)) })
 			found = Distinct(append(found, named...))
@@ -309,6 +320,23 @@ func (in *Installation) Complete(objects []input.Object) {
 		}
 	}
 }
+
+func (in *Installation) shapeOf(o input.Object) shape.Kind {
+	var kinds shape.Kinds
+	if d := in.definition(o.GroupVersionKind().GroupKind()); d != nil {
+		kinds.Learn(d)
+	}
+	kind, _ := kinds.Of(o.GroupVersionKind()) // Samples have versions that are served.
+	return kind
+}
+
+// Misfit returns an error if a sample has a field or a type that its kind does not allow. It needs no cluster.
+func (in *Installation) Misfit(sample input.Object) error {
+	return in.shapeOf(sample).Check(sample.Object, shape.Use{})
+}
+
+// Pruned returns the fields that [Installation.FindSamples] has taken from a sample, since its kind does not have them, or no longer.
+func (in *Installation) Pruned(sample input.Object) []string { return in.pruned[originOf(sample)] }
 
 // Guessed returns the fields of a sample whose values [Installation.Complete] has made up.
 func (in *Installation) Guessed(sample input.Object) []string { return in.guessed[originOf(sample)] }

@@ -54,20 +54,50 @@ func TestASampleBringsWhatItNames(t *testing.T) {
 	want(t, "sample", names(in.Arrange(memo, "")), "[Namespace/team Secret/key Folder/drawer Memo/note]")
 }
 
+// looseMemos installs Memos whose specs take any fields.
+func looseMemos() *Installation {
+	crd := FindCRDs(memos)[1]
+	versions, _, _ := unstructured.NestedFieldNoCopy(crd.Object, "spec", "versions")
+	_ = unstructured.SetNestedField(versions.([]any)[0].(map[string]any), true, "schema", "openAPIV3Schema", "properties", "spec", "x-kubernetes-preserve-unknown-fields")
+	return must(Install([]input.Object{crd}, Program{}))
+}
+
+func TestASampleBringsAWorkloadOnlyIfItNamesThatAsOne(t *testing.T) {
+	for field, brought := range map[string]string{"statefulSetName": "[StatefulSet/db Memo/note]", "text": "[Memo/note]"} {
+		samples := looseMemos().FindSamples(tree(t, map[string]string{
+			"examples/memo.yaml": "{apiVersion: memos.example.com/v1, kind: Memo, metadata: {name: note}, spec: {" + field + ": db}}",
+			"examples/db.yaml":   "{apiVersion: apps/v1, kind: StatefulSet, metadata: {name: db}}",
+		}))
+		want(t, field, names(samples[0]), brought)
+	}
+}
+
+func TestASampleWithAnUnknownFieldLosesItAndComesLater(t *testing.T) {
+	memo := "{apiVersion: memos.example.com/v1, kind: Memo, metadata: {name: %s, labels: {a: b}}, spec: {text: milk%s}}"
+	in := must(Install(FindCRDs(memos), Program{}))
+	var got []any
+	for _, s := range in.FindSamples(tree(t, map[string]string{"examples/a.yaml": fmt.Sprintf(memo, "stale", ", colour: red"), "examples/later.yaml": fmt.Sprintf(memo, "whole", "")})) {
+		if o := s.Object(); o.File != "" {
+			got = append(got, o.GetName(), in.Pruned(o), in.Misfit(o))
+		}
+	}
+	want(t, "samples", got, "[whole [] <nil> stale [spec.colour] <nil>]")
+}
+
 func TestASampleWhoseSecretIsNotGivenComesLater(t *testing.T) {
 	memo := "{apiVersion: memos.example.com/v1, kind: Memo, metadata: {name: %s}, spec: {text: a, secretName: %s}}"
 	root := tree(t, map[string]string{
 		"examples/a.yaml":      fmt.Sprintf(memo, "lacking", "other"),
 		"examples/longer.yaml": fmt.Sprintf(memo, "whole", "login") + "\n---\n{apiVersion: v1, kind: Secret, metadata: {name: login}}",
 	})
-	want(t, "the first sample", names(must(Install(FindCRDs(memos)[1:], Program{})).FindSamples(root)[0]), "[Secret/login Memo/whole]")
+	want(t, "the first sample", names(looseMemos().FindSamples(root)[0]), "[Secret/login Memo/whole]")
 }
 
 func TestOnlyASampleWithNoValueIsAPlaceholder(t *testing.T) {
 	memo := "{apiVersion: memos.example.com/v1, kind: Memo, metadata: {name: %s}, spec: %s}"
 	for spec, first := range map[string]string{"{copies: 2}": "plain", "{pinned: true}": "plain", "null": "full", "{tags: [], about: {}}": "full"} {
 		root := tree(t, map[string]string{"examples/a.yaml": fmt.Sprintf(memo, "plain", spec), "examples/longer.yaml": fmt.Sprintf(memo, "full", "{text: a}")})
-		want(t, "the first sample beside "+spec, must(Install(FindCRDs(memos)[1:], Program{})).FindSamples(root)[0].Object().GetName(), first)
+		want(t, "the first sample beside "+spec, looseMemos().FindSamples(root)[0].Object().GetName(), first)
 	}
 }
 
@@ -119,6 +149,9 @@ func TestAKindWithNoSampleFileGetsOneFromTheGuides(t *testing.T) {
 		return all
 	}
 	want(t, "from the guides", found(), "[[Secret/milk Memo/listed] 21 [Memo/more] 2 [Memo/memo-sample] 0]")
+	files["config/samples/memo.yaml"] = "apiVersion: memos.example.com/v1\nkind: Memo\nmetadata: {name: empty}\nspec:\n"
+	want(t, "with a placeholder", found(), "[[Secret/milk Memo/listed] 21 [Memo/more] 2 [Memo/empty] 1 [Memo/memo-sample] 0]")
+	delete(files, "config/samples/memo.yaml")
 	files["hack/memo.yaml"] = fmt.Sprintf(memo, "filed", "bread")
 	want(t, "with a file", found(), "[[Memo/filed] 1 [Memo/memo-sample] 0]")
 }
