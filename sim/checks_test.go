@@ -413,6 +413,14 @@ rules:
 			Expect(fails("forbidden", granting("list, watch, create"), mirrorSteps()...).Message).To(HavePrefix("widgets may not update configmaps"))
 		})
 
+		It("names the read that starts an informer", func() {
+			config := granting("get")
+			config.Operators = []sim.Operator{widgets(func(ctx context.Context, c client.Client, _ *apis.Widget) (ctrl.Result, error) {
+				return ctrl.Result{}, c.Get(ctx, client.ObjectKeyFromObject(w), &corev1.ConfigMap{})
+			})}
+			Expect(fails("forbidden", config, sim.Apply(w)).Source).To(HaveField("Code", ContainSubstring("c.Get(ctx")))
+		})
+
 		DescribeTable("names the line that records an Event", func(code string, record func(ctrl.Manager, *apis.Widget)) {
 			config := granting("get")
 			config.Operators = []sim.Operator{sim.Manager("widgets", func(mgr ctrl.Manager) error {

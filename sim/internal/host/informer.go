@@ -21,6 +21,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 
 	"github.com/reconsim/reconsim/sim/internal/compat"
+	"github.com/reconsim/reconsim/sim/internal/trace"
 )
 
 // defaultSyncPeriod is controller-runtime's.
@@ -29,6 +30,8 @@ const defaultSyncPeriod = 10 * time.Hour
 // An Informer is a real informer whose handlers wait for the scheduler.
 type Informer struct {
 	toolscache.SharedIndexInformer
+	// Origin is, in a verbose run, the user's read that made the cache start it.
+	Origin  []trace.Frame
 	process *Process
 	name    atomic.Pointer[string]
 	flavour string
@@ -64,6 +67,7 @@ func (p *Process) hookInformers(options cache.Options) newInformerFunc {
 			offered = period
 		}
 		i := &Informer{process: p, flavour: reflect.TypeOf(example).String()}
+		i.Origin, _ = Caller()
 		i.SharedIndexInformer = build(i.mark(lw, example), example, offered, indexers)
 		p.mu.Lock()
 		defer p.mu.Unlock()

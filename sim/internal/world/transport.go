@@ -94,6 +94,8 @@ func (w *World) await(c *Call) Answer {
 		if q := c.Request; len(c.stack) == 0 && q != nil && q.GVR.Resource == "events" {
 			c.stack = c.Process.Recorder(q.GVR.Group, q.Name, q.Body)
 		}
+	} else if c.informer != nil && c.denied != nil {
+		c.stack = c.informer.Origin
 	}
 	if c.Inline = w.Inline && c.informer == nil && c.Verb() != "watch"; c.Inline {
 		w.Borrow(func() { w.serveInline(c) })
