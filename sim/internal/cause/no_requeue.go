@@ -13,9 +13,8 @@ func noRequeue(q *inquiry) *found {
 	if end == nil || asksAgain(end.Reconcile) {
 		return nil
 	}
-	if proof := q.requeued(end, 0).as("if another reconcile follows"); proof != nil {
-		return &found{proof: proof, lines: linesOf(work), text: fmt.Sprintf(
-			"The %s is left for another pass, but no event starts one, and %s asks for no requeue.", act(work), end.Reconcile)}
+	if f := q.leftForAnotherPass(end, work, fmt.Sprintf("no event starts one, and %s asks for no requeue", end.Reconcile)); f != nil {
+		return f
 	}
 	// It is not time that the work waits for, if a pass just after the last change does it.
 	changed := q.run.where(func(e *trace.Entry) bool {
@@ -37,12 +36,16 @@ func negativeRequeue(q *inquiry) *found {
 	if end == nil || end.Reconcile.RequeueAfter >= 0 {
 		return nil
 	}
+	return q.leftForAnotherPass(end, work, fmt.Sprintf("%s returns a negative RequeueAfter, which asks for none", end.Reconcile))
+}
+
+// leftForAnotherPass returns the cause with why no pass comes, if one more at once does the work.
+func (q *inquiry) leftForAnotherPass(end, work *trace.Entry, why string) *found {
 	proof := q.requeued(end, 0).as("if another reconcile follows")
 	if proof == nil {
 		return nil
 	}
-	return &found{proof: proof, lines: linesOf(work), text: fmt.Sprintf(
-		"The %s is left for another pass, but %s returns a negative RequeueAfter, which asks for none.", act(work), end.Reconcile)}
+	return &found{proof: proof, lines: linesOf(work), text: fmt.Sprintf("The %s is left for another pass, but %s.", act(work), why)}
 }
 
 // undone returns the first work that a probe brought to light, and the end of the last reconcile of its key before that.

@@ -8,6 +8,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/reconsim/reconsim/sim/internal/state"
+	"github.com/reconsim/reconsim/sim/internal/trace"
 )
 
 // UnfinishedRollout fails when an operator that replaces the Pods of a workload by itself leaves
@@ -37,8 +38,13 @@ func noteOutdated(v *View) []*Failure {
 	for _, r := range v.Ledger.Live(awaitsDeletions) {
 		v.Outcome.Outdated = append(v.Outcome.Outdated, r.Ref)
 	}
+	// Each Pod is held against these alone, since every run of a hunt comes here.
+	edits := slices.DeleteFunc(slices.Clone(v.Ledger.History), func(c *trace.Change) bool { return c.Old == nil || !holdsData(c.Object) })
+	if len(edits) == 0 {
+		return nil
+	}
 	for _, pod := range livesIn(v.Ledger.History) {
-		for _, changes := range pod.changesUnder(v.Ledger.History) {
+		for _, changes := range pod.changesUnder(edits) {
 			if len(pod.oldData(changes)) > 0 {
 				v.Outcome.Outdated = append(v.Outcome.Outdated, changes[0].Object)
 			}

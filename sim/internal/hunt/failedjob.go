@@ -19,7 +19,10 @@ func failsAJob(d schedule.Departure) bool { return d.Variant == jobFailure.Varia
 // failedJobIn returns the Job that the hunt has failed in a run, or nil.
 func failedJobIn(o *check.Outcome) metav1.Object {
 	for _, e := range o.Intrusions {
-		if i := slices.IndexFunc(o.History, func(c *trace.Change) bool { return c.Version == e.Version }); i >= 0 && failsAJob(*e.Departure) {
+		if !failsAJob(*e.Departure) {
+			continue
+		}
+		if i := slices.IndexFunc(o.History, func(c *trace.Change) bool { return c.Version == e.Version }); i >= 0 {
 			return o.History[i].New
 		}
 	}
