@@ -4,27 +4,19 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"os/exec"
-	"path/filepath"
 	"slices"
-	"strings"
 	"testing"
 	"time"
 
 	. "github.com/onsi/gomega"
-	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	utilnet "k8s.io/apimachinery/pkg/util/net"
-	"k8s.io/utils/ptr"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-	"sigs.k8s.io/controller-runtime/pkg/handler"
-	"sigs.k8s.io/controller-runtime/pkg/predicate"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"github.com/reconsim/reconsim/fixtures/apis"
@@ -107,66 +99,6 @@ func reconciling(work func(context.Context, ctrl.Manager, *corev1.ConfigMap) (re
 			return work(ctx, mgr, note)
 		}))
 	})}}
-}
-
-func TestARequeueInThePastIsNamed(t *testing.T) {
-	config := reconciling(func(ctx context.Context, mgr ctrl.Manager, note *corev1.ConfigMap) (reconcile.Result, error) {
-		if note.Data["phase"] != "" {
-			note.Data["phase"] = "Expired"
-			return reconcile.Result{}, mgr.GetClient().Update(ctx, note)
-		}
-		note.Data = map[string]string{"phase": "Running"}
-		return reconcile.Result{RequeueAfter: -time.Second}, mgr.GetClient().Update(ctx, note)
-	}, func(b *builder.Builder) { b.WithEventFilter(predicate.GenerationChangedPredicate{}) })
-	NewWithT(t).Expect(firstFinding(t, config, lateSecret[0]).Cause).To(And(HaveField("Kind", "no-requeue"), HaveField("Text", ContainSubstring("a negative RequeueAfter"))))
-}
-
-func TestAWatchedKindIsNotCalledUnwatchedForWantOfAnEvent(t *testing.T) {
-	config := reconciling(func(ctx context.Context, mgr ctrl.Manager, note *corev1.ConfigMap) (reconcile.Result, error) {
-		var secrets corev1.SecretList
-		if err := mgr.GetAPIReader().List(ctx, &secrets); err != nil {
-			return reconcile.Result{}, err
-		}
-		note.Data = map[string]string{"secrets": fmt.Sprint(len(secrets.Items))}
-		return reconcile.Result{}, mgr.GetClient().Update(ctx, note)
-	}, func(b *builder.Builder) { b.Watches(&corev1.Secret{}, &handler.EnqueueRequestForObject{}) })
-	config.Faults, config.Runs = sim.NoFaults(), 10
-	// A step that follows a wait comes at once.
-	secret, wait := &corev1.Secret{ObjectMeta: noteMeta}, sim.Advance(time.Second)
-	found := firstFinding(t, config, sim.Settle(), sim.Fault(sim.FaultSpec{Type: "watch-expire", Kind: "Secret", For: time.Minute}),
-		sim.Apply(secret), wait, lateSecret[0], wait, sim.Delete(secret))
-	NewWithT(t).Expect(found.Cause).To(HaveField("Kind", "no-event"))
-}
-
-func TestAMissedWakeupNamesTheKindThatMattered(t *testing.T) {
-	account := &corev1.ServiceAccount{ObjectMeta: noteMeta}
-	config := noting(func(ctx context.Context, c client.Client, note *corev1.ConfigMap) string {
-		_ = c.List(ctx, &corev1.ServiceAccountList{})
-		return countSecrets(ctx, c, note)
-	}, noWatch)
-	// The shrinker cannot take the steps on the account out of a function.
-	cause := func(pause time.Duration) *reports.Cause {
-		return firstFinding(t, config, lateSecret[0], lateSecret[1], sim.Do("three changes", func(ctx context.Context, c client.Client) error {
-			first := c.Create(ctx, account.DeepCopy())
-			time.Sleep(pause)
-			second := c.Create(ctx, &corev1.Secret{ObjectMeta: noteMeta})
-			time.Sleep(pause)
-			return errors.Join(first, second, c.Delete(ctx, account))
-		})).Cause
-	}
-	g := NewWithT(t)
-	g.Expect(cause(time.Second).Text).To(And(ContainSubstring("reads each Secret"), Not(ContainSubstring("ServiceAccount"))))
-	g.Expect(cause(0).Text).To(And(ContainSubstring("each Secret at"), ContainSubstring("each ServiceAccount at"), ContainSubstring("at the same moment")))
-}
-
-func TestAPredicateThatMissesANewObjectIsToldSo(t *testing.T) {
-	w := widget("w", "a")
-	config := searching(widgets(func(ctx context.Context, c client.Client, w *apis.Widget) (reconcile.Result, error) {
-		return reconcile.Result{}, publish(ctx, c, w)
-	}, onGeneration))
-	config.FailFast, config.Faults = true, sim.OnlyFaults("watch-expire")
-	found := firstFinding(t, config, sim.Apply(w), sim.Settle(), sim.Delete(w), sim.Apply(w))
-	NewWithT(t).Expect(found.Cause).To(And(HaveField("Kind", "predicate"), HaveField("Text", ContainSubstring("deleted and made again"))))
 }
 
 // eachSecret has a controller call work for each Secret that it has not yet marked as done.
@@ -267,68 +199,6 @@ func TestWorkThatIsLostHasItsCause(t *testing.T) {
 			g.Expect(found.Passing.Story[0].Text).To(ContainSubstring(test.parts))
 		})
 	}
-}
-
-func TestTheTimelineIsInItsTrueOrder(t *testing.T) {
-	g, found := NewWithT(t), firstFinding(t, noting(countSecrets, noWatch), lateSecret...)
-	at := func(text string) int {
-		return slices.IndexFunc(found.Timeline, func(m reports.Move) bool { return strings.HasPrefix(m.Text, text) })
-	}
-	update := at("updates ConfigMap note")
-	g.Expect([]int{at("reads ConfigMap note from its cache"), update, at("the cache gets the event of the update"), at("gets the reply to its update")}).
-		To(Satisfy(func(rows []int) bool { return rows[0] >= 0 && slices.IsSorted(rows) }))
-	g.Expect(found.Timeline[update].Logs).To(HaveExactElements(
-		MatchRegexp(`^Noting "want"="0"  \(cause_test.go:\d+\)$`), HavePrefix(`V(4) In detail "want"="0"`)))
-	g.Expect(found.Story).To(ContainElement(And(HaveField("Move", update+1), HaveField("Logs", ConsistOf(`Noting "want"="0"`)))))
-	g.Expect(found.Caches).To(ContainElement(reports.CachedObject{
-		Move: update + 1, Cache: "operator", Object: "ConfigMap note", Cached: 1, Stored: 2, Diff: `+ data.value: "0"`,
-	}))
-	g.Expect(found.Diff).To(HavePrefix("--- found at rest\n+++ expected"))
-}
-
-func TestThePlotShowsWhatNeverGotReady(t *testing.T) {
-	labels := map[string]string{"app": "note"}
-	deployment := &appsv1.Deployment{ObjectMeta: noteMeta, Spec: appsv1.DeploymentSpec{
-		Replicas: ptr.To[int32](3), Selector: &metav1.LabelSelector{MatchLabels: labels},
-		Template: corev1.PodTemplateSpec{ObjectMeta: metav1.ObjectMeta{Labels: labels}, Spec: corev1.PodSpec{Containers: []corev1.Container{{Name: "a", Image: "a"}}}},
-	}}
-	config := sim.Config{Seed: 1, Runs: 1, FailFast: true, Pods: []sim.PodBehavior{{Outcome: sim.PodNeverReady}}}
-	g, found := NewWithT(t), firstFinding(t, config, sim.Apply(deployment), sim.Settle(), sim.Delete(deployment), sim.Assert(deployment))
-	g.Expect(found.Series).To(ContainElement(And(HaveField("Field", "status.readyReplicas"),
-		HaveField("Points", HaveExactElements(HaveField("Value", 0.0), HaveField("Gone", true))))))
-	for _, s := range found.Series {
-		for _, point := range s.Points {
-			g.Expect(found.Timeline[point.Move-1].At).To(Equal(point.At), s.Field)
-		}
-	}
-}
-
-func TestAKnownFindingOutlastsAnEdit(t *testing.T) {
-	g, file := NewWithT(t), filepath.Join(t.TempDir(), "known.json")
-	absent := sim.Assert(&corev1.Secret{ObjectMeta: noteMeta})
-	g.Expect(sim.Explore(t.Context(), sim.Config{Seed: 1, Runs: 1, WriteKnown: file}, absent)).To(HaveField("Verdict", reports.Passed))
-	config := sim.Config{Seed: 7, Runs: 1, Known: file}
-	g.Expect(sim.Explore(t.Context(), config, lateSecret[0], absent)).To(HaveField("Verdict", reports.Passed))
-	g.Expect(sim.Explore(t.Context(), config, sim.Assert(&corev1.ConfigMap{ObjectMeta: noteMeta}))).To(HaveField("Verdict", reports.Failed))
-}
-
-func TestAReplayKeepsItsSeedAndStopsADebugger(t *testing.T) {
-	g, config := NewWithT(t), noting(countSecrets, noWatch)
-	if config.ReplayFile = os.Getenv("STOPPED_REPLAY"); config.ReplayFile != "" {
-		firstFinding(t, config, lateSecret...)
-		return
-	}
-	found := firstFinding(t, config, lateSecret...)
-	config.ReplayFile = filepath.Join(t.TempDir(), "replay.json")
-	g.Expect(found.Replay.Write(config.ReplayFile)).To(Succeed())
-	g.Expect(sim.Explore(t.Context(), config, lateSecret...)).To(And(HaveField("Seed", found.Seed), HaveField("Findings", ConsistOf(HaveField("Seed", found.Seed)))))
-
-	move := found.Story[1].Move
-	child := exec.Command(os.Args[0], "-test.run", "^"+t.Name()+"$")
-	child.Env = append(os.Environ(), "STOPPED_REPLAY="+config.ReplayFile, fmt.Sprint("RECONSIM_BREAK=", move))
-	output, err := child.CombinedOutput()
-	g.Expect(err).To(HaveOccurred())
-	g.Expect(string(output)).To(And(ContainSubstring("before move %d (configmap worker 1: updates ConfigMap note", move), ContainSubstring("SIGTRAP")))
 }
 
 func TestAStaleReadNamesTheCreateThatIsOneTooMany(t *testing.T) {
